@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.20)
+project(neap VERSION 0.1.0 LANGUAGES C)
+
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+include(cmake/options.cmake)
+
+add_subdirectory(kernels)
+add_subdirectory(engine)
+foreach(folder engine/media lua examples bench) # PLACEHOLDER until each exists
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+if(NEAP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,4 @@
+#include "backends/cpu/primitives.h"
+
+/* PLACEHOLDER */
+const np_cpu_primitive np_cpu_conv = {NULL, NULL};

@@ -1,0 +1,31 @@
+#ifndef NP_BASE_CONTEXT_H
+#define NP_BASE_CONTEXT_H
+
+#include "base/cpu.h"
+#include "base/pool.h"
+#include <stdatomic.h>
+
+/* Nothing here changes after creation, apart from the count. */
+struct neap_context {
+    atomic_int references;
+    np_heap *heap;
+    np_pool *pool;
+    np_cpu cpu;
+    nk_isa isa;
+    nk_isa best_isa;
+    const nk_kernels *kernels;
+    neap_limits limits; /* with the defaults filled in */
+    neap_context_info info;
+    const char *isa_names[NK_ISA_COUNT + 1];
+    char *jit_dump_folder; /* NEAP_JIT_DUMP, or NULL */
+};
+
+/* Copies a caller's option struct, which may be NULL, older or newer, into a zeroed one of ours.
+ * A newer one must leave the fields that we lack at zero. */
+neap_status np_options_read(const void *given, void *ours, size_t size, const char *what,
+                            neap_error *error);
+
+/* Whether this build has the device. The error lists those that it has. */
+neap_status np_device_check(const char *device, neap_error *error);
+
+#endif

@@ -1,0 +1,33 @@
+/* Worker threads that help a caller through numbered tasks. */
+#ifndef NP_BASE_POOL_H
+#define NP_BASE_POOL_H
+
+#include "base/heap.h"
+
+typedef struct np_pool np_pool;
+
+/* `thread` is below the work's `threads`, and unique among tasks that run at once; the caller is 0.
+ * `continues` says that the last task run under this `thread` was `task - 1` of this work. */
+typedef void (*np_task_function)(void *argument, int64_t task, int thread, bool continues);
+
+typedef struct np_work {
+    np_task_function run;
+    void *argument;
+    int64_t first, end; /* tasks */
+    int threads;        /* at most this many take part, with the caller */
+} np_work;
+
+/* `threads` counts the caller. Workers compute with `flush_denormals`, and block every signal. */
+neap_status np_pool_create(np_heap *heap, int threads, bool flush_denormals, np_pool **pool,
+                           neap_error *error);
+void np_pool_destroy(np_pool *pool);
+
+/* Starts the workers unless they run already. Any thread may call it. */
+neap_status np_pool_start(np_pool *pool, neap_error *error);
+
+/* Returns when every task is done, and allocates nothing. Each thread walks up a share of its own,
+ * and then takes from the ends of the others'. The caller never waits for a worker to wake, and
+ * works alone while the pool serves someone else or has not started. */
+void np_pool_run(np_pool *pool, const np_work *work);
+
+#endif

@@ -1,0 +1,26 @@
+/* A hash table in a region, from strings of bytes to pointers. Begin with {0}. */
+#ifndef NP_BASE_TABLE_H
+#define NP_BASE_TABLE_H
+
+#include "base/region.h"
+
+typedef struct np_table {
+    struct np_table_entry *entries;
+    size_t capacity;
+    size_t count;
+} np_table;
+
+uint64_t np_hash(uint64_t seed, const void *bytes, size_t count);
+
+/* NULL if absent. */
+void *np_table_get(const np_table *table, const void *key, size_t bytes);
+
+/* The place of the key's value, which is NULL if the key is new. It is valid until the next
+ * insertion. The table keeps its own copy of the key. */
+void **np_table_place(np_table *table, np_region *region, const void *key, size_t bytes);
+
+/* The same two for terminated text. */
+void *np_table_get_text(const np_table *table, const char *key);
+void **np_table_place_text(np_table *table, np_region *region, const char *key);
+
+#endif

@@ -1,0 +1,43 @@
+#ifndef NP_BASE_TENSOR_H
+#define NP_BASE_TENSOR_H
+
+#include "base/region.h"
+#include <neap/tensor.h>
+#include <stdatomic.h>
+
+struct neap_tensor {
+    atomic_int references;
+    bool contiguous; /* row-major, without gaps */
+    bool direct;     /* contiguous and aligned to its element, so kernels can use it as it is */
+    bool read_only;
+    char *data; /* never NULL */
+    size_t bytes;
+    int64_t count;
+    neap_spec spec; /* sizes past the rank are 0 */
+    int64_t strides[NEAP_MAX_RANK];
+    uint64_t version; /* grows with every change that Neap knows of */
+    void (*release)(void *user);
+    void *user;
+};
+
+/* Checks a spec's type, rank and sizes, and that its bytes fit in 62 bits. */
+neap_status np_spec_measure(const neap_spec *spec, int64_t *count, neap_error *error);
+bool np_spec_equal(const neap_spec *a, const neap_spec *b);
+
+/* Contiguous and uninitialised, in one allocation that ends with the last element. */
+neap_status np_tensor_allocate(np_heap *heap, const neap_spec *spec, neap_tensor **tensor,
+                               neap_error *error);
+
+/* The same, but it raises, and the region holds the reference. */
+neap_tensor *np_tensor_in(np_region *region, const neap_spec *spec);
+
+/* Retains `tensor` until the region is cleared. */
+neap_tensor *np_tensor_hold(np_region *region, neap_tensor *tensor);
+
+/* Whether two tensors may share a byte. Different fields of one array of structs do not. */
+bool np_tensors_overlap(const neap_tensor *a, const neap_tensor *b);
+
+/* Whether two elements of one tensor may share a byte. */
+bool np_tensor_overlaps_itself(const neap_tensor *tensor);
+
+#endif

@@ -1,0 +1,94 @@
+/* The upper of the two levels: the user's graph. Nodes are only appended, each after those that it
+ * reads, and never change, so a pipeline can share them. */
+#ifndef NP_GRAPH_GRAPH_H
+#define NP_GRAPH_GRAPH_H
+
+#include "base/context.h"
+#include "graph/descriptor.h"
+#include <neap/graph.h>
+
+typedef enum np_node_kind {
+    NP_NODE_INPUT,
+    NP_NODE_PARAM,
+    NP_NODE_CONSTANT,
+    NP_NODE_DIMENSION,
+    NP_NODE_OPERATION
+} np_node_kind;
+
+typedef struct np_node {
+    np_node_kind kind;
+    np_origin origin;
+    neap_graph *graph;
+    neap_values results;
+
+    size_t port;      /* of an input or param; for a dimension, the input that first has it */
+    int axis;         /* of that input */
+    const char *name; /* of an input, param or dimension */
+
+    neap_tensor *tensor; /* a constant's contiguous elements */
+    bool is_literal;     /* and then they are f64, i64 or bool */
+
+    /* One argument per parameter, without names. Tensors have become constant nodes and names of
+     * dimensions their values; types and choices are text. */
+    const np_op *op;
+    const neap_arg *args;
+} np_node;
+
+/* How much of a value's type and shape is known before there is a plan. */
+typedef enum np_certainty {
+    NP_CERTAIN,
+    NP_SHAPE_CERTAIN, /* the type is that for the first type of each input */
+    NP_PRESUMED,      /* both are those for the params' initial values */
+    NP_UNKNOWN
+} np_certainty;
+
+struct neap_value {
+    const np_node *node;
+    size_t result; /* among its node's */
+    size_t index;  /* among the graph's values */
+    np_certainty certainty;
+    neap_type type;
+    np_shape shape;
+    const np_dim *contents;
+};
+
+typedef NP_LIST(const neap_port *) np_port_list;
+
+struct neap_graph {
+    atomic_int references;
+    neap_context *context;
+    np_trap trap;
+    np_region region;
+    np_region scratch; /* for one call */
+    np_dim_table dims;
+    NP_LIST(const np_node *) nodes;
+    size_t value_count;
+    np_port_list ports[3];
+    np_table names; /* inputs, params and dimensions, to their nodes */
+    np_table output_names;
+    np_table texts; /* shares one copy of each file name */
+    NP_LIST(const char *) files;
+    const char *name, *description;
+};
+
+/* Runs `body` under the graph's trap, so that it can use the graph's regions. If it raises, the
+ * nodes that it added are taken back. */
+neap_status np_graph_edit(neap_graph *graph, const neap_site *site, void (*body)(void *argument),
+                          void *argument, neap_error *error);
+
+/* neap_graph_add() with the descriptor at hand. */
+neap_status np_graph_add(neap_graph *graph, const np_op *op, const neap_arg *args, size_t count,
+                         const neap_site *site, neap_values *results, neap_error *error);
+
+/* A constant that retains `tensor` instead of copying it. It must be `direct`, and never change. */
+neap_status np_graph_share(neap_graph *graph, neap_tensor *tensor, bool is_literal,
+                           const neap_site *site, const neap_value **value, neap_error *error);
+
+/* Adds to neap_graph_file(), unless it is there. */
+neap_status np_graph_note_file(neap_graph *graph, const char *path, neap_error *error);
+
+/* Either may be NULL. */
+neap_status np_graph_set_title(neap_graph *graph, const char *name, const char *description,
+                               neap_error *error);
+
+#endif

@@ -1,0 +1,21 @@
+/* Neap, a dataflow engine for games and tools. This header includes the whole of libneap.
+ *
+ * Conventions:
+ * - A call that can fail returns a neap_status and fills `error`, which may be NULL.
+ * - A handle that a call hands out is the caller's to release. Releasing NULL does nothing.
+ * - Option structs begin with their own size. Zero means the default, and so does a NULL struct.
+ * - Structs that the library returns by pointer only ever gain fields at their end. */
+#ifndef NEAP_NEAP_H
+#define NEAP_NEAP_H
+
+#include <neap/advisory.h>
+#include <neap/context.h>
+#include <neap/core.h>
+#include <neap/files.h>
+#include <neap/graph.h>
+#include <neap/immediate.h>
+#include <neap/operation.h>
+#include <neap/pipeline.h>
+#include <neap/tensor.h>
+
+#endif

@@ -1,0 +1,74 @@
+/* A pipeline is a compiled graph with its own params, plans and arena.
+ * Any thread may use it, one run at a time: a second at once gives NEAP_ERROR_BUSY. */
+#ifndef NEAP_PIPELINE_H
+#define NEAP_PIPELINE_H
+
+#include <neap/graph.h>
+
+typedef struct neap_pipeline neap_pipeline;
+
+typedef struct neap_compile_options {
+    size_t size;
+    neap_context *context; /* the graph's */
+    const char *device;    /* this and the next two default to the context's */
+    neap_fusion fusion;
+    int threads;        /* at most the context's */
+    neap_switch replan; /* on; off makes it an error to need a plan beyond the first or prepared */
+
+    /* Receives the primitives of each new plan as text, after lowering and after each pass. */
+    void (*dump)(void *user, const char *pass, const char *text);
+    void *dump_user;
+} neap_compile_options;
+
+typedef struct neap_stats {
+    size_t size; /* set by the caller */
+    uint64_t runs;
+    uint64_t plans;       /* made so far */
+    uint64_t steps;       /* of the latest plan in use */
+    uint64_t jit_steps;   /* those of them that run generated code */
+    uint64_t allocations; /* during the last run */
+    uint64_t arena_bytes; /* with every thread's scratch */
+    int threads;
+    const char *isa;
+} neap_stats;
+
+/* Takes the graph as it is now. Later additions to it do not reach the pipeline. */
+NEAP_API neap_status neap_pipeline_create(neap_graph *graph, const neap_compile_options *options,
+                                          neap_pipeline **pipeline, neap_error *error);
+NEAP_API neap_pipeline *neap_pipeline_retain(neap_pipeline *pipeline);
+NEAP_API void neap_pipeline_release(neap_pipeline *pipeline);
+NEAP_API neap_context *neap_pipeline_context(const neap_pipeline *pipeline);
+
+NEAP_API size_t neap_pipeline_port_count(const neap_pipeline *pipeline, neap_port_kind kind);
+NEAP_API const neap_port *neap_pipeline_port(const neap_pipeline *pipeline, neap_port_kind kind,
+                                             size_t index);
+
+/* Resolves a name to its index. The error suggests a similar name. */
+NEAP_API neap_status neap_pipeline_find(const neap_pipeline *pipeline, neap_port_kind kind,
+                                        const char *name, size_t *index, neap_error *error);
+
+/* Makes a plan for one spec per input, and keeps it for good. A run on such inputs into the
+ * caller's contiguous outputs then allocates nothing. A spec without a type takes the first that
+ * its input accepts. `outputs`, unless NULL, receives one spec per output. */
+NEAP_API neap_status neap_pipeline_prepare(neap_pipeline *pipeline, const neap_spec *inputs,
+                                           neap_spec *outputs, neap_error *error);
+
+/* Takes one tensor per input, and one place per output. A place that holds a tensor is filled; one
+ * that holds NULL receives a new tensor, unless the run fails. An output may be the very buffer of
+ * an input; any other overlap is an error. */
+NEAP_API neap_status neap_pipeline_run(neap_pipeline *pipeline, neap_tensor *const *inputs,
+                                       neap_tensor **outputs, neap_error *error);
+
+/* Sets params from named arguments: tensors, numbers, or nested lists of numbers. One number fills
+ * a param of any shape. It never blocks a run, and a run sees all of one call or none of it. */
+NEAP_API neap_status neap_pipeline_set(neap_pipeline *pipeline, const neap_arg *args, size_t count,
+                                       neap_error *error);
+
+/* The same for one param, by its index. */
+NEAP_API neap_status neap_pipeline_set_at(neap_pipeline *pipeline, size_t index,
+                                          const neap_arg *arg, neap_error *error);
+
+NEAP_API neap_status neap_pipeline_stats(neap_pipeline *pipeline, neap_stats *stats,
+                                         neap_error *error);
+
+#endif

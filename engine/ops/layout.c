@@ -1,0 +1,4 @@
+#include "ops/registry.h"
+
+/* PLACEHOLDER */
+const np_op_table np_ops_layout = {NULL, 0};

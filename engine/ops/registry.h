@@ -1,0 +1,52 @@
+/* The table of operations. Each file in this folder adds its descriptors with NP_DEFINE_OPS. */
+#ifndef NP_OPS_REGISTRY_H
+#define NP_OPS_REGISTRY_H
+
+#include "graph/call.h"
+#include "ir/maps.h"
+#include "ir/views.h"
+
+typedef struct np_op_table {
+    const np_op *ops;
+    size_t count;
+} np_op_table;
+
+/* X(table, family in the reference). */
+#define NP_OP_TABLES(X)             \
+    X(arithmetic, "arithmetic")     \
+    X(maths, "maths")               \
+    X(logic, "logic")               \
+    X(activation, "activation")     \
+    X(creation, "creation")         \
+    X(shape, "shape")               \
+    X(slicing, "shape")             \
+    X(layout, "shape")              \
+    X(gather, "indexing")           \
+    X(scatter, "indexing")          \
+    X(reduction, "reduction")       \
+    X(ordering, "reduction")        \
+    X(normalization, "network")     \
+    X(product, "network")           \
+    X(convolution, "network")       \
+    X(pooling, "network")           \
+    X(recurrent, "network")         \
+    X(quantization, "quantization") \
+    X(resize, "sampling")           \
+    X(sampling, "sampling")         \
+    X(signal, "signal")             \
+    X(shading, "shading")           \
+    X(colour, "image")              \
+    X(filter, "image")              \
+    X(lookup, "image")              \
+    X(simulation, "simulation")
+
+#define NP_DECLARE_OPS(table, family) extern const np_op_table np_ops_##table;
+NP_OP_TABLES(NP_DECLARE_OPS)
+#undef NP_DECLARE_OPS
+
+#define NP_DEFINE_OPS(table, array) const np_op_table np_ops_##table = {array, NP_COUNT(array)}
+
+/* Matches in any letter case. NULL if there is none. */
+const np_op *np_op_find(const char *name);
+
+#endif

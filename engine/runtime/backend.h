@@ -1,0 +1,72 @@
+/* The back end interface, and the sink that a back end compiles its stages into. */
+#ifndef NP_RUNTIME_BACKEND_H
+#define NP_RUNTIME_BACKEND_H
+
+#include "base/context.h"
+#include "runtime/stage.h"
+#include "runtime/step.h"
+
+/* A buffer that a step reads or writes. */
+typedef struct np_use {
+    np_buffer *buffer;
+    int step;
+    bool writes;
+
+    /* Uses with the same tag above 0 walk their buffers alike, and read each element before they
+     * write it, so within this step the two may share memory. */
+    int tag;
+} np_use;
+
+/* Its functions raise on `trap`. */
+typedef struct np_sink {
+    const neap_context *context;
+    np_trap *trap;
+    np_region *keep; /* lives as long as the plan: for a step's state and packed constants */
+    np_region *work; /* lives until the plan is made, as do stages, buffers and details */
+    int threads;
+    bool jit;
+    bool rewrites; /* as in the builder */
+    const np_origin *origin;
+    void *backend_state; /* the back end's own, NULL at first */
+    NP_LIST(np_buffer *) buffers;
+    NP_LIST(np_step) steps;
+    NP_LIST(np_use) uses;
+} np_sink;
+
+/* An arena buffer that passes data between the steps of one stage, aligned to NP_ALIGNMENT. */
+np_buffer *np_sink_temporary(np_sink *sink, int64_t bytes);
+
+/* Each declares a use by the next step to be added, and gives the place to keep in its state. A
+ * buffer that no step declares gets no memory. */
+np_place np_sink_read(np_sink *sink, const np_access *access);
+np_place np_sink_write(np_sink *sink, const np_access *access);
+np_place np_sink_use(np_sink *sink, np_buffer *buffer, bool writes, int tag);
+
+/* Steps run in the order added, each after the last has finished. */
+void np_sink_add(np_sink *sink, const np_step *step);
+
+typedef enum np_device_kind {
+    NP_DEVICE_CPU,
+    NP_DEVICE_GPU,
+    NP_DEVICE_FPGA,
+    NP_DEVICE_NPU
+} np_device_kind;
+
+typedef struct np_backend {
+    const char *name;
+    np_device_kind kind;
+    int priority;
+    bool (*supports)(const np_value *primitive);
+
+    /* Fusion rules. A row group keeps its inner rows within `row_bytes`; 0 forbids such groups. */
+    bool (*takes_strides)(const np_value *primitive, int operand, const np_access *access);
+    int64_t row_bytes;
+    bool fuses_bands;
+
+    void (*compile)(np_sink *sink, const np_group *group);
+
+    /* Called once after the last group, before any step runs. */
+    void (*finish)(np_sink *sink);
+} np_backend;
+
+#endif

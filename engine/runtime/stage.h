@@ -1,0 +1,90 @@
+/* What fusion hands to a back end: stages over buffers, with every size a number. */
+#ifndef NP_RUNTIME_STAGE_H
+#define NP_RUNTIME_STAGE_H
+
+#include "ir/program.h"
+
+typedef enum np_buffer_kind {
+    NP_BUFFER_TEMPORARY,
+    NP_BUFFER_INPUT,
+    NP_BUFFER_PARAM,
+    NP_BUFFER_OUTPUT,
+    NP_BUFFER_CONSTANT
+} np_buffer_kind;
+
+/* A run finds a buffer's address in its slot. Only alignment to the element is promised. */
+typedef struct np_buffer {
+    np_buffer_kind kind;
+    int slot;
+    size_t port;
+    int64_t bytes;
+    const void *data; /* of a constant, readable while planning */
+
+    /* For fusion and the memory planner. */
+    const struct np_stage *last_reader;
+    int writers;
+    int first_step, last_step; /* -1 while no step uses it */
+} np_buffer;
+
+/* A strided tensor in a buffer. Offset and strides count elements. */
+typedef struct np_access {
+    np_buffer *buffer;
+    neap_type type;
+    int rank;
+    int64_t shape[NEAP_MAX_RANK];
+    int64_t strides[NEAP_MAX_RANK];
+    int64_t offset;
+} np_access;
+
+#define NP_MAX_LOOPS 12
+
+/* Where a program's stream starts, and how each loop moves it, in elements. */
+typedef struct np_walk {
+    np_buffer *buffer; /* NULL for a counter */
+    int64_t offset;
+    int64_t strides[NP_MAX_LOOPS];
+} np_walk;
+
+/* A program in a nest of at least two loops. The last one walks the columns. */
+typedef struct np_loop_nest {
+    np_program program;
+    int depth;
+    int64_t extents[NP_MAX_LOOPS];
+    np_walk *walks; /* one per stream */
+} np_loop_nest;
+
+/* Fused maps, or one other primitive. Its result is never empty, though an operand may be. */
+typedef struct np_stage {
+    np_primitive kind;
+    const np_origin *origin;
+    size_t position; /* among the plan's stages */
+
+    np_loop_nest *nest; /* of NP_MAP */
+
+    const void *details;
+    const np_access *operands; /* row-major, unless the back end said that it takes their strides */
+    int operand_count;
+    np_access result; /* row-major from offset 0, and apart from every operand */
+} np_stage;
+
+typedef enum np_group_kind {
+    NP_GROUP_SINGLE,
+    NP_GROUP_ROW, /* maps and reductions that each turn row y of their operands into row y */
+    NP_GROUP_BAND /* the same with stencils, which also read the rows around y */
+} np_group_kind;
+
+/* Stages that become one step. The `inner` buffers are used by nothing else, so a few of their rows
+ * at a time are enough. */
+typedef struct np_group {
+    np_group_kind kind;
+    np_stage **stages;
+    int stage_count;
+    int64_t rows;
+    np_buffer **inner;
+    int inner_count;
+} np_group;
+
+int64_t np_access_count(const np_access *access);
+bool np_access_is_dense(const np_access *access);
+
+#endif

@@ -1,0 +1,57 @@
+/* A step is immutable. It holds slots and offsets, never a run's addresses, and splits into tasks
+ * of bounded work that may run in any order, on any thread, with the same result. */
+#ifndef NP_RUNTIME_STEP_H
+#define NP_RUNTIME_STEP_H
+
+#include "ir/value.h"
+#include <stdatomic.h>
+
+/* An index out of range. A run keeps the first that is reported, and stops after that step. */
+typedef struct np_fault {
+    atomic_bool raised;
+    const np_origin *origin;
+    int64_t index, size;
+} np_fault;
+
+void np_fault_report(np_fault *fault, const np_origin *origin, int64_t index, int64_t size);
+
+typedef struct np_task {
+    char *const *slots;
+    char *scratch; /* this thread's, aligned to NP_ALIGNMENT */
+    int64_t index;
+    bool continues; /* `scratch` is as task index - 1 of this step left it */
+    np_fault *fault;
+} np_task;
+
+/* A place in a buffer. */
+typedef struct np_place {
+    int slot;
+    int64_t offset; /* in bytes */
+} np_place;
+
+static inline void *np_address(const np_task *task, np_place place)
+{
+    return task->slots[place.slot] + place.offset;
+}
+
+/* About how long a task should take, in cycles: short enough to share out and to pause after. */
+#define NP_TASK_CYCLES 65536
+
+typedef struct np_step {
+    /* Allocates nothing, takes no lock and makes no system call. */
+    void (*run)(const void *state, const np_task *task);
+    const void *state;
+    int64_t task_count;
+    size_t scratch_bytes;
+    double cycles; /* a rough total on one AVX2 core, which decides how many threads take part */
+    const char *kernel;
+    const char *generic; /* why this is a slow kernel, as in "f64 has no SIMD product"; or NULL */
+    bool uses_jit;
+    bool could_use_jit;
+
+    /* Filled in by the planner. */
+    const np_origin *origin;
+    int threads;
+} np_step;
+
+#endif

@@ -1,0 +1,28 @@
+file(GLOB portable CONFIGURE_DEPENDS *.c)
+file(GLOB per_isa CONFIGURE_DEPENDS isa/*.c)
+
+add_library(neap_kernels OBJECT ${portable})
+target_include_directories(neap_kernels PRIVATE ${PROJECT_SOURCE_DIR})
+set(objects $<TARGET_OBJECTS:neap_kernels>)
+
+function(neap_add_isa isa)
+  string(TOUPPER ${isa} upper)
+  add_library(neap_kernels_${isa} OBJECT ${per_isa})
+  target_include_directories(neap_kernels_${isa} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(neap_kernels_${isa} PRIVATE NK_ISA=${isa} NK_FOR_${upper})
+  target_compile_options(neap_kernels_${isa} PRIVATE ${ARGN})
+  set(objects ${objects} $<TARGET_OBJECTS:neap_kernels_${isa}> PARENT_SCOPE)
+endfunction()
+
+neap_add_isa(scalar)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2_flags -mavx2 -mfma -mf16c)
+  neap_add_isa(avx2 ${avx2_flags})
+  if(NEAP_EMULATE_AVX512)
+    neap_add_isa(avx512 ${avx2_flags} -DNEAP_EMULATE_AVX512 -Wno-psabi)
+  else()
+    neap_add_isa(avx512 ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+  endif()
+endif()
+
+set(NEAP_KERNEL_OBJECTS ${objects} PARENT_SCOPE)

@@ -1,0 +1,23 @@
+#include "kernels/kernels.h"
+
+#include <stddef.h>
+
+extern const nk_kernels nk_kernels_scalar, nk_kernels_avx2, nk_kernels_avx512;
+
+const char *nk_isa_name(nk_isa isa)
+{
+    static const char *const names[NK_ISA_COUNT] = {"scalar", "avx2", "avx512", "neon"};
+    return names[isa];
+}
+
+const nk_kernels *nk_kernels_for(nk_isa isa)
+{
+    static const nk_kernels *const built[NK_ISA_COUNT] = {
+        [NK_ISA_SCALAR] = &nk_kernels_scalar,
+#ifdef __x86_64__
+        [NK_ISA_AVX2] = &nk_kernels_avx2,
+        [NK_ISA_AVX512] = &nk_kernels_avx512,
+#endif
+    };
+    return built[isa];
+}
