@@ -1,0 +1,53 @@
+/* The loads, stores and queries of vector.h that follow from an instruction set's own functions. */
+#ifndef NK_SIMD_DERIVED_MEMORY_H
+#define NK_SIMD_DERIVED_MEMORY_H
+
+NK_INLINE nk_i32 nk_i32_iota(void)
+{
+    static const int32_t lanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return nk_i32_load(lanes);
+}
+
+// clang-format off
+NK_DEFINE(nk_mask, nk_mask_first, (int n), nk_i32_lt(nk_i32_iota(), nk_i32_splat(n)))
+NK_DEFINE(bool, nk_mask_any, (nk_mask m), nk_mask_bits(m) != 0)
+NK_DEFINE(bool, nk_mask_all, (nk_mask m), nk_mask_bits(m) == (1U << NK_LANES) - 1)
+// clang-format on
+
+NK_INLINE float nk_f32_first(nk_f32 a)
+{
+    int32_t bits = nk_i32_first(nk_f32_bits(a));
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+#define NK_LOAD_PART(name, type)                                     \
+    NK_INLINE nk_i32 nk_i32_load_##name##_part(const type *p, int n) \
+    {                                                                \
+        type staged[NK_LANES] = {0};                                 \
+        for (int i = 0; i < n && i < NK_LANES; i++) {                \
+            staged[i] = p[i];                                        \
+        }                                                            \
+        return nk_i32_load_##name(staged);                           \
+    }
+NK_LOAD_PART(u8, uint8_t)
+NK_LOAD_PART(i8, int8_t)
+NK_LOAD_PART(u16, uint16_t)
+NK_LOAD_PART(i16, int16_t)
+#undef NK_LOAD_PART
+
+#define NK_STORE_PART(bits)                                             \
+    NK_INLINE void nk_i32_store_##bits##_part(void *p, nk_i32 a, int n) \
+    {                                                                   \
+        uint##bits##_t staged[NK_LANES];                                \
+        nk_i32_store_##bits(staged, a);                                 \
+        for (int i = 0; i < n && i < NK_LANES; i++) {                   \
+            ((uint##bits##_t *)p)[i] = staged[i];                       \
+        }                                                               \
+    }
+NK_STORE_PART(8)
+NK_STORE_PART(16)
+#undef NK_STORE_PART
+
+#endif

@@ -1,0 +1,80 @@
+/* One vector interface over every instruction set, so that a kernel is written once. Each function
+ * gives the same bits per lane on every path, NaN payloads aside. Use no C operator on a vector.
+ *
+ * Types      nk_f32, nk_i32, nk_mask: NK_LANES floats, integers or truths (1, 8 or 16).
+ *            NK_REGISTERS is how many vectors the CPU holds.
+ *
+ * Memory needs only the alignment of its element. A `_part` function takes a count from 0 to
+ * NK_LANES, touches nothing past it, and loads 0 into the other lanes. T is f32 or i32.
+ *   nk_T_load(p)  nk_T_load_part(p, n)  nk_T_store(p, v)  nk_T_store_part(p, v, n)
+ *   nk_T_gather(p, index)                     p[index] in each lane
+ *   nk_i32_load_S(p)  nk_i32_load_S_part(p, n)        widens S: u8, i8, u16 or i16
+ *   nk_i32_store_8(p, v)  nk_i32_store_16(p, v)       keep the low bits; also with _part
+ *   nk_i32_load_pairs_S(p)                    2 * NK_LANES of S (u8 or i8), as pairs of i16
+ *
+ * Making     nk_T_splat(x)  nk_T_zero()  nk_i32_iota(): 0, 1, 2...   nk_T_first(v): lane 0
+ *
+ * Floats     nk_f32_ add sub mul div sqrt neg abs floor ceil round (ties to even) truncate
+ *   nk_f32_fma(a, b, c)  nk_f32_fnma(a, b, c)  nk_f32_fms(a, b, c)   a*b + c, c - a*b, a*b - c
+ *   nk_f32_min_raw(a, b)  nk_f32_max_raw(a, b)    a < b ? a : b, a > b ? a : b; so b if one is NaN
+ *   nk_f32_min(a, b)  nk_f32_max(a, b)            pass NaN on, and order -0 below +0
+ *   nk_f32_ and or xor,  nk_f32_and_not(a, b)     on the bits; a & ~b
+ *
+ * Integers   nk_i32_ add sub mul neg abs min max and or xor and_not; they wrap
+ *   nk_i32_ shift_left shift_right shift_right_logical (v, int count from 0 to 31)
+ *   The same with _by take a vector of counts; one outside 0 to 31 shifts everything out.
+ *   nk_i32_dot_pairs(sum, a, b)    sum + a.low * b.low + a.high * b.high, over signed 16-bit halves
+ *
+ * Masks      nk_f32_ eq ne lt le gt ge (only ne holds for NaN), nk_f32_is_nan, nk_i32_ eq lt gt
+ *   nk_T_select(mask, if_set, if_clear)
+ *   nk_mask_ and or xor and_not not;  nk_mask_any(m), nk_mask_all(m);  nk_mask_bits(m): bit per
+ * lane nk_mask_first(n): the first n lanes;  nk_i32_from_mask(m): 0 or -1
+ *
+ * Converting nk_f32_from_i32(v)   nk_f32_from_bits(v)   nk_f32_bits(v)
+ *   nk_i32_truncate(v)  nk_i32_nearest(v)     INT32_MIN for NaN and for what does not fit
+ *
+ * Shuffles   nk_f32_transpose(rows)           of NK_LANES vectors, in place
+ */
+#ifndef NK_SIMD_VECTOR_H
+#define NK_SIMD_VECTOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define NK_INLINE static inline __attribute__((always_inline, unused))
+
+/* For the headers below: a function of the vectors a, b and c, or of the memory at p. */
+#define NK_DEFINE(result, name, parameters, expression) \
+    NK_INLINE result name parameters                    \
+    {                                                   \
+        return expression;                              \
+    }
+#define NK_DEFINE_VOID(name, parameters, statement) \
+    NK_INLINE void name parameters                  \
+    {                                               \
+        statement;                                  \
+    }
+#define NK_UNARY(T, name, expression) NK_DEFINE(nk_##T, nk_##T##_##name, (nk_##T a), expression)
+#define NK_BINARY(T, name, expression) \
+    NK_DEFINE(nk_##T, nk_##T##_##name, (nk_##T a, nk_##T b), expression)
+#define NK_TERNARY(T, name, expression) \
+    NK_DEFINE(nk_##T, nk_##T##_##name, (nk_##T a, nk_##T b, nk_##T c), expression)
+#define NK_COMPARE(T, name, expression) \
+    NK_DEFINE(nk_mask, nk_##T##_##name, (nk_##T a, nk_##T b), expression)
+#define NK_SHIFT(name, expression) NK_DEFINE(nk_i32, nk_i32_##name, (nk_i32 a, int n), expression)
+#define NK_SELECT(T, expression) \
+    NK_DEFINE(nk_##T, nk_##T##_select, (nk_mask m, nk_##T a, nk_##T b), expression)
+
+#if defined(NK_FOR_AVX512)
+#include "kernels/simd/avx512.h"
+#elif defined(NK_FOR_AVX2)
+#include "kernels/simd/avx2.h"
+#else
+#include "kernels/simd/scalar.h"
+#endif
+
+#include "kernels/simd/derived.h"
+#include "kernels/simd/derived_memory.h"
+
+#endif
