@@ -4,6 +4,8 @@
 
 #include "base/heap.h"
 
+#define NP_MOST_THREADS 1024
+
 typedef struct np_pool np_pool;
 
 /* `thread` is below the work's `threads`, and unique among tasks that run at once; the caller is 0.
@@ -22,7 +24,8 @@ neap_status np_pool_create(np_heap *heap, int threads, bool flush_denormals, np_
                            neap_error *error);
 void np_pool_destroy(np_pool *pool);
 
-/* Starts the workers unless they run already. Any thread may call it. */
+/* Starts the workers unless they run already. Any thread may call it. After a failure the pool
+ * works with those that did start, and the next call tries the rest again. */
 neap_status np_pool_start(np_pool *pool, neap_error *error);
 
 /* Returns when every task is done, and allocates nothing. Each thread walks up a share of its own,

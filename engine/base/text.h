@@ -4,6 +4,16 @@
 
 #include "base/region.h"
 
+static inline int np_lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+static inline bool np_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
 /* Ignores the case of ASCII letters. */
 bool np_same_word(const char *a, const char *b);
 
@@ -33,5 +43,6 @@ void np_text_add(np_text *text, const char *chars, size_t length);
 
 /* Not for floats, which printf would spell in the host's locale. */
 void np_text_print(np_text *text, const char *format, ...) NEAP_PRINTF(2, 3);
+void np_text_print_list(np_text *text, const char *format, va_list args);
 
 #endif

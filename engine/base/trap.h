@@ -22,7 +22,7 @@ neap_status np_protect(np_trap *trap, void (*body)(void *argument), void *argume
 _Noreturn void np_raise(np_trap *trap, neap_status code, const char *format, ...) NEAP_PRINTF(3, 4);
 _Noreturn void np_raise_list(np_trap *trap, neap_status code, const char *format, va_list args);
 
-/* Leaves with an error that is already filled in. */
+/* Leaves with an error that is already filled in, and places it as np_error_place() does. */
 _Noreturn void np_propagate(np_trap *trap, neap_status code);
 
 /* For a call that was given the trap's error: np_check(trap, f(..., trap->error)). */
