@@ -16,6 +16,7 @@ static const float nk_f32_ln2[] = {0x1.62e43p-1F, -0x1.05c61p-29F};
 static const float nk_f32_log2_e[] = {0x1.715476p+0F};
 static const float nk_f32_log10_e[] = {0x1.bcb7b2p-2F};
 static const float nk_f32_log10_2[] = {0x1.344136p-2F, -0x1.ec10cp-27F};
+static const float nk_f32_inverse_pi[] = {0x1.45f306p-2F};
 static const float nk_f32_pi[] = {0x1.921fb4p+1F, 0x1.4442dp-23F, 0x1.846988p-47F};
 
 /* The bits of 2 / pi, with the binary point after the second word. */
@@ -28,32 +29,26 @@ static const uint32_t nk_two_over_pi[] = {
 
 /* The terms of each P, from the constant up, and the fit's worst relative error. */
 
-/* expm1(x) = x + x^2 P(x), within 2^-61.5 */
-static const double nk_f64_expm1_terms[] = {0x1p-1,
-                                            0x1.5555555555559p-3,
-                                            0x1.555555555554cp-5,
-                                            0x1.111111110f60ap-7,
-                                            0x1.6c16c16c1b264p-10,
-                                            0x1.a01a01b03738cp-13,
-                                            0x1.a01a018bd0f6ep-16,
-                                            0x1.71ddf75ff3269p-19,
-                                            0x1.27e5179566a82p-22,
-                                            0x1.af60a14dfd84dp-26,
-                                            0x1.1f1467314cf66p-29};
+/* expm1(x) = x + x^2 P(x), within 2^-55.5 */
+static const double nk_f64_expm1_terms[] = {
+    0x1.0000000000005p-1,  0x1.555555555553ap-3,  0x1.5555555552036p-5,  0x1.1111111118c7fp-7,
+    0x1.6c16c17f82722p-10, 0x1.a01a0176ae2fbp-13, 0x1.a019a56dd1313p-16, 0x1.71de82fa7e66ap-19,
+    0x1.28a3eb6c7d44bp-22, 0x1.ae764fcc992e7p-26};
 
-/* erf(x) = -expm1(x P(x)), within 2^-53.6 */
+/* erf(x) = -expm1(x P(x)), within 2^-56.0 */
 static const double nk_f64_erf_terms[] = {
-    -0x1.20dd750429b6dp+0,  -0x1.45f306dc9c94ep-1,  -0x1.a4f4e2a19852fp-4,  0x1.396685897f23bp-6,
-    0x1.b6b6cff1bc803p-13,  -0x1.bca6bee2bf4a7p-10, 0x1.356808c2d3ebep-11,  -0x1.b368b9dd096e5p-16,
-    -0x1.0dad4e9000b95p-14, 0x1.ec2153cf0b7e7p-16,  -0x1.78e1ea31f3f68p-19, -0x1.dcdaca31eed46p-19,
-    0x1.44e6531808351p-19,  -0x1.c75c1be3c804dp-21, 0x1.7020b17039e99p-23,  -0x1.f969766302e4p-28,
-    -0x1.15d1ee98e7df1p-27, 0x1.baf7792fb376fp-29,  -0x1.7d21924aad018p-31, 0x1.aabf6390fa33ep-34,
-    -0x1.379c3ccb95dabp-37, 0x1.0fc4a59ef94dbp-41,  -0x1.afa476decf726p-47};
+    -0x1.20dd750429b6dp+0,  -0x1.45f306dc9c8a3p-1,  -0x1.a4f4e2a1b11c9p-4,  0x1.39668593947eap-6,
+    0x1.b6b68d4dd6549p-13,  -0x1.bca67cf5ec222p-10, 0x1.35655a123f8d9p-11,  -0x1.b23012350d92bp-16,
+    -0x1.0e7cf55affb6ap-14, 0x1.f29bdd04344cfp-16,  -0x1.c8669393f776ap-19, -0x1.7d969cb132273p-19,
+    0x1.d576f7e5fab52p-20,  -0x1.6f0ebded46e14p-22, -0x1.1f7e7c34860f7p-23, 0x1.2cf838d58a40bp-23,
+    -0x1.1799e5bcedc6ep-24, 0x1.64b3b81b282e1p-26,  -0x1.53ffb71f91f81p-28, 0x1.ede7c62b56422p-31,
+    -0x1.0f4b7ba60b121p-33, 0x1.b5ff6f546ec5ap-37,  -0x1.eaf622a34651cp-41, 0x1.55843574b44eep-45,
+    -0x1.bc1d092599ca8p-51};
 
-/* atanh(x) = x + x^3 / 3 + x^5 P(x^2), within 2^-73.3 */
+/* atanh(x) = x + x^3 / 3 + x^5 P(x^2), within 2^-66.2 */
 static const double nk_f64_log_terms[] = {
-    0x1.9999999999995p-3, 0x1.249249249317bp-3, 0x1.c71c71c55bcf2p-4, 0x1.745d18431bb8cp-4,
-    0x1.3b135e6502666p-4, 0x1.112156dc4de19p-4, 0x1.de1a81036f217p-5, 0x1.ebdc5ce2b7732p-5};
+    0x1.9999999999b4ep-3, 0x1.249249245427ep-3, 0x1.c71c7232c0087p-4, 0x1.745ce7fdc99f8p-4,
+    0x1.3b1f46444bc6ap-4, 0x1.0f77782a3e71fp-4, 0x1.0e930ae86c37p-4};
 
 /* sin(x) = x + x^3 P(x^2), within 2^-57.8 */
 static const double nk_f64_sin_terms[] = {-0x1.5555555555548p-3,  0x1.111111110f6fep-7,
@@ -100,9 +95,9 @@ static const float nk_f32_pow_terms[] = {0x1.4afdp-25F, 0x1.ec709ep-1F, 0x1.2776
 static const float nk_f32_sin_terms[] = {-0x1.55554cp-3F, 0x1.110ed6p-7F, -0x1.9f6facp-13F,
                                          0x1.5db12ep-19F};
 
-/* tan(x) = x + x^3 P(x^2), within 2^-25.5 */
-static const float nk_f32_tan_terms[] = {0x1.5554ccp-2F, 0x1.11318cp-3F, 0x1.b50c7cp-5F,
-                                         0x1.93d36cp-6F, 0x1.6af5ap-9F,  0x1.3a61b8p-7F};
+/* tan(x) = x + x^3 P(x^2), within 2^-25.6 */
+static const float nk_f32_tan_terms[] = {0x1.5554d6p-2F, 0x1.112f8cp-3F, 0x1.b54e7p-5F,
+                                         0x1.91fd74p-6F, 0x1.828012p-9F, 0x1.36e65ep-7F};
 
 /* asin(x) = x + x^3 P(x^2), within 2^-27.6 */
 static const float nk_f32_asin_terms[] = {0x1.5555c8p-3F, 0x1.330206p-4F, 0x1.747b72p-5F,
