@@ -1,3 +1,9 @@
+/* Each function is one long chain of dependent instructions. Interleaving the chains of two vectors
+ * saves about a quarter of the time, and GCC does that only when asked. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("schedule-insns", "sched-pressure", "fp-contract=off")
+#endif
+
 #include "kernels/maths.h"
 
 #include "kernels/kernels.h"
@@ -9,22 +15,25 @@
 #define APPLY_1(function, x, y) function(x)
 #define APPLY_2(function, x, y) function(x, y)
 
-/* Whole vectors are loaded as they are, and only the last with a count. */
+#define WHOLE(function, operands, at) \
+    APPLY_##operands(function, nk_f32_load(a + (at)), nk_f32_load(b + (at)))
+#define PART(function, operands, at, n) \
+    APPLY_##operands(function, nk_f32_load_part(a + (at), n), nk_f32_load_part(b + (at), n))
+
 #define DEFINE(opcode, name, operands)                                                   \
     static void name##_f32(float *out, const float *a, const float *b, int64_t count)    \
     {                                                                                    \
         (void)b;                                                                         \
         int64_t i = 0;                                                                   \
-        for (; i + NK_LANES <= count; i += NK_LANES) {                                   \
-            nk_f32 result =                                                              \
-                APPLY_##operands(nk_f32_##name, nk_f32_load(a + i), nk_f32_load(b + i)); \
-            nk_f32_store(out + i, result);                                               \
+        for (; i + 2 * NK_LANES <= count; i += 2 * NK_LANES) {                           \
+            nk_f32 first = WHOLE(nk_f32_##name, operands, i);                            \
+            nk_f32 second = WHOLE(nk_f32_##name, operands, i + NK_LANES);                \
+            nk_f32_store(out + i, first);                                                \
+            nk_f32_store(out + i + NK_LANES, second);                                    \
         }                                                                                \
-        if (NK_LANES > 1 && i < count) {                                                 \
-            int n = (int)(count - i);                                                    \
-            nk_f32 result = APPLY_##operands(nk_f32_##name, nk_f32_load_part(a + i, n),  \
-                                             nk_f32_load_part(b + i, n));                \
-            nk_f32_store_part(out + i, result, n);                                       \
+        for (; i < count; i += NK_LANES) {                                               \
+            int n = count - i < NK_LANES ? (int)(count - i) : NK_LANES;                  \
+            nk_f32_store_part(out + i, PART(nk_f32_##name, operands, i, n), n);          \
         }                                                                                \
     }                                                                                    \
     static void name##_f64(double *out, const double *a, const double *b, int64_t count) \
