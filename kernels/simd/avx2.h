@@ -42,6 +42,10 @@ NK_DEFINE(nk_i32, nk_i32_load_u16, (const uint16_t *p), _mm256_cvtepu16_epi32(NK
 NK_DEFINE(nk_i32, nk_i32_load_i16, (const int16_t *p), _mm256_cvtepi16_epi32(NK_LOAD_16(p)))
 NK_DEFINE(nk_i32, nk_i32_load_pairs_u8, (const uint8_t *p), _mm256_cvtepu8_epi16(NK_LOAD_16(p)))
 NK_DEFINE(nk_i32, nk_i32_load_pairs_i8, (const int8_t *p), _mm256_cvtepi8_epi16(NK_LOAD_16(p)))
+NK_DEFINE(nk_f32, nk_f32_load_f16, (const uint16_t *p), _mm256_cvtph_ps(NK_LOAD_16(p)))
+NK_DEFINE(nk_f32, nk_f32_permute, (nk_f32 a, nk_i32 index), _mm256_permutevar8x32_ps(a, index))
+NK_DEFINE_VOID(nk_f32_store_f16, (uint16_t *p, nk_f32 a),
+               _mm_storeu_si128((__m128i_u *)p, _mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT)))
 NK_DEFINE_VOID(nk_i32_store, (int32_t *p, nk_i32 a), _mm256_storeu_si256((__m256i_u *)p, a))
 NK_DEFINE_VOID(nk_f32_store_part, (float *p, nk_f32 a, int n),
                _mm256_maskstore_ps(p, nk_avx2_first(n), a))
@@ -92,6 +96,39 @@ NK_INLINE void nk_f32_transpose(nk_f32 rows[NK_LANES])
         rows[i + 4] = _mm256_permute2f128_ps(rows[i], rows[i + 4], 0x31);
         rows[i] = low;
     }
+}
+
+NK_INLINE nk_i32 nk_i32_load_24(const uint8_t *p)
+{
+    __m256i halves = _mm256_loadu2_m128i((const __m128i_u *)(p + 8), (const __m128i_u *)p);
+    return _mm256_shuffle_epi8(halves, _mm256_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9,
+                                                        10, 11, -1, 4, 5, 6, -1, 7, 8, 9, -1, 10,
+                                                        11, 12, -1, 13, 14, 15, -1));
+}
+
+NK_INLINE void nk_i32_store_24(uint8_t *p, nk_i32 a)
+{
+    __m256i order = _mm256_broadcastsi128_si256(nk_x86_drop_fourth_bytes());
+    __m256i bytes = _mm256_permutevar8x32_epi32(_mm256_shuffle_epi8(a, order),
+                                                _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0));
+    _mm_storeu_si128((__m128i_u *)p, _mm256_castsi256_si128(bytes));
+    _mm_storel_epi64((__m128i_u *)(p + 16), _mm256_extracti128_si256(bytes, 1));
+}
+
+NK_INLINE void nk_f32_zip(nk_f32 *a, nk_f32 *b)
+{
+    nk_f32 low = _mm256_unpacklo_ps(*a, *b);
+    nk_f32 high = _mm256_unpackhi_ps(*a, *b);
+    *a = _mm256_permute2f128_ps(low, high, 0x20);
+    *b = _mm256_permute2f128_ps(low, high, 0x31);
+}
+
+NK_INLINE void nk_f32_unzip(nk_f32 *a, nk_f32 *b)
+{
+    nk_f32 low = _mm256_permute2f128_ps(*a, *b, 0x20);
+    nk_f32 high = _mm256_permute2f128_ps(*a, *b, 0x31);
+    *a = _mm256_shuffle_ps(low, high, 0x88);
+    *b = _mm256_shuffle_ps(low, high, 0xDD);
 }
 
 #endif

@@ -42,6 +42,10 @@ NK_DEFINE(nk_i32, nk_i32_load_u16, (const uint16_t *p), _mm512_cvtepu16_epi32(NK
 NK_DEFINE(nk_i32, nk_i32_load_i16, (const int16_t *p), _mm512_cvtepi16_epi32(NK_LOAD_32(p)))
 NK_DEFINE(nk_i32, nk_i32_load_pairs_u8, (const uint8_t *p), _mm512_cvtepu8_epi16(NK_LOAD_32(p)))
 NK_DEFINE(nk_i32, nk_i32_load_pairs_i8, (const int8_t *p), _mm512_cvtepi8_epi16(NK_LOAD_32(p)))
+NK_DEFINE(nk_f32, nk_f32_load_f16, (const uint16_t *p), _mm512_cvtph_ps(NK_LOAD_32(p)))
+NK_DEFINE(nk_f32, nk_f32_permute, (nk_f32 a, nk_i32 index), _mm512_permutexvar_ps(index, a))
+NK_DEFINE_VOID(nk_f32_store_f16, (uint16_t *p, nk_f32 a),
+               _mm256_storeu_si256((__m256i_u *)p, _mm512_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT)))
 NK_DEFINE_VOID(nk_i32_store, (int32_t *p, nk_i32 a), _mm512_storeu_si512(p, a))
 NK_DEFINE_VOID(nk_f32_store_part, (float *p, nk_f32 a, int n),
                _mm512_mask_storeu_ps(p, NK_FIRST(n), a))
@@ -91,6 +95,41 @@ NK_INLINE void nk_f32_transpose(nk_f32 rows[NK_LANES])
         rows[i + 8] = _mm512_shuffle_f32x4(even01, even23, 0xDD);
         rows[i + 12] = _mm512_shuffle_f32x4(odd01, odd23, 0xDD);
     }
+}
+
+NK_INLINE nk_i32 nk_i32_load_24(const uint8_t *p)
+{
+    __m512i spread = _mm512_setr_epi32(0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0);
+    __m128i order = _mm_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1);
+    __m512i quarters = _mm512_permutexvar_epi32(spread, _mm512_maskz_loadu_epi32(0xFFF, p));
+    return _mm512_shuffle_epi8(quarters, _mm512_broadcast_i32x4(order));
+}
+
+NK_INLINE void nk_i32_store_24(uint8_t *p, nk_i32 a)
+{
+    __m512i close_up = _mm512_setr_epi32(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0);
+    __m512i quarters = _mm512_shuffle_epi8(a, _mm512_broadcast_i32x4(nk_x86_drop_fourth_bytes()));
+    _mm512_mask_storeu_epi32(p, 0xFFF, _mm512_permutexvar_epi32(close_up, quarters));
+}
+
+/* Picks `first` from the lanes of a and b into a, and those `offset` further on into b. */
+NK_INLINE void nk_avx512_mix(nk_f32 *a, nk_f32 *b, nk_i32 first, int offset)
+{
+    nk_f32 low = _mm512_permutex2var_ps(*a, first, *b);
+    *b = _mm512_permutex2var_ps(*a, nk_i32_add(first, nk_i32_splat(offset)), *b);
+    *a = low;
+}
+
+NK_INLINE void nk_f32_zip(nk_f32 *a, nk_f32 *b)
+{
+    nk_avx512_mix(a, b, _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23),
+                  8);
+}
+
+NK_INLINE void nk_f32_unzip(nk_f32 *a, nk_f32 *b)
+{
+    nk_avx512_mix(a, b,
+                  _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30), 1);
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef NK_SIMD_SCALAR_H
 #define NK_SIMD_SCALAR_H
 
+#include "kernels/half.h"
 #include <math.h>
 
 #define NK_LANES 1
@@ -55,6 +56,11 @@ NK_DEFINE(nk_i32, nk_i32_load_u16, (const uint16_t *p), NK_I(*p))
 NK_DEFINE(nk_i32, nk_i32_load_i16, (const int16_t *p), NK_I(*p))
 NK_DEFINE(nk_i32, nk_i32_load_pairs_u8, (const uint8_t *p), NK_PAIR(p))
 NK_DEFINE(nk_i32, nk_i32_load_pairs_i8, (const int8_t *p), NK_PAIR(p))
+NK_DEFINE(nk_i32, nk_i32_load_24, (const uint8_t *p), NK_I(p[0] | p[1] << 8 | p[2] << 16))
+NK_DEFINE(nk_f32, nk_f32_load_f16, (const uint16_t *p), NK_F(nk_half_to_float(*p)))
+NK_DEFINE_VOID(nk_f32_store_f16, (uint16_t *p, nk_f32 a), *p = nk_half_from_double(a.lane))
+NK_DEFINE_VOID(nk_i32_store_24, (uint8_t *p, nk_i32 a),
+               for (int i = 0; i < 3; i++) { p[i] = (uint8_t)(a.lane >> 8 * i); })
 NK_DEFINE_VOID(nk_f32_store, (float *p, nk_f32 a), *p = a.lane)
 NK_DEFINE_VOID(nk_i32_store, (int32_t *p, nk_i32 a), *p = a.lane)
 NK_DEFINE_VOID(nk_f32_store_part, (float *p, nk_f32 a, int n), if (n > 0) { *p = a.lane; })
@@ -121,6 +127,9 @@ NK_DEFINE(nk_i32, nk_i32_truncate, (nk_f32 a),
           NK_I(fabsf(a.lane) < 0x1p31F ? (int32_t)a.lane : INT32_MIN))
 NK_DEFINE(nk_i32, nk_i32_nearest, (nk_f32 a), nk_i32_truncate(nk_f32_round(a)))
 
+NK_DEFINE(nk_f32, nk_f32_permute, (nk_f32 a, nk_i32 index), ((void)index, a))
+NK_DEFINE_VOID(nk_f32_zip, (nk_f32 *a, nk_f32 *b), (void)a; (void)b)
+NK_DEFINE_VOID(nk_f32_unzip, (nk_f32 *a, nk_f32 *b), (void)a; (void)b)
 NK_DEFINE_VOID(nk_f32_transpose, (nk_f32 rows[NK_LANES]), (void)rows)
 // clang-format on
 

@@ -10,6 +10,8 @@
  *   nk_T_gather(p, index)                     p[index] in each lane
  *   nk_i32_load_S(p)  nk_i32_load_S_part(p, n)        widens S: u8, i8, u16 or i16
  *   nk_i32_store_8(p, v)  nk_i32_store_16(p, v)       keep the low bits; also with _part
+ *   nk_i32_load_24(p)  nk_i32_store_24(p, v)          three bytes per lane, unsigned
+ *   nk_f32_load_f16(p)  nk_f32_store_f16(p, v)        rounds to nearest
  *   nk_i32_load_pairs_S(p)                    2 * NK_LANES of S (u8 or i8), as pairs of i16
  *
  * Making     nk_T_splat(x)  nk_T_zero()  nk_i32_iota(): 0, 1, 2...   nk_T_first(v): lane 0
@@ -34,6 +36,9 @@
  *   nk_i32_truncate(v)  nk_i32_nearest(v)     INT32_MIN for NaN and for what does not fit
  *
  * Shuffles   nk_f32_transpose(rows)           of NK_LANES vectors, in place
+ *   nk_f32_permute(v, index)                  lane index % NK_LANES of v
+ *   nk_f32_interleave(v, channels)            from 2 to 4 channels to their order in memory, in
+ * place nk_f32_deinterleave(v, channels)          and back
  */
 #ifndef NK_SIMD_VECTOR_H
 #define NK_SIMD_VECTOR_H
@@ -76,5 +81,6 @@
 
 #include "kernels/simd/derived.h"
 #include "kernels/simd/derived_memory.h"
+#include "kernels/simd/interleave.h"
 
 #endif

@@ -64,4 +64,9 @@ NK_INLINE void nk_x86_transpose_quads(nk_f32 rows[4])
     rows[3] = NK_X86(shuffle_ps)(high01, high23, 0xEE);
 }
 
+NK_INLINE __m128i nk_x86_drop_fourth_bytes(void)
+{
+    return _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, -1, -1, -1, -1);
+}
+
 #endif
