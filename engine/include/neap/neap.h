@@ -16,6 +16,7 @@
 #include <neap/immediate.h>
 #include <neap/operation.h>
 #include <neap/pipeline.h>
+#include <neap/suggest.h>
 #include <neap/tensor.h>
 
 #endif

@@ -1,0 +1,93 @@
+#include "errors.h"
+#include <lauxlib.h>
+#include <neap/suggest.h>
+#include <string.h>
+
+neap_site nl_caller(lua_State *L, lua_Debug *frame)
+{
+    for (int level = 1; lua_getstack(L, level, frame); level++) {
+        lua_getinfo(L, "Sl", frame);
+        if (frame->currentline > 0) {
+            /* short_src would cut a long path short. */
+            const char *file = frame->source[0] == '@' ? frame->source + 1 : frame->short_src;
+            return (neap_site){.file = file, .line = frame->currentline};
+        }
+    }
+    return (neap_site){0};
+}
+
+_Noreturn void nl_fail(lua_State *L, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *message = lua_pushvfstring(L, format, args);
+    va_end(args);
+
+    lua_Debug frame;
+    neap_site site = nl_caller(L, &frame);
+    if (site.file) {
+        const char *place = lua_pushfstring(L, "%s:%d: ", site.file, site.line);
+        bool is_placed = strncmp(message, place, strlen(place)) == 0;
+        lua_pushfstring(L, "%s%s", is_placed ? "" : place, message);
+    }
+    for (;;) {
+        lua_error(L); /* never returns, though it is not declared so */
+    }
+}
+
+_Noreturn void nl_raise(lua_State *L, const neap_error *error)
+{
+    nl_fail(L, "%s", error->message);
+}
+
+const char *nl_describe(lua_State *L, int index)
+{
+    switch (lua_type(L, index)) {
+    case LUA_TNONE:
+    case LUA_TNIL:
+        return "nil";
+    case LUA_TNUMBER:
+        return luaL_tolstring(L, index, NULL);
+    case LUA_TUSERDATA:
+        if (luaL_getmetafield(L, index, "__name") == LUA_TSTRING) {
+            return lua_pushfstring(L, "a %s", lua_tostring(L, -1));
+        }
+        return "a userdata";
+    default:
+        return lua_pushfstring(L, "a %s", luaL_typename(L, index));
+    }
+}
+
+_Noreturn void nl_fail_kind(lua_State *L, int index, const char *what, const char *expected)
+{
+    nl_fail(L, "%s must be %s, not %s", what, expected, nl_describe(L, lua_absindex(L, index)));
+}
+
+_Noreturn void nl_fail_nesting(lua_State *L)
+{
+    nl_fail(L, "a table contains itself, or is nested beyond the limit on rank, which is %d",
+            NEAP_MAX_RANK);
+}
+
+_Noreturn void nl_fail_unknown(lua_State *L, const char *what, const char *word,
+                               const char *const *known)
+{
+    enum { MOST_TO_LIST = 12 };
+    char suggestion[NEAP_SUGGESTION_TEXT];
+    size_t count = 0;
+    while (known[count]) {
+        count++;
+    }
+    neap_suggest(word, known, count, suggestion, sizeof suggestion);
+    if (suggestion[0] || count == 0 || count > MOST_TO_LIST) {
+        nl_fail(L, "unknown %s '%s'%s", what, word, suggestion);
+    }
+    luaL_Buffer list;
+    luaL_buffinit(L, &list);
+    for (size_t i = 0; i < count; i++) {
+        luaL_addstring(&list, i == 0 ? "" : i + 1 < count ? ", " : " or ");
+        luaL_addstring(&list, known[i]);
+    }
+    luaL_pushresult(&list);
+    nl_fail(L, "unknown %s '%s'; expected %s", what, word, lua_tostring(L, -1));
+}

@@ -1,0 +1,141 @@
+/* Adding nodes to a graph, with the script's file and line and a name that it can recognise. */
+#include "binding.h"
+#include "check.h"
+#include "collector.h"
+#include "errors.h"
+#include <stdio.h>
+#include <string.h>
+
+enum { NODE_NAME_TEXT = 96, MOST_NAMED_OPERANDS = 3 };
+
+/* The innermost of the frame's local variables that holds the value at `index`, or NULL. */
+static const char *variable_of(lua_State *L, const lua_Debug *frame, int index)
+{
+    const char *found = NULL;
+    const char *name;
+    for (int i = 1; (name = lua_getlocal(L, frame, i)) != NULL; i++) {
+        bool is_temporary = name[0] == '(';
+        if (!is_temporary && lua_rawequal(L, -1, index)) {
+            found = name;
+        }
+        lua_pop(L, 1);
+    }
+    return found;
+}
+
+static void append(char name[NODE_NAME_TEXT], const char *text)
+{
+    size_t length = strlen(name);
+    (void)snprintf(name + length, NODE_NAME_TEXT - length, "%s", text);
+}
+
+/* "sub(x, soft)" or "mul(_, amount)". Lua does not tell which variable will take the result, but a
+ * line often has several operations, and their operands tell them apart. */
+static void name_operands(lua_State *L, const lua_Debug *frame, int first, int last,
+                          char name[NODE_NAME_TEXT])
+{
+    const char *variables[MOST_NAMED_OPERANDS];
+    int count = 0;
+    for (int i = 0; i < MOST_NAMED_OPERANDS && first + i <= last; i++) {
+        bool is_object = lua_type(L, first + i) == LUA_TUSERDATA;
+        variables[i] = is_object ? variable_of(L, frame, first + i) : NULL;
+        count = variables[i] ? i + 1 : count;
+    }
+    for (int i = 0; i < count; i++) {
+        append(name, i == 0 ? "(" : ", ");
+        append(name, variables[i] ? variables[i] : "_");
+    }
+    append(name, count ? ")" : "");
+}
+
+/* The engine's list may not outlast an allocation in Lua, so it moves to the stack at once. */
+static int push_results(const nl_arguments *args, neap_values results)
+{
+    lua_State *L = args->L;
+    int first = lua_gettop(L) + 1;
+    int count = nl_make_room(L, results.count);
+    for (int i = 0; i < count; i++) {
+        lua_pushlightuserdata(L, (void *)results.items[i]);
+    }
+    for (int i = first; i < first + count; i++) {
+        nl_push_value(L, args->module, args->graph_index, lua_touserdata(L, i));
+        lua_replace(L, i);
+    }
+    return count;
+}
+
+int nl_add_node(nl_arguments *args, const neap_operation *operation, int first, int last)
+{
+    lua_State *L = args->L;
+    lua_Debug frame;
+    char name[NODE_NAME_TEXT] = "";
+    neap_site site = nl_caller(L, &frame);
+    site.node = name;
+    append(name, operation->name);
+    if (site.file) {
+        name_operands(L, &frame, first, last, name);
+    }
+
+    neap_error error;
+    neap_values results;
+    neap_graph *graph = args->graph->handle;
+    size_t before = neap_context_memory_used(neap_graph_context(graph));
+    neap_status status =
+        neap_graph_add(graph, operation->name, args->items, args->count, &site, &results, &error);
+    nl_reweigh(args->module, args->graph, neap_graph_context(graph), before);
+    nl_arguments_end(args->module);
+    nl_try(L, status, &error);
+    return push_results(args, results);
+}
+
+static void read_call_inputs(nl_arguments *args, int index)
+{
+    lua_State *L = args->L;
+    if (lua_isnil(L, index)) {
+        return;
+    }
+    if (!lua_istable(L, index)) {
+        nl_fail_kind(L, index, "the inputs", "a table, by name or in order");
+    }
+    if (nl_has_names(L, index)) {
+        nl_arguments_read(args, 0, 0, index);
+        return;
+    }
+    neap_arg list = nl_argument(args, index);
+    args->items = (neap_arg *)list.as.list.items;
+    args->count = list.as.list.count;
+}
+
+int nl_call_graph(lua_State *L)
+{
+    nl_module *m = nl_enter(L);
+    nl_take_arguments(L, 3);
+    nl_collect(L, m, m->context);
+    const neap_graph *other = nl_hold(L, m, 2, NL_GRAPH, "what is called");
+
+    nl_arguments args;
+    nl_arguments_begin(&args, L, m);
+    neap_graph *graph = nl_arguments_use_graph(&args, 1);
+    read_call_inputs(&args, 3);
+    lua_Debug frame;
+    neap_site site = nl_caller(L, &frame);
+    site.node = site.file ? variable_of(L, &frame, 2) : NULL;
+
+    neap_error error;
+    neap_values results;
+    size_t before = neap_context_memory_used(neap_graph_context(graph));
+    neap_status status =
+        neap_graph_call(graph, other, args.items, args.count, &site, &results, &error);
+    nl_reweigh(m, args.graph, neap_graph_context(graph), before);
+    nl_arguments_end(m);
+    nl_try(L, status, &error);
+
+    int first = lua_gettop(L) + 1;
+    int count = push_results(&args, results);
+    lua_createtable(L, 0, count);
+    for (int i = 0; i < count; i++) {
+        lua_pushvalue(L, first + i);
+        lua_setfield(L, -2, neap_graph_port(other, NEAP_OUTPUTS, (size_t)i)->name);
+    }
+    return 1;
+}

@@ -1,0 +1,213 @@
+/* Calls to operations: by name, as methods and through Lua's operators. */
+#include "binding.h"
+#include "check.h"
+#include "collector.h"
+#include "errors.h"
+#include <string.h>
+
+/* The upvalue that holds the operation. */
+enum { OPERATION = 2 };
+
+static bool takes_list(const neap_parameter *parameter)
+{
+    static const unsigned single = 1u << NEAP_ATTRIBUTE_BOOL | 1u << NEAP_ATTRIBUTE_INT |
+                                   1u << NEAP_ATTRIBUTE_FLOAT | 1u << NEAP_ATTRIBUTE_TYPE |
+                                   1u << NEAP_ATTRIBUTE_CHOICE | 1u << NEAP_ATTRIBUTE_TEXT;
+    return parameter && !(single >> parameter->kind & 1);
+}
+
+/* `{}` is an empty list where one may stand, and otherwise no options. */
+static bool ends_with_names(lua_State *L, const neap_operation *operation, int first, int last)
+{
+    if (last < first || !lua_istable(L, last)) {
+        return false;
+    }
+    if (nl_has_names(L, last)) {
+        return true;
+    }
+    return lua_rawlen(L, last) == 0 &&
+           !takes_list(neap_operation_parameter(operation, (size_t)(last - first)));
+}
+
+static void refuse_boolean_condition(const nl_arguments *args, const neap_operation *operation)
+{
+    for (size_t i = 0; i < args->count; i++) {
+        const neap_arg *arg = &args->items[i];
+        if (arg->kind == NEAP_ARG_BOOL && strcmp(operation->name, "where") == 0 &&
+            (arg->name ? strcmp(arg->name, neap_operation_parameter(operation, 0)->name) == 0
+                       : i == 0)) {
+            nl_fail(args->L, "the condition of where is a Lua boolean; Lua's == and ~= do not "
+                             "compare elements, so write x:eq(y) or x:ne(y)");
+        }
+    }
+}
+
+/* Reads the arguments from `first` to `last`. An operator's are never named. */
+static void read_arguments(nl_arguments *args, const neap_operation *operation, int first, int last,
+                           bool may_have_names)
+{
+    lua_State *L = args->L;
+    while (last >= first && lua_isnil(L, last)) {
+        last--;
+    }
+    int named = may_have_names && ends_with_names(L, operation, first, last) ? last-- : 0;
+    nl_arguments_read(args, first, last - first + 1, named);
+    refuse_boolean_condition(args, operation);
+}
+
+static neap_tensors compute(const nl_arguments *args, const neap_operation *operation)
+{
+    neap_error error;
+    neap_tensors results;
+    neap_status status = neap_immediate_run(args->module->immediate, operation, args->items,
+                                            args->count, &results, &error);
+    nl_arguments_end(args->module);
+    nl_try(args->L, status, &error);
+    return results;
+}
+
+/* A finalizer may compute while the results get their objects, so they move to a batch first. */
+static int push_several(lua_State *L, nl_module *m, nl_object *guard, neap_tensors results)
+{
+    nl_batch *batch = nl_fill_batch(L, m, guard, results.count);
+    for (size_t i = 0; i < results.count; i++) {
+        batch->tensors[i] = neap_tensor_retain(results.items[i]);
+    }
+    neap_immediate_forget(m->immediate);
+    int count = nl_make_room(L, results.count);
+    for (int i = 0; i < count; i++) {
+        nl_object *object = nl_new(L, m, NL_TENSOR);
+        nl_adopt_tensor(L, m, object, neap_tensor_retain(batch->tensors[i]));
+    }
+    return count;
+}
+
+static int apply(lua_State *L, int last, bool may_have_names)
+{
+    nl_module *m = nl_enter(L);
+    const neap_operation *operation = lua_touserdata(L, lua_upvalueindex(OPERATION));
+    nl_collect(L, m, m->context);
+    nl_object *result = operation->results ? nl_guard(L, m, NL_BATCH) : nl_new(L, m, NL_TENSOR);
+
+    nl_arguments args;
+    nl_arguments_begin(&args, L, m);
+    read_arguments(&args, operation, 1, last, may_have_names);
+    if (args.graph) {
+        return nl_add_node(&args, operation, 1, last);
+    }
+    neap_tensors results = compute(&args, operation);
+    if (operation->results) {
+        return push_several(L, m, result, results);
+    }
+    neap_tensor *tensor = neap_tensor_retain(results.items[0]);
+    neap_immediate_forget(m->immediate);
+    nl_adopt_tensor(L, m, result, tensor);
+    lua_pop(L, 1);
+    return 1;
+}
+
+static int apply_function(lua_State *L)
+{
+    return apply(L, lua_gettop(L), true);
+}
+
+static int apply_binary(lua_State *L)
+{
+    lua_settop(L, 2);
+    return apply(L, 2, false);
+}
+
+static int apply_shift(lua_State *L, const char *direction)
+{
+    lua_settop(L, 2);
+    lua_pushstring(L, direction);
+    return apply(L, 3, false);
+}
+
+static int apply_left_shift(lua_State *L)
+{
+    return apply_shift(L, "left");
+}
+
+static int apply_right_shift(lua_State *L)
+{
+    return apply_shift(L, "right");
+}
+
+/* Lua passes the operand of a unary operator twice. */
+static int apply_unary(lua_State *L)
+{
+    lua_settop(L, 1);
+    return apply(L, 1, false);
+}
+
+static int apply_in_graph(lua_State *L)
+{
+    nl_module *m = nl_enter(L);
+    const neap_operation *operation = lua_touserdata(L, lua_upvalueindex(OPERATION));
+    int last = lua_gettop(L);
+    nl_collect(L, m, m->context);
+
+    nl_arguments args;
+    nl_arguments_begin(&args, L, m);
+    nl_arguments_use_graph(&args, 1);
+    read_arguments(&args, operation, 2, last, true);
+    return nl_add_node(&args, operation, 2, last);
+}
+
+static int refuse_order(lua_State *L)
+{
+    nl_fail(L, "Lua's <, <=, > and >= give one boolean, so they cannot compare elements; write "
+               "x:lt(y), x:le(y), x:gt(y) or x:ge(y)");
+}
+
+static void set_call(lua_State *L, int module, const char *key, const neap_operation *operation,
+                     lua_CFunction call)
+{
+    lua_pushvalue(L, module);
+    lua_pushlightuserdata(L, (void *)operation);
+    lua_pushcclosure(L, call, OPERATION);
+    lua_setfield(L, -2, key);
+}
+
+static void set_all(lua_State *L, int module, lua_CFunction call)
+{
+    for (size_t i = 0; i < neap_operation_count(); i++) {
+        const neap_operation *operation = neap_operation_at(i);
+        set_call(L, module, operation->name, operation, call);
+    }
+}
+
+void nl_set_operations(lua_State *L, int module)
+{
+    set_all(L, module, apply_function);
+}
+
+void nl_set_graph_operations(lua_State *L, int module)
+{
+    set_all(L, module, apply_in_graph);
+}
+
+void nl_set_operators(lua_State *L, int module)
+{
+    static const struct {
+        const char *event, *operation;
+        lua_CFunction call;
+    } operators[] = {
+        {"__add", "add", apply_binary},           {"__sub", "sub", apply_binary},
+        {"__mul", "mul", apply_binary},           {"__div", "div", apply_binary},
+        {"__idiv", "floor_div", apply_binary},    {"__mod", "mod", apply_binary},
+        {"__pow", "pow", apply_binary},           {"__unm", "neg", apply_unary},
+        {"__band", "bitwise_and", apply_binary},  {"__bor", "bitwise_or", apply_binary},
+        {"__bxor", "bitwise_xor", apply_binary},  {"__bnot", "bitwise_not", apply_unary},
+        {"__shl", "bit_shift", apply_left_shift}, {"__shr", "bit_shift", apply_right_shift},
+    };
+    static const luaL_Reg orders[] = {{"__lt", refuse_order}, {"__le", refuse_order}, {0}};
+    for (size_t i = 0; i < sizeof operators / sizeof *operators; i++) {
+        neap_error error;
+        const neap_operation *operation;
+        nl_try(L, neap_operation_find(operators[i].operation, &operation, &error), &error);
+        set_call(L, module, operators[i].event, operation, operators[i].call);
+    }
+    luaL_setfuncs(L, orders, 0);
+}

@@ -1,0 +1,214 @@
+/* Making tensors, and their fields and methods. */
+#include "binding.h"
+#include "check.h"
+#include "errors.h"
+#include <string.h>
+
+static int from_table(lua_State *L)
+{
+    nl_module *m = nl_enter(L);
+    nl_take_arguments(L, 2);
+    nl_push_tensor_from(L, m, 1, nl_optional_type(L, 2, NEAP_NO_TYPE));
+    return 1;
+}
+
+static int zeros(lua_State *L)
+{
+    nl_module *m = nl_enter(L);
+    nl_take_arguments(L, 2);
+    neap_spec spec = nl_check_shape(L, 1);
+    spec.type = nl_optional_type(L, 2, NEAP_F32);
+    nl_push_zeros(L, m, &spec);
+    return 1;
+}
+
+static int full(lua_State *L)
+{
+    nl_module *m = nl_enter(L);
+    nl_take_arguments(L, 3);
+    neap_spec spec = nl_check_shape(L, 1);
+    spec.type = nl_optional_type(L, 3, lua_isboolean(L, 2) ? NEAP_BOOL : NEAP_F32);
+    neap_tensor *element = nl_push_zeros(L, m, &(neap_spec){.type = spec.type});
+    nl_store_element(L, 2, element, 0);
+
+    neap_tensor *tensor = nl_push_zeros(L, m, &spec);
+    char *bytes = neap_tensor_edit(tensor);
+    size_t total = neap_tensor_bytes(tensor);
+    if (total > 0) {
+        neap_tensor_copy_out(element, bytes);
+    }
+    for (size_t done = neap_tensor_bytes(element); done < total; done *= 2) {
+        memcpy(bytes + done, bytes, done < total - done ? done : total - done);
+    }
+    return 1;
+}
+
+/* In a double, so that it cannot overflow. It is exact for the length of any string. */
+static double bytes_of(const neap_spec *spec)
+{
+    double bytes = (double)neap_type_size(spec->type);
+    for (int axis = 0; axis < spec->rank; axis++) {
+        bytes *= (double)spec->shape[axis];
+    }
+    return bytes;
+}
+
+static int from_bytes(lua_State *L)
+{
+    nl_module *m = nl_enter(L);
+    nl_take_arguments(L, 3);
+    if (lua_type(L, 1) != LUA_TSTRING) {
+        nl_fail_kind(L, 1, "the bytes", "a string");
+    }
+    size_t length;
+    const char *bytes = lua_tolstring(L, 1, &length);
+    neap_type type = nl_check_type(L, 2);
+    neap_spec spec = nl_check_shape(L, 3);
+    spec.type = type;
+    if (bytes_of(&spec) != (double)length) {
+        char text[NEAP_SPEC_TEXT];
+        lua_Integer needed = LUA_MAXINTEGER;
+        bool fits = lua_numbertointeger(bytes_of(&spec), &needed);
+        nl_fail(L, "%s takes %s%I bytes, but the string has %I",
+                neap_spec_format(&spec, text, sizeof text), fits ? "" : "over ", needed,
+                (lua_Integer)length);
+    }
+    neap_error error;
+    nl_try(L, neap_tensor_copy_in(nl_push_zeros(L, m, &spec), bytes, &error), &error);
+    return 1;
+}
+
+static neap_tensor *self(lua_State *L)
+{
+    return nl_check(L, nl_enter(L), 1, NL_TENSOR, NL_SELF);
+}
+
+static int get_shape(lua_State *L)
+{
+    neap_spec spec = *neap_tensor_spec(self(L));
+    nl_push_shape(L, &spec);
+    return 1;
+}
+
+static int get_type(lua_State *L)
+{
+    lua_pushstring(L, neap_type_name(neap_tensor_spec(self(L))->type));
+    return 1;
+}
+
+static int get_device(lua_State *L)
+{
+    lua_pushstring(L, neap_tensor_device(self(L)));
+    return 1;
+}
+
+/* The position that the `count` arguments after the tensor name. */
+static int64_t check_position(lua_State *L, const neap_tensor *tensor, int count)
+{
+    const neap_spec *spec = neap_tensor_spec(tensor);
+    if (count != spec->rank) {
+        char text[NEAP_SPEC_TEXT];
+        nl_fail(L, "an element of %s takes %d %s, not %d",
+                neap_spec_format(spec, text, sizeof text), spec->rank,
+                spec->rank == 1 ? "index" : "indices", count);
+    }
+    int64_t index[NEAP_MAX_RANK];
+    for (int axis = 0; axis < count; axis++) {
+        index[axis] = nl_check_integer(L, axis + 2, "an index");
+    }
+    neap_error error;
+    int64_t position;
+    nl_try(L, neap_tensor_position(tensor, index, count, &position, &error), &error);
+    return position;
+}
+
+static int get(lua_State *L)
+{
+    const neap_tensor *tensor = self(L);
+    nl_push_element(L, tensor, check_position(L, tensor, lua_gettop(L) - 1));
+    return 1;
+}
+
+static int set(lua_State *L)
+{
+    neap_tensor *tensor = self(L);
+    if (lua_gettop(L) < 2) {
+        nl_fail(L, "set takes the indices and then the value");
+    }
+    nl_store_element(L, lua_gettop(L), tensor, check_position(L, tensor, lua_gettop(L) - 2));
+    return 0;
+}
+
+static int item(lua_State *L)
+{
+    const neap_tensor *tensor = self(L);
+    nl_take_arguments(L, 1);
+    if (neap_tensor_count(tensor) != 1) {
+        char text[NEAP_SPEC_TEXT];
+        nl_fail(L, "item needs a tensor of one element, not %s",
+                neap_spec_format(neap_tensor_spec(tensor), text, sizeof text));
+    }
+    nl_push_element(L, tensor, 0);
+    return 1;
+}
+
+static const neap_tensor *hold_self(lua_State *L)
+{
+    nl_take_arguments(L, 1);
+    return nl_hold(L, nl_enter(L), 1, NL_TENSOR, NL_SELF);
+}
+
+static int to_table(lua_State *L)
+{
+    nl_push_elements(L, hold_self(L));
+    return 1;
+}
+
+static int to_bytes(lua_State *L)
+{
+    const neap_tensor *tensor = hold_self(L);
+    size_t length = neap_tensor_bytes(tensor);
+    if (length > 0 && neap_tensor_is_contiguous(tensor)) {
+        lua_pushlstring(L, neap_tensor_data(tensor), length);
+        return 1;
+    }
+    char *bytes = lua_newuserdatauv(L, length, 0);
+    neap_tensor_copy_out(tensor, bytes);
+    lua_pushlstring(L, bytes, length);
+    return 1;
+}
+
+/* A tensor that is already there is shared, under a new object that closes on its own. */
+static int to_device(lua_State *L)
+{
+    nl_module *m = nl_enter(L);
+    nl_take_arguments(L, 2);
+    nl_object *object = nl_new(L, m, NL_TENSOR);
+    neap_tensor *tensor = self(L);
+    const char *device = nl_check_text(L, 2, "the device");
+    if (strcmp(device, neap_tensor_device(tensor)) != 0) {
+        nl_fail_unknown(L, "device", device,
+                        (const char *const[]){neap_tensor_device(tensor), NULL});
+    }
+    nl_adopt_tensor(L, m, object, neap_tensor_retain(tensor));
+    return 1;
+}
+
+static int format(lua_State *L)
+{
+    char text[NEAP_TENSOR_TEXT];
+    lua_pushstring(L, neap_tensor_format(self(L), text, sizeof text));
+    return 1;
+}
+
+const luaL_Reg nl_tensor_functions[] = {
+    {"tensor", from_table}, {"zeros", zeros}, {"full", full}, {"from_bytes", from_bytes}, {0}};
+
+static const luaL_Reg methods[] = {
+    {"get", get},      {"set", set}, {"item", item}, {"totable", to_table}, {"bytes", to_bytes},
+    {"to", to_device}, {0}};
+
+static const luaL_Reg fields[] = {
+    {"shape", get_shape}, {"type", get_type}, {"device", get_device}, {0}};
+
+const nl_class nl_tensor_class = {NL_TENSOR, methods, fields, format};
