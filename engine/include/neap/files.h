@@ -18,8 +18,12 @@ NEAP_API neap_status neap_graph_parse_onnx(neap_context *context, const void *mo
  * beside it. */
 NEAP_API neap_status neap_graph_save(const neap_graph *graph, const char *path, neap_error *error);
 
+/* Every version, order and byte order of .npy gives a contiguous tensor. For parsing, `path` only
+ * names the contents in errors, and may be NULL. */
 NEAP_API neap_status neap_npy_read(neap_context *context, const char *path, neap_tensor **tensor,
                                    neap_error *error);
+NEAP_API neap_status neap_npy_parse(neap_context *context, const void *contents, size_t bytes,
+                                    const char *path, neap_tensor **tensor, neap_error *error);
 NEAP_API neap_status neap_npy_write(neap_context *context, const char *path,
                                     const neap_tensor *tensor, neap_error *error);
 
@@ -28,7 +32,8 @@ typedef struct neap_named_tensor {
     neap_tensor *tensor;
 } neap_named_tensor;
 
-/* The tensors of a .safetensors file. Retain those that must outlive it. */
+/* The tensors of a .safetensors file, in the order of its header, with BF16 read as f32. Retain
+ * those that must outlive it. */
 typedef struct neap_bundle neap_bundle;
 
 NEAP_API neap_status neap_safetensors_read(neap_context *context, const char *path,

@@ -1,0 +1,23 @@
+# Each codec is used if it is found. -DCMAKE_DISABLE_FIND_PACKAGE_PNG=ON (or _JPEG) leaves one out.
+find_package(PNG)
+find_package(JPEG)
+
+add_library(neap_media_objects OBJECT media.c image.c orientation.c)
+target_include_directories(neap_media_objects PRIVATE ../include)
+set(codecs)
+foreach(codec PNG JPEG)
+  if(${codec}_FOUND)
+    string(TOLOWER ${codec} name)
+    target_sources(neap_media_objects PRIVATE ${name}_codec.c)
+    target_compile_definitions(neap_media_objects PRIVATE NEAP_WITH_${codec})
+    list(APPEND codecs ${codec}::${codec})
+  endif()
+endforeach()
+target_link_libraries(neap_media_objects PRIVATE ${codecs})
+
+add_library(neap_media SHARED $<TARGET_OBJECTS:neap_media_objects>)
+add_library(neap_media_static STATIC $<TARGET_OBJECTS:neap_media_objects>)
+set_target_properties(neap_media neap_media_static PROPERTIES OUTPUT_NAME neap-media)
+set_target_properties(neap_media PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_libraries(neap_media PUBLIC neap PRIVATE ${codecs})
+target_link_libraries(neap_media_static PUBLIC neap_static PRIVATE ${codecs})
