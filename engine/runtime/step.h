@@ -42,6 +42,7 @@ typedef struct np_step {
     void (*run)(const void *state, const np_task *task);
     const void *state;
     int64_t task_count;
+    bool ordered; /* each task needs those before it, so one thread runs them all in order */
     size_t scratch_bytes;
     double cycles; /* a rough total on one AVX2 core, which decides how many threads take part */
     const char *kernel;

@@ -1,0 +1,48 @@
+/* What the planning of a sweep hands to its tasks. */
+#ifndef NP_BACKENDS_CPU_CONTRACTION_SWEEP_STATE_H
+#define NP_BACKENDS_CPU_CONTRACTION_SWEEP_STATE_H
+
+#include "backends/cpu/contraction/sweep.h"
+
+/* A task is one piece (some rows of one region) by some columns, in some groups. Its scratch holds
+ * the nk_pair of `most_taps` taps, and then those of its rows. */
+typedef struct np_sweep_state {
+    np_sweep sweep; /* without its accesses */
+    nk_block_kernel kernel;
+    np_place source, result, bias;
+    np_weights weights;
+    bool has_weights, has_bias;
+    int64_t source_size, result_size; /* of an element */
+    int64_t panel_columns;
+
+    int64_t region_count;
+    const int64_t *first_piece; /* of each region, and after them the number of pieces */
+    int64_t most_taps;
+
+    int64_t rows_per_task, columns_per_task, column_blocks, groups_per_task, group_count;
+    int64_t depth_per_pass; /* how much of a panel stays in the first cache */
+    bool keeps_columns;     /* neighbouring tasks share their weights rather than their rows */
+} np_sweep_state;
+
+/* Loops whose positions, in row-major order, are pairs of offsets. */
+typedef struct np_pair_nest {
+    int depth;
+    int64_t total;
+    nk_pair first;
+    int64_t counts[NEAP_MAX_RANK];
+    nk_pair steps[NEAP_MAX_RANK];
+} np_pair_nest;
+
+typedef struct np_region_nests {
+    np_pair_nest rows, taps;
+    double padded_taps;
+} np_region_nests;
+
+void np_sweep_region(const np_sweep *sweep, int64_t index, np_region_nests *region);
+
+/* The rows in each piece but the last of a region that has `rows`. */
+int64_t np_sweep_piece_rows(const np_sweep_state *state, int64_t rows);
+
+void np_sweep_run(const void *state, const np_task *task);
+
+#endif

@@ -1,0 +1,176 @@
+#include "backends/cpu/contraction/weights.h"
+
+#include "kernels/contraction.h"
+#include "kernels/transpose.h"
+
+#include <string.h>
+
+/* An item of work is this many lines of one tap of one panel. */
+#define ITEM_LINES 256
+
+typedef struct packing {
+    np_weight_layout layout;
+    nk_transpose_block transpose;
+    int64_t size;  /* of an element */
+    int64_t pitch; /* the columns of a panel */
+    int64_t panels, chunks, items, items_per_task;
+    np_place from, to;
+} packing;
+
+int64_t np_stack_count(const np_stack *stack)
+{
+    int64_t count = 1;
+    for (int i = 0; i < stack->rank; i++) {
+        count *= stack->axes[i].count;
+    }
+    return count;
+}
+
+int64_t np_stack_offset(const np_stack *stack, int64_t index)
+{
+    int64_t offset = 0;
+    for (int i = stack->rank - 1; i >= 0 && index > 0; i--) {
+        offset += index % stack->axes[i].count * stack->axes[i].step;
+        index /= stack->axes[i].count;
+    }
+    return offset;
+}
+
+static void copy_line(char *to, const char *from, int64_t count, int64_t step, int64_t size)
+{
+    if (step == 1) {
+        memcpy(to, from, (size_t)(count * size));
+    } else if (size == 4) {
+        for (int64_t i = 0; i < count; i++) {
+            memcpy(to + i * 4, from + i * step * 4, 4);
+        }
+    } else {
+        for (int64_t i = 0; i < count; i++) {
+            memcpy(to + i * 8, from + i * step * 8, 8);
+        }
+    }
+}
+
+static void copy_lines(const packing *p, char *to, const char *from, int64_t lines, int64_t columns)
+{
+    const np_weight_layout *layout = &p->layout;
+    if (columns < p->pitch) {
+        memset(to, 0, (size_t)(lines * p->pitch * p->size));
+    }
+    if (layout->depth.step == 1 && layout->columns.step != 1) {
+        p->transpose(to, p->pitch, from, layout->columns.step, lines, columns);
+        return;
+    }
+    for (int64_t k = 0; k < lines; k++) {
+        copy_line(to + k * p->pitch * p->size, from + k * layout->depth.step * p->size, columns,
+                  layout->columns.step, p->size);
+    }
+}
+
+static void pack_items(const packing *p, char *to, const char *from, int64_t first, int64_t end)
+{
+    const np_weight_layout *layout = &p->layout;
+    for (int64_t item = first; item < end; item++) {
+        int64_t tap = item % layout->taps.count, rest = item / layout->taps.count;
+        int64_t panel = rest % p->panels;
+        rest /= p->panels;
+        int64_t k = rest % p->chunks * ITEM_LINES, matrix = rest / p->chunks;
+        int64_t column = panel * p->pitch;
+        int64_t source = np_stack_offset(&layout->stack, matrix) + tap * layout->taps.step +
+                         k * layout->depth.step + column * layout->columns.step;
+        int64_t line =
+            ((matrix * p->panels + panel) * layout->taps.count + tap) * layout->depth.count + k;
+        copy_lines(p, to + line * p->pitch * p->size, from + source * p->size,
+                   np_least(ITEM_LINES, layout->depth.count - k),
+                   np_least(p->pitch, layout->columns.count - column));
+    }
+}
+
+static void run_packing(const void *state, const np_task *task)
+{
+    const packing *p = state;
+    int64_t first = task->index * p->items_per_task;
+    pack_items(p, np_address(task, p->to), np_address(task, p->from), first,
+               np_least(first + p->items_per_task, p->items));
+}
+
+static np_buffer *pack_on_each_run(np_sink *sink, const np_access *operand, packing p,
+                                   int64_t bytes)
+{
+    np_buffer *buffer = np_sink_temporary(sink, bytes);
+    double cycles = (double)bytes / 8 + (double)p.items * 50;
+    p.items_per_task = np_items_per_task(cycles / (double)p.items);
+    p.from = np_sink_read(sink, operand);
+    p.to = np_sink_use(sink, buffer, true, 0);
+    np_sink_add(sink, &(np_step){.run = run_packing,
+                                 .state = np_region_copy(sink->keep, &p, sizeof p),
+                                 .task_count = np_ceil_div(p.items, p.items_per_task),
+                                 .cycles = cycles,
+                                 .kernel = "pack"});
+    return buffer;
+}
+
+static int64_t packed_bytes(np_sink *sink, const packing *p)
+{
+    const np_weight_layout *layout = &p->layout;
+    const int64_t factors[] = {np_stack_count(&layout->stack), p->panels, layout->taps.count,
+                               layout->depth.count, p->pitch};
+    int64_t bytes = p->size;
+    for (size_t i = 0; i < NP_COUNT(factors); i++) {
+        if (!NP_MUL_FITS(bytes, factors[i], &bytes)) {
+            np_raise(sink->trap, NEAP_ERROR_LIMIT, "the packed weights would exceed 2^63 bytes");
+        }
+    }
+    return bytes;
+}
+
+static np_weights pack(np_sink *sink, const np_access *operand, const np_weight_layout *layout)
+{
+    const nk_kernels *kernels = sink->context->kernels;
+    packing p = {.layout = *layout, .size = (int64_t)neap_type_size(operand->type)};
+    p.transpose = kernels->transpose->block[p.size == 4 ? 2 : 3];
+    p.pitch = np_least(kernels->contraction->panel_columns,
+                       np_round_up(layout->columns.count, kernels->contraction->lanes));
+    p.panels = np_ceil_div(layout->columns.count, p.pitch);
+    p.chunks = np_ceil_div(layout->depth.count, ITEM_LINES);
+    int64_t bytes = packed_bytes(sink, &p), matrices = np_stack_count(&layout->stack);
+    p.items = matrices * p.chunks * p.panels * layout->taps.count;
+
+    np_weights weights = {.weight_step = p.pitch,
+                          .panel_step = layout->taps.count * layout->depth.count * p.pitch};
+    weights.stack = (np_stack){1, {{matrices, p.panels * weights.panel_step}}};
+    if (bytes == 0) {
+        weights.constant = np_region_bulk(sink->keep, 1);
+    } else if (operand->buffer->kind == NP_BUFFER_CONSTANT) {
+        char *packed = np_region_bulk(sink->keep, (size_t)bytes);
+        const char *data = operand->buffer->data;
+        pack_items(&p, packed, data + operand->offset * p.size, 0, p.items);
+        weights.constant = packed;
+    } else {
+        weights.buffer = pack_on_each_run(sink, operand, p, bytes);
+    }
+    return weights;
+}
+
+np_weights np_weights_prepare(np_sink *sink, const np_access *operand,
+                              const np_weight_layout *layout, bool read_once)
+{
+    const nk_contraction *kernels = sink->context->kernels->contraction;
+    bool readable = layout->taps.count == 1 && layout->columns.step == 1 &&
+                    layout->columns.count % kernels->lanes == 0;
+    if (!read_once || !readable || operand->buffer->kind == NP_BUFFER_CONSTANT) {
+        return pack(sink, operand, layout);
+    }
+    return (np_weights){.buffer = operand->buffer,
+                        .place.offset = operand->offset * (int64_t)neap_type_size(operand->type),
+                        .stack = layout->stack,
+                        .weight_step = layout->depth.step,
+                        .panel_step = kernels->panel_columns};
+}
+
+void np_weights_use(np_sink *sink, np_weights *weights)
+{
+    if (weights->buffer) {
+        weights->place.slot = np_sink_use(sink, weights->buffer, false, 0).slot;
+    }
+}

@@ -1,0 +1,147 @@
+/* The f32 product, on register tiles of up to NK_TILE_ROWS rows by one panel. */
+#include "kernels/isa/contraction_tiles.h"
+
+/* A single row needs this many independent sums to hide the latency of an FMA. */
+enum { WIDE_VECTORS = 8, WIDE = WIDE_VECTORS * NK_LANES };
+
+typedef nk_f32 tile_sums[NK_TILE_ROWS][WIDE_VECTORS];
+
+typedef struct tile_shape {
+    int rows, vectors;
+    int tail; /* the lanes in use in the last vector */
+} tile_shape;
+
+NK_INLINE int lanes_of(tile_shape shape, int vector)
+{
+    return vector == shape.vectors - 1 ? shape.tail : NK_LANES;
+}
+
+NK_INLINE void start(tile_sums sums, tile_shape shape, const nk_block *block, const nk_pair *rows,
+                     int64_t column)
+{
+    const float *result = (const float *)block->result + column;
+    NK_UNROLLED
+    for (int r = 0; r < shape.rows; r++) {
+        NK_UNROLLED
+        for (int v = 0; v < shape.vectors; v++) {
+            const float *from = result + rows[r].partner + v * NK_LANES;
+            sums[r][v] =
+                block->accumulates ? nk_load_lanes(from, lanes_of(shape, v)) : nk_f32_zero();
+        }
+    }
+}
+
+NK_INLINE void take_in(tile_sums sums, tile_shape shape, const float *const *sources, int64_t at,
+                       const float *weights, int64_t panel_step)
+{
+    nk_f32 loaded[WIDE_VECTORS];
+    NK_UNROLLED
+    for (int v = 0; v < shape.vectors; v++) {
+        loaded[v] = nk_f32_load(weights + v / NK_PANEL_VECTORS * panel_step +
+                                v % NK_PANEL_VECTORS * NK_LANES);
+    }
+    NK_UNROLLED
+    for (int r = 0; r < shape.rows; r++) {
+        nk_f32 factor = nk_f32_splat(sources[r][at]);
+        NK_UNROLLED
+        for (int v = 0; v < shape.vectors; v++) {
+            sums[r][v] = nk_f32_fma(factor, loaded[v], sums[r][v]);
+        }
+    }
+}
+
+NK_INLINE void finish(tile_sums sums, tile_shape shape, const nk_block *block, const nk_pair *rows,
+                      int64_t column)
+{
+    if (block->bias) {
+        NK_UNROLLED
+        for (int v = 0; v < shape.vectors; v++) {
+            const float *from = (const float *)block->bias + column + v * NK_LANES;
+            nk_f32 bias = nk_load_lanes(from, lanes_of(shape, v));
+            NK_UNROLLED
+            for (int r = 0; r < shape.rows; r++) {
+                sums[r][v] = nk_f32_add(sums[r][v], bias);
+            }
+        }
+    }
+    float *result = (float *)block->result + column;
+    NK_UNROLLED
+    for (int r = 0; r < shape.rows; r++) {
+        float *to = result + rows[r].partner;
+        NK_UNROLLED
+        for (int v = 0; v < shape.vectors; v++) {
+            nk_store_lanes(to + v * NK_LANES, sums[r][v], lanes_of(shape, v));
+        }
+    }
+}
+
+NK_INLINE void tile(tile_shape shape, const nk_block *block, const nk_pair *rows, int64_t column)
+{
+    tile_sums sums;
+    start(sums, shape, block, rows, column);
+    const float *sources[NK_TILE_ROWS];
+    NK_UNROLLED
+    for (int r = 0; r < shape.rows; r++) {
+        sources[r] = (const float *)block->source + rows[r].source;
+    }
+    const float *panel = (const float *)block->weights + column / NK_PANEL * block->panel_step;
+    for (int64_t t = 0; t < block->tap_count; t++) {
+        int64_t at = block->taps[t].source;
+        const float *weights = panel + block->taps[t].partner;
+        for (int64_t k = block->depth; k > 0; k--) {
+            take_in(sums, shape, sources, at, weights, block->panel_step);
+            at += block->source_step;
+            weights += block->weight_step;
+        }
+    }
+    finish(sums, shape, block, rows, column);
+}
+
+typedef void (*tile_kernel)(const nk_block *block, const nk_pair *rows, int64_t column, int tail);
+
+#if NK_REGISTERS >= 32
+#define EACH_WIDTH(X, rows) X(rows, 1) X(rows, 2) X(rows, 3) X(rows, 4)
+#else
+#define EACH_WIDTH(X, rows) X(rows, 1) X(rows, 2)
+#endif
+#define EACH_TILE(X) \
+    EACH_WIDTH(X, 1) \
+    EACH_WIDTH(X, 2) EACH_WIDTH(X, 3) EACH_WIDTH(X, 4) EACH_WIDTH(X, 5) EACH_WIDTH(X, 6)
+
+#define DEFINE_TILE(height, width)                                                  \
+    static void tile_##height##_##width(const nk_block *block, const nk_pair *rows, \
+                                        int64_t column, int tail)                   \
+    {                                                                               \
+        tile((tile_shape){height, width, tail}, block, rows, column);               \
+    }
+EACH_TILE(DEFINE_TILE)
+
+#define NAME_TILE(height, width) [(height)-1][(width)-1] = tile_##height##_##width,
+static const tile_kernel tiles[NK_TILE_ROWS][NK_PANEL_VECTORS] = {EACH_TILE(NAME_TILE)};
+
+/* Shares the last rows between two tiles, since a low tile waits on its own sums. */
+static int next_height(int64_t left)
+{
+    if (left >= 2 * NK_TILE_ROWS) {
+        return NK_TILE_ROWS;
+    }
+    return (int)(left > NK_TILE_ROWS ? (left + 1) / 2 : left);
+}
+
+void NK_PER_ISA(nk_product_f32)(const nk_block *block)
+{
+    int64_t column = 0;
+    for (; block->row_count == 1 && column + WIDE <= block->columns; column += WIDE) {
+        tile((tile_shape){1, WIDE_VECTORS, NK_LANES}, block, block->rows, column);
+    }
+    for (; column < block->columns; column += NK_PANEL) {
+        int last =
+            (int)(block->columns - column < NK_PANEL ? block->columns - column : NK_PANEL) - 1;
+        for (int64_t row = 0; row < block->row_count;) {
+            int height = next_height(block->row_count - row);
+            tiles[height - 1][last / NK_LANES](block, block->rows + row, column,
+                                               last % NK_LANES + 1);
+            row += height;
+        }
+    }
+}
