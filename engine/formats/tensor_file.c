@@ -1,7 +1,6 @@
 #include "formats/tensor_file.h"
 
 #include "base/context.h"
-#include "base/error.h"
 
 #include <string.h>
 
@@ -29,9 +28,6 @@ neap_status np_tensor_file_protect(neap_context *context, const char *path,
     protected_call call = {{.heap = context->heap, .trap = &trap}, body, argument};
     neap_status status = np_protect(&trap, call_body, &call);
     np_region_free(&call.region);
-    if (status != NEAP_OK && error) {
-        np_error_place(error, &site);
-    }
     return status;
 }
 

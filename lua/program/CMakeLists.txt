@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(neap_program ${sources})
+set_target_properties(neap_program PROPERTIES OUTPUT_NAME neap)
+target_compile_definitions(neap_program PRIVATE _XOPEN_SOURCE=700)
+target_link_libraries(neap_program PRIVATE neap_lua_static neap_media_static neap_static m)

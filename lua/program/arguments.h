@@ -1,0 +1,42 @@
+/* The command line, as far as it can be understood without opening a file. */
+#ifndef PROGRAM_ARGUMENTS_H
+#define PROGRAM_ARGUMENTS_H
+
+#include "common.h"
+
+/* The flags that only some commands take. The first three go by neap_port_kind. */
+enum {
+    FLAG_INPUT = 1 << NEAP_INPUTS,
+    FLAG_PARAM = 1 << NEAP_PARAMS,
+    FLAG_OUTPUT = 1 << NEAP_OUTPUTS,
+    FLAG_DUMP_PASSES = 1 << 3,
+    FLAG_SECONDS = 1 << 4
+};
+
+typedef struct words {
+    const char **items;
+    size_t count;
+} words;
+
+typedef struct arguments {
+    char **all;
+    int count;
+    int script; /* the index in `all` of the Lua script to run, or 0 */
+
+    const char *command; /* this and the next may be NULL */
+    const char *subject; /* a file, or an operation */
+    unsigned flags;      /* the FLAG_s that were given */
+    words ports[3];      /* the values of -i, -p and -o, by neap_port_kind */
+    neap_context_options context;
+    double seconds;
+    bool json, help, version;
+} arguments;
+
+/* Call arguments_free() even if this fails. */
+bool arguments_parse(arguments *args, int count, char **all, neap_error *error);
+void arguments_free(arguments *args);
+
+/* Fails if a FLAG_ beyond `allowed` was given. `taker` names the command in the message. */
+bool arguments_allow(const arguments *args, unsigned allowed, const char *taker, neap_error *error);
+
+#endif

@@ -1,0 +1,82 @@
+#include "common.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+#include <unistd.h>
+
+void *allocate_zeros(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory) {
+        say("neap: out of memory\n");
+        exit(EXIT_FAILURE);
+    }
+    return memory;
+}
+
+char *new_text(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    size_t capacity = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+    va_end(args);
+    char *text = allocate_zeros(capacity, 1);
+    va_start(args, format);
+    (void)vsnprintf(text, capacity, format, args);
+    va_end(args);
+    return text;
+}
+
+bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+bool path_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool parse_number(const char *text, double *number)
+{
+    char *end = NULL;
+    *number = strtod(text, &end);
+    return end > text && !*end && !isspace((unsigned char)*text);
+}
+
+double clock_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+bool fail(neap_error *error, const char *file, const char *format, ...)
+{
+    char text[sizeof error->message];
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    neap_error_set(error, NEAP_ERROR_ARGUMENT, &(neap_site){file}, "%s", text);
+    return false;
+}
+
+void say(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    (void)vfprintf(stderr, format, args);
+    va_end(args);
+}
+
+void say_error(const neap_error *error)
+{
+    say("%s%s\n", error->file[0] ? "" : "neap: ", error->message);
+}

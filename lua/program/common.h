@@ -1,0 +1,29 @@
+/* Memory, text, time and failures, for the whole program. */
+#ifndef PROGRAM_COMMON_H
+#define PROGRAM_COMMON_H
+
+#include <neap/neap.h>
+
+enum { EXIT_USAGE = 2, PATTERN_TEXT = 1024 };
+
+/* These two give memory for free(), and end the program if there is none. */
+void *allocate_zeros(size_t count, size_t size);
+char *new_text(const char *format, ...) NEAP_PRINTF(1, 2);
+
+/* Matches in any letter case. */
+bool has_extension(const char *path, const char *extension);
+bool path_exists(const char *path);
+
+/* Reads all of `text` as one number. */
+bool parse_number(const char *text, double *number);
+
+double clock_seconds(void);
+
+/* Fills `error`, and returns false. `file` may be NULL. */
+bool fail(neap_error *error, const char *file, const char *format, ...) NEAP_PRINTF(3, 4);
+
+/* Both print to standard error. */
+void say(const char *format, ...) NEAP_PRINTF(1, 2);
+void say_error(const neap_error *error);
+
+#endif

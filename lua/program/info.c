@@ -1,0 +1,58 @@
+/* neap info */
+#include "commands.h"
+#include "json.h"
+
+#include <stdio.h>
+
+static void print_text(const neap_context_info *info)
+{
+    printf("version   %s\n", neap_version());
+    printf("cpu       %s\n", info->cpu_name);
+    printf("features  %s\n", info->cpu_features);
+    printf("caches    L1 %zu KiB, L2 %zu KiB, L3 %zu KiB\n", info->cache_bytes[0] >> 10,
+           info->cache_bytes[1] >> 10, info->cache_bytes[2] >> 10);
+    printf("paths    ");
+    for (const char *const *isa = info->isas; *isa; isa++) {
+        printf(" %s", *isa);
+    }
+    printf("\nisa       %s\n", info->isa);
+    printf("threads   %d (%d usable cores)\n", info->threads, info->usable_cores);
+    printf("jit       %s\n", info->jit ? "on" : "off");
+    printf("fusion    %s\n", neap_fusion_name(info->fusion));
+    printf("device    %s\n", info->device);
+    printf("memory    up to %g MiB\n", (double)info->memory_limit / (1 << 20));
+}
+
+static void print_json(const neap_context_info *info)
+{
+    json out = {0};
+    json_open(&out, NULL, '{');
+    json_text(&out, "version", neap_version());
+    json_text(&out, "cpu", info->cpu_name);
+    json_text(&out, "features", info->cpu_features);
+    json_open(&out, "cache_bytes", '[');
+    for (int level = 0; level < 3; level++) {
+        json_integer(&out, NULL, (int64_t)info->cache_bytes[level]);
+    }
+    json_close(&out, ']');
+    json_open(&out, "isas", '[');
+    for (const char *const *isa = info->isas; *isa; isa++) {
+        json_text(&out, NULL, *isa);
+    }
+    json_close(&out, ']');
+    json_text(&out, "isa", info->isa);
+    json_integer(&out, "threads", info->threads);
+    json_integer(&out, "usable_cores", info->usable_cores);
+    json_bool(&out, "jit", info->jit);
+    json_text(&out, "fusion", neap_fusion_name(info->fusion));
+    json_text(&out, "device", info->device);
+    json_number(&out, "memory_limit", (double)info->memory_limit);
+    json_close(&out, '}');
+}
+
+bool show_info(neap_context *context, const arguments *args, neap_error *error)
+{
+    (void)error;
+    (args->json ? print_json : print_text)(neap_context_describe(context));
+    return true;
+}

@@ -1,0 +1,133 @@
+#include "commands.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char usage[] =
+    "usage: neap COMMAND [FLAGS]\n"
+    "\n"
+    "  run FILE.lua [ARGS]  run a script; flags come before the file\n"
+    "  run GRAPH            run a YAML or ONNX graph on files\n"
+    "  check GRAPH          validate, and list inputs, params, outputs and advisories\n"
+    "  bench GRAPH          time warm runs into preallocated outputs\n"
+    "  ops [NAME]           list the operations, or describe one\n"
+    "  info                 describe the CPU, its caches, the paths and the devices\n"
+    "\n"
+    "For a graph, where NAME= may be left out if there is only one:\n"
+    "  -i NAME=PATH         read an input from .png, .jpg, .npy or .safetensors\n"
+    "  -o NAME=PATH         write an output; one without -o is printed\n"
+    "  -p NAME=VALUE        set a param to 1.5, true, '[1, 2]' or a file\n"
+    "  --seconds N          how long bench runs (1)\n"
+    "  --dump-passes        show the primitives after each pass of the planner\n"
+    "A batch: neap run GRAPH -i 'in/*.png' -o 'out/{stem}.png'\n"
+    "\n"
+    "For every command, with the variable that a flag overrides:\n"
+    "  --threads N                      NEAP_THREADS\n"
+    "  --isa scalar|avx2|avx512|neon    NEAP_ISA\n"
+    "  --jit on|off                     NEAP_JIT\n"
+    "  --fusion max|on|off              NEAP_FUSION\n"
+    "  --device NAME                    NEAP_DEVICE\n"
+    "  --memory-limit SIZE              NEAP_MEMORY_LIMIT\n"
+    "  --json, --help, --version\n"
+    "\n"
+    "The exit status is 0, 1 for a failure, or 2 for wrong usage.\n";
+
+typedef struct command {
+    const char *name;
+    command_function *run;
+    unsigned flags;
+    enum { NO_SUBJECT, ANY_SUBJECT, NEEDS_FILE } subject;
+} command;
+
+enum { GRAPH_FLAGS = FLAG_INPUT | FLAG_PARAM | FLAG_DUMP_PASSES };
+
+static const command script = {"a script", run_script, 0, NEEDS_FILE};
+static const command commands[] = {
+    {"run", run_graph, GRAPH_FLAGS | FLAG_OUTPUT, NEEDS_FILE},
+    {"check", check_graph, GRAPH_FLAGS, NEEDS_FILE},
+    {"bench", bench_graph, GRAPH_FLAGS | FLAG_SECONDS, NEEDS_FILE},
+    {"ops", show_operations, 0, ANY_SUBJECT},
+    {"info", show_info, 0, NO_SUBJECT},
+};
+
+static const command *find_command(const arguments *args)
+{
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        if (strcmp(args->command, commands[i].name) == 0) {
+            return args->script ? &script : &commands[i];
+        }
+    }
+    return NULL;
+}
+
+static bool check_usage(const command *chosen, const arguments *args, neap_error *error)
+{
+    if (!chosen) {
+        return fail(error, NULL, "unknown command '%s'; there are run, check, bench, ops and info",
+                    args->command);
+    }
+    if (chosen->subject == NO_SUBJECT && args->subject) {
+        return fail(error, NULL, "unexpected argument '%s'", args->subject);
+    }
+    if (chosen->subject == NEEDS_FILE && !args->subject) {
+        return fail(error, NULL, "%s needs a file", chosen->name);
+    }
+    if (chosen->subject == NEEDS_FILE && !args->script && has_extension(args->subject, ".lua")) {
+        return fail(error, NULL, "%s takes a YAML or ONNX graph; a script can g:save(path) one",
+                    chosen->name);
+    }
+    return arguments_allow(args, chosen->flags, chosen->name, error);
+}
+
+static int wrong_usage(const neap_error *error)
+{
+    say_error(error);
+    say("See 'neap --help'.\n");
+    return EXIT_USAGE;
+}
+
+static int dispatch(const arguments *args, neap_error *error)
+{
+    if (args->help || (args->command && strcmp(args->command, "help") == 0)) {
+        printf("%s", usage);
+        return EXIT_SUCCESS;
+    }
+    if (args->version) {
+        printf(args->json ? "{\"version\": \"%s\"}\n" : "neap %s\n", neap_version());
+        return EXIT_SUCCESS;
+    }
+    if (!args->command) {
+        say("%s", usage);
+        return EXIT_USAGE;
+    }
+    const command *chosen = find_command(args);
+    if (!check_usage(chosen, args, error)) {
+        return wrong_usage(error);
+    }
+    neap_context *context = NULL;
+    if (neap_context_create(&args->context, &context, error) == NEAP_ERROR_ARGUMENT) {
+        return wrong_usage(error);
+    }
+    bool succeeded = context && chosen->run(context, args, error);
+    if (!succeeded && error->message[0]) {
+        say_error(error);
+    }
+    neap_context_release(context);
+    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int count, char **all)
+{
+    arguments args;
+    neap_error error = {NEAP_OK};
+    int status =
+        arguments_parse(&args, count, all, &error) ? dispatch(&args, &error) : wrong_usage(&error);
+    arguments_free(&args);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        say("neap: cannot write to standard output: %s\n", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    return status;
+}

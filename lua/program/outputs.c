@@ -1,0 +1,240 @@
+#include "outputs.h"
+
+#include "folders.h"
+#include <neap/media.h>
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Where one -o goes, for one file of the batch. */
+typedef struct target {
+    const binding *given;
+    size_t index;
+    char *path;
+    char *resolved;
+    char *staged; /* holds the contents until every output is written */
+} target;
+
+/* Sorted, so those that share a file are neighbours. */
+typedef struct targets {
+    target *items, *end;
+} targets;
+
+static bool is_bundle(const char *path)
+{
+    return has_extension(path, ".safetensors");
+}
+
+static bool takes_port(const binding *given, size_t port)
+{
+    return given->port == port || given->port == EVERY_PORT;
+}
+
+static int compare_targets(const void *first, const void *second)
+{
+    const target *a = first;
+    const target *b = second;
+    int order = strcmp(a->resolved, b->resolved);
+    return order ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+static targets list_targets(const session *self, const batch *files, size_t first, size_t count)
+{
+    const ports *outputs = &self->outputs;
+    size_t total = count * outputs->binding_count;
+    target *items = allocate_zeros(total, sizeof *items);
+    for (size_t i = 0; i < total; i++) {
+        items[i] = (target){&outputs->bindings[i / count], first + i % count};
+        items[i].path = batch_path(files, items[i].index, items[i].given);
+        items[i].resolved = resolve_path(items[i].path);
+    }
+    qsort(items, total, sizeof *items, compare_targets);
+    return (targets){items, items + total};
+}
+
+static void free_targets(targets list)
+{
+    for (target *item = list.items; item < list.end; item++) {
+        if (item->staged) {
+            unlink(item->staged);
+        }
+        free(item->staged);
+        free(item->resolved);
+        free(item->path);
+    }
+    free(list.items);
+}
+
+static bool check_format(const char *path, const neap_spec *spec, neap_error *error)
+{
+    return is_bundle(path) || neap_media_check(path, spec, error) == NEAP_OK;
+}
+
+static bool check_neighbours(const batch *files, const target *a, const target *b,
+                             neap_error *error)
+{
+    if (strcmp(a->resolved, b->resolved) != 0) {
+        return true;
+    }
+    if (a->index != b->index) {
+        return fail(error, b->path, "both '%s' and '%s' would be written here%s",
+                    files->files[a->index], files->files[b->index],
+                    batch_varies(files, b->given) ? "" : "; put {stem} in the path");
+    }
+    return is_bundle(b->path) ||
+           fail(error, b->path,
+                "two outputs would be written here; only .safetensors holds several");
+}
+
+bool check_outputs(const session *self, const batch *files, neap_error *error)
+{
+    static const neap_spec fits_any_format = {NEAP_U8, 2, {1, 1}};
+    targets list = list_targets(self, files, 0, files->lead ? files->count : 1);
+    bool valid = true;
+    for (const target *item = list.items; valid && item < list.end; item++) {
+        valid = check_format(item->path, &fits_any_format, error) &&
+                (files->lead || check_place(item->path, error)) &&
+                (item == list.items || check_neighbours(files, item - 1, item, error));
+    }
+    free_targets(list);
+    return valid;
+}
+
+static bool write_bundle(const session *self, targets group, const char *path, neap_error *error)
+{
+    neap_named_tensor *named = allocate_zeros(self->outputs.count, sizeof *named);
+    size_t count = 0;
+    for (size_t port = 0; port < self->outputs.count; port++) {
+        const target *item = group.items;
+        while (item < group.end && !takes_port(item->given, port)) {
+            item++;
+        }
+        if (item < group.end) {
+            named[count].name = session_port(self, NEAP_OUTPUTS, port)->name;
+            named[count++].tensor = self->outputs.tensors[port];
+        }
+    }
+    neap_status status = neap_safetensors_write(self->context, path, named, count, error);
+    free(named);
+    return status == NEAP_OK;
+}
+
+static bool write_file(const session *self, targets group, const char *path, neap_error *error)
+{
+    if (is_bundle(path)) {
+        return write_bundle(self, group, path, error);
+    }
+    const neap_tensor *tensor = self->outputs.tensors[group.items->given->port];
+    return neap_media_write(self->context, path, tensor, NULL, error) == NEAP_OK;
+}
+
+static bool stage_file(const session *self, targets group, size_t number, neap_error *error)
+{
+    target *item = group.items;
+    struct stat old;
+    bool exists = stat(item->resolved, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        return write_file(self, group, item->path, error); /* a pipe must not be replaced */
+    }
+    int folder = (int)(strrchr(item->resolved, '/') - item->resolved);
+    item->staged = new_text("%.*s/.neap-%ld-%zu%s", folder, item->resolved, (long)getpid(), number,
+                            strrchr(item->path, '.'));
+    if (!write_file(self, group, item->staged, error)) {
+        const char *mention = strstr(error->message, item->staged);
+        return mention && fail(error, NULL, "%.*s%s%s", (int)(mention - error->message),
+                               error->message, item->path, mention + strlen(item->staged));
+    }
+    if (exists) {
+        chmod(item->staged, old.st_mode);
+    }
+    return true;
+}
+
+/* The last file needs no staging: once it is written, only renames are left. */
+static bool write_all(const session *self, targets list, neap_error *error)
+{
+    for (targets group = {list.items, list.items}; group.end < list.end; group.items = group.end) {
+        while (group.end < list.end && strcmp(group.end->resolved, group.items->resolved) == 0) {
+            group.end++;
+        }
+        if (!(group.end < list.end
+                  ? stage_file(self, group, (size_t)(group.end - list.items), error)
+                  : write_file(self, group, group.items->path, error))) {
+            return false;
+        }
+    }
+    for (target *item = list.items; item < list.end; item++) {
+        if (item->staged && rename(item->staged, item->resolved) != 0) {
+            return fail(error, item->path, "cannot replace the file: %s", strerror(errno));
+        }
+    }
+    return true;
+}
+
+bool write_outputs(const session *self, const batch *files, size_t index, neap_error *error)
+{
+    targets list = list_targets(self, files, index, 1);
+    bool succeeded = true;
+    for (const target *item = list.items; succeeded && item < list.end; item++) {
+        size_t port = item->given->port;
+        succeeded = port == EVERY_PORT ||
+                    check_format(item->path, neap_tensor_spec(self->outputs.tensors[port]), error);
+    }
+    for (const target *item = list.items; succeeded && files->lead && item < list.end; item++) {
+        succeeded = create_folders(item->path, error) && check_place(item->path, error);
+    }
+    /* An interrupt waits, so that it leaves no temporary file and no half of a set. */
+    sigset_t interrupts;
+    sigset_t before;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &interrupts, &before);
+    succeeded = succeeded && write_all(self, list, error);
+    free_targets(list);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return succeeded;
+}
+
+static void print_json(json *out, const char *name, const neap_tensor *tensor, const char *path)
+{
+    json_open(out, name, '{');
+    json_spec(out, neap_tensor_spec(tensor));
+    if (path) {
+        json_text(out, "file", path);
+    } else {
+        json_values(out, "values", tensor);
+    }
+    json_close(out, '}');
+}
+
+void print_outputs(const session *self, const batch *files, size_t index, json *out)
+{
+    if (out) {
+        json_open(out, "outputs", '{');
+    }
+    for (size_t port = 0; port < self->outputs.count; port++) {
+        const char *name = session_port(self, NEAP_OUTPUTS, port)->name;
+        char *path = NULL;
+        for (size_t i = 0; !path && i < self->outputs.binding_count; i++) {
+            const binding *given = &self->outputs.bindings[i];
+            path = takes_port(given, port) ? batch_path(files, index, given) : NULL;
+        }
+        if (out) {
+            print_json(out, name, self->outputs.tensors[port], path);
+        } else if (!path) {
+            char text[NEAP_TENSOR_TEXT];
+            printf("%s%s%s = %s\n", files->lead ? files->files[index] : "", files->lead ? ": " : "",
+                   name, neap_tensor_format(self->outputs.tensors[port], text, sizeof text));
+        }
+        free(path);
+    }
+    if (out) {
+        json_close(out, '}');
+    }
+}

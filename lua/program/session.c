@@ -1,0 +1,200 @@
+#include "session.h"
+
+#include "params.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const nouns[] = {"input", "param", "output"};
+
+const neap_port *session_port(const session *self, neap_port_kind kind, size_t index)
+{
+    return neap_pipeline_port(self->pipeline, kind, index);
+}
+
+/* Names may hold '=' themselves, so the longest that fits wins. */
+static bool match_name(const session *self, neap_port_kind kind, const char *word, binding *found)
+{
+    *found = (binding){EVERY_PORT, word};
+    const neap_port *port = NULL;
+    for (size_t i = 0; (port = session_port(self, kind, i)); i++) {
+        size_t length = strlen(port->name);
+        if (strncmp(word, port->name, length) == 0 && word[length] == '=' &&
+            word + length >= found->value) {
+            *found = (binding){i, word + length + 1};
+        }
+    }
+    return found->port != EVERY_PORT;
+}
+
+/* Tells a misspelt name from a path that holds '='. */
+static bool seems_named(const char *word)
+{
+    size_t length = strcspn(word, "=");
+    if (!word[length] || path_exists(word)) {
+        return false;
+    }
+    while (length > 0 && word[length] != '/') {
+        length--;
+    }
+    char *folder = new_text("%.*s", (int)length, word);
+    bool named = !path_exists(folder);
+    free(folder);
+    return named;
+}
+
+static bool bind(const session *self, neap_port_kind kind, const char *word, binding *found,
+                 neap_error *error)
+{
+    const char *graph = self->args->subject;
+    if (match_name(self, kind, word, found)) {
+        return *found->value || fail(error, NULL, "nothing follows '%s'", word);
+    }
+    if (seems_named(word)) {
+        char *name = new_text("%.*s", (int)strcspn(word, "="), word);
+        neap_pipeline_find(self->pipeline, kind, name, &found->port, error);
+        free(name);
+        return !error->file[0] && fail(error, graph, "%s", error->message);
+    }
+    size_t count = neap_pipeline_port_count(self->pipeline, kind);
+    if (count == 0) {
+        return fail(error, graph, "the graph has no %ss, so '%s' has no use", nouns[kind], word);
+    }
+    if (count == 1) {
+        found->port = 0;
+    } else if (kind == NEAP_PARAMS || !has_extension(word, ".safetensors")) {
+        return fail(error, graph, "the graph has %zu %ss, so name one, as in -%c %s=%s", count,
+                    nouns[kind], nouns[kind][0], session_port(self, kind, 0)->name, word);
+    }
+    return true;
+}
+
+static bool bind_all(session *self, neap_port_kind kind, ports *side, neap_error *error)
+{
+    const words *given = &self->args->ports[kind];
+    side->count = neap_pipeline_port_count(self->pipeline, kind);
+    side->tensors = allocate_zeros(side->count, sizeof *side->tensors);
+    side->bindings = allocate_zeros(given->count, sizeof *side->bindings);
+    for (size_t i = 0; i < given->count; i++) {
+        binding *next = &side->bindings[side->binding_count++];
+        if (!bind(self, kind, given->items[i], next, error)) {
+            return false;
+        }
+        for (const binding *earlier = side->bindings; earlier < next; earlier++) {
+            if (kind == NEAP_INPUTS && earlier->port == next->port && next->port != EVERY_PORT) {
+                return fail(error, NULL, "input '%s' is given twice",
+                            session_port(self, kind, next->port)->name);
+            }
+        }
+    }
+    return true;
+}
+
+static void dump_pass(void *user, const char *pass, const char *text)
+{
+    (void)user;
+    say("== after %s\n%s\n", pass, text);
+}
+
+static bool open_session(session *self, neap_error *error)
+{
+    neap_compile_options options = {sizeof options};
+    options.dump = self->args->flags & FLAG_DUMP_PASSES ? dump_pass : NULL;
+    return neap_graph_load(self->context, self->args->subject, &self->graph, error) == NEAP_OK &&
+           neap_pipeline_create(self->graph, &options, &self->pipeline, error) == NEAP_OK &&
+           bind_all(self, NEAP_INPUTS, &self->inputs, error) &&
+           bind_all(self, NEAP_PARAMS, &self->params, error) &&
+           bind_all(self, NEAP_OUTPUTS, &self->outputs, error) && set_params(self, error);
+}
+
+static void drop_tensors(ports *side)
+{
+    for (size_t i = 0; i < side->count; i++) {
+        neap_tensor_release(side->tensors[i]);
+        side->tensors[i] = NULL;
+    }
+}
+
+static void free_ports(ports *side)
+{
+    drop_tensors(side);
+    free(side->tensors);
+    free(side->bindings);
+}
+
+bool with_session(neap_context *context, const arguments *args,
+                  bool (*work)(session *self, neap_error *error), neap_error *error)
+{
+    session self = {context, args, .began = clock_seconds()};
+    bool succeeded = open_session(&self, error);
+    self.is_fixed = allocate_zeros(self.inputs.count, sizeof *self.is_fixed);
+    succeeded = succeeded && work(&self, error);
+    free(self.is_fixed);
+    free_ports(&self.inputs);
+    free_ports(&self.params);
+    free_ports(&self.outputs);
+    neap_pipeline_release(self.pipeline);
+    neap_graph_release(self.graph);
+    return succeeded;
+}
+
+bool session_run(session *self, neap_error *error)
+{
+    return neap_pipeline_run(self->pipeline, self->inputs.tensors, self->outputs.tensors, error) ==
+           NEAP_OK;
+}
+
+void session_drop_outputs(session *self)
+{
+    drop_tensors(&self->outputs);
+}
+
+static void print_advisory(json *out, const neap_advisory *advisory)
+{
+    json_open(out, NULL, '{');
+    json_text(out, "code", advisory->code);
+    json_text(out, "severity", advisory->severity);
+    json_text(out, "node", advisory->node);
+    json_text(out, "file", advisory->file);
+    json_integer(out, "line", advisory->line);
+    json_text(out, "message", advisory->message);
+    json_text(out, "fix", advisory->fix);
+    json_number(out, "cost_us", advisory->cost_us);
+    json_integer(out, "count", (int64_t)advisory->count);
+    json_close(out, '}');
+}
+
+/* These are about how the pipeline is called, which is not up to the user here. */
+static bool concerns_the_caller(const neap_advisory *advisory)
+{
+    return strcmp(advisory->code, "output_allocated") == 0 ||
+           strcmp(advisory->code, "replanned") == 0;
+}
+
+void session_advise(const session *self, json *out)
+{
+    neap_error error;
+    neap_advisories *list = NULL;
+    if (neap_pipeline_advisories(self->pipeline, &list, &error) != NEAP_OK) {
+        say("neap: cannot list the advisories: %s\n", error.message);
+        return;
+    }
+    if (out) {
+        json_open(out, "advisories", '[');
+    }
+    const neap_advisory *advisory = NULL;
+    for (size_t i = 0; (advisory = neap_advisories_at(list, i)); i++) {
+        if (concerns_the_caller(advisory)) {
+            continue;
+        }
+        if (out) {
+            print_advisory(out, advisory);
+        } else {
+            say("%s\n", advisory->text);
+        }
+    }
+    if (out) {
+        json_close(out, ']');
+    }
+    neap_advisories_release(list);
+}
