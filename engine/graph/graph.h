@@ -60,6 +60,7 @@ struct neap_graph {
     np_trap trap;
     np_region region;
     np_region scratch; /* for one call */
+    int edit_depth;
     np_dim_table dims;
     NP_LIST(const np_node *) nodes;
     size_t value_count;
@@ -75,6 +76,16 @@ struct neap_graph {
  * nodes that it added are taken back. */
 neap_status np_graph_edit(neap_graph *graph, const neap_site *site, void (*body)(void *argument),
                           void *argument, neap_error *error);
+
+/* The index of the port with this name. The error suggests a similar one. */
+neap_status np_port_find(const np_port_list *ports, neap_port_kind kind, const char *name,
+                         size_t *index, neap_error *error);
+
+/* Whether a param's limits admit the number. */
+neap_status np_param_check(const neap_port *param, double number, neap_error *error);
+
+/* A constant node as a primitive. */
+np_value *np_node_constant(np_builder *b, const np_node *node);
 
 /* neap_graph_add() with the descriptor at hand. */
 neap_status np_graph_add(neap_graph *graph, const np_op *op, const neap_arg *args, size_t count,

@@ -4,7 +4,7 @@
 
 #include "ir/value.h"
 
-#define NP_MAX_STREAMS 48
+#define NP_MAX_STREAMS 128
 #define NP_MAX_CHANNELS 4
 
 typedef enum np_stream_role {

@@ -6,7 +6,8 @@
 
 /* SUM and PRODUCT combine in one fixed order, whatever the layout. Element i goes to lane i % 16.
  * Each lane is a balanced binary tree over i / 16, in which a missing right half drops out. Then
- * lane j takes in lane j + 8, then j + 4, j + 2 and j + 1. The sum of nothing is +0.
+ * lane j takes in lane j + 8, then j + 4, j + 2 and j + 1. The sum of nothing is +0. More than
+ * NP_REDUCE_LENGTH elements are reduced in blocks of that many, and then the blocks' results.
  * MIN and MAX pass NaN on and order -0 below +0. Over nothing they give the type's far end. */
 typedef enum np_reduction {
     NP_REDUCE_SUM,
@@ -15,8 +16,10 @@ typedef enum np_reduction {
     NP_REDUCE_MAX
 } np_reduction;
 
+#define NP_REDUCE_LENGTH 4096
+
 /* The operand is [outer, length, inner] and the result [outer, 1, inner], of one type: f32, f64,
- * i32 or i64. No size is 0. */
+ * i32 or i64. No size is 0, and `length` is at most NP_REDUCE_LENGTH. */
 typedef struct np_reduce_details {
     int64_t reduction;
 } np_reduce_details;

@@ -91,6 +91,10 @@ typedef struct np_value {
 
     /* The elements of a small integer value, where they follow from shapes and constants. */
     const np_dim *contents;
+
+    /* For the pass in progress. */
+    struct np_value *replacement;
+    size_t uses;
 } np_value;
 
 #define NP_MAX_CONTENTS 32

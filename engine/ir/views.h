@@ -8,6 +8,9 @@
 np_value *np_view(np_builder *b, np_value *x, const np_shape *shape, np_dim offset,
                   const np_dim *strides);
 
+/* Whether x is a view of all of its operand's elements, in their order. */
+bool np_is_reshape(np_builder *b, const np_value *x);
+
 /* Fails if the counts differ. */
 np_value *np_reshape(np_builder *b, np_value *x, const np_shape *shape);
 

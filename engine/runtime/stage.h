@@ -21,9 +21,9 @@ typedef struct np_buffer {
     const void *data; /* of a constant, readable while planning */
 
     /* For fusion and the memory planner. */
-    const struct np_stage *last_reader;
+    const struct np_stage *last_reader, *last_writer;
     int writers;
-    int first_step, last_step; /* -1 while no step uses it */
+    bool varies; /* with the inputs, and not just with params */
 } np_buffer;
 
 /* A strided tensor in a buffer. Offset and strides count elements. */
@@ -86,5 +86,18 @@ typedef struct np_group {
 
 int64_t np_access_count(const np_access *access);
 bool np_access_is_dense(const np_access *access);
+
+int64_t np_nest_iterations(const np_loop_nest *nest);
+
+/* Whether a stream reads across its columns with a long stride, but in order along `loop`. */
+bool np_nest_crosses(const np_loop_nest *nest, int stream, int loop);
+
+/* A loop that some stream crosses in that way, or -1. Such a nest is best walked in square tiles.
+ */
+int np_nest_crossed_loop(const np_loop_nest *nest);
+
+/* Calls `visit` on each buffer that the stage reads or writes, perhaps more than once. */
+void np_stage_visit(const np_stage *stage,
+                    void (*visit)(void *user, np_buffer *buffer, bool writes), void *user);
 
 #endif

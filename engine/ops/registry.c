@@ -1,0 +1,98 @@
+#include "ops/registry.h"
+
+#include "base/error.h"
+#include "graph/graph.h"
+
+static const struct {
+    const np_op_table *table;
+    const char *family;
+} tables[] = {
+#define LIST(table, family) {&np_ops_##table, family},
+    NP_OP_TABLES(LIST)
+#undef LIST
+};
+
+size_t neap_operation_count(void)
+{
+    size_t count = 0;
+    for (size_t t = 0; t < NP_COUNT(tables); t++) {
+        count += tables[t].table->count;
+    }
+    return count;
+}
+
+const neap_operation *neap_operation_at(size_t index)
+{
+    for (size_t t = 0; t < NP_COUNT(tables); index -= tables[t++].table->count) {
+        if (index < tables[t].table->count) {
+            return &tables[t].table->ops[index].about;
+        }
+    }
+    return NULL;
+}
+
+const char *neap_operation_family(const neap_operation *operation)
+{
+    for (size_t t = 0; t < NP_COUNT(tables); t++) {
+        for (size_t i = 0; i < tables[t].table->count; i++) {
+            if (operation == &tables[t].table->ops[i].about) {
+                return tables[t].family;
+            }
+        }
+    }
+    return "";
+}
+
+const np_op *np_op_find(const char *name)
+{
+    for (size_t t = 0; t < NP_COUNT(tables); t++) {
+        const np_op_table *table = tables[t].table;
+        for (size_t i = 0; i < table->count; i++) {
+            const char *known = table->ops[i].about.name;
+            if ((*name | ('a' - 'A')) == *known && np_same_word(known, name)) {
+                return &table->ops[i];
+            }
+        }
+    }
+    return NULL;
+}
+
+static neap_status refuse_name(const char *name, const neap_site *site, neap_error *error)
+{
+    np_suggestion suggestion = {.word = name};
+    const neap_operation *known;
+    for (size_t i = 0; (known = neap_operation_at(i)); i++) {
+        np_suggest(&suggestion, known->name);
+    }
+    return neap_error_set(error, NEAP_ERROR_NAME, site, "unknown operation '%.80s'%s", name,
+                          suggestion.text);
+}
+
+neap_status neap_operation_find(const char *name, const neap_operation **operation,
+                                neap_error *error)
+{
+    const np_op *op = np_op_find(name);
+    if (!op) {
+        return refuse_name(name, NULL, error);
+    }
+    *operation = &op->about;
+    return NEAP_OK;
+}
+
+const neap_parameter *neap_operation_parameter(const neap_operation *operation, size_t index)
+{
+    const neap_parameter *parameter = ((const np_op *)operation)->parameters;
+    for (; parameter->name && index > 0; index--) {
+        parameter++;
+    }
+    return parameter->name ? parameter : NULL;
+}
+
+neap_status neap_graph_add(neap_graph *graph, const char *operation, const neap_arg *args,
+                           size_t count, const neap_site *site, neap_values *results,
+                           neap_error *error)
+{
+    const np_op *op = np_op_find(operation);
+    return op ? np_graph_add(graph, op, args, count, site, results, error)
+              : refuse_name(operation, site, error);
+}
