@@ -65,8 +65,9 @@ typedef struct np_backend {
 
     void (*compile)(np_sink *sink, const np_group *group);
 
-    /* Called once after the last group, before any step runs. */
-    void (*finish)(np_sink *sink);
+    /* Called once after the last group, before any step runs. Returns false if the steps that asked
+     * for generated code must do without. */
+    bool (*finish)(np_sink *sink);
 } np_backend;
 
 #endif

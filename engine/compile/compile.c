@@ -1,0 +1,109 @@
+#include "compile/planner.h"
+
+#include "backends/cpu/cpu.h"
+#include "compile/affine.h"
+
+void np_plan_start(np_planner *planner, np_plan **plan)
+{
+    np_region region = {.heap = planner->recipe->context->heap, .trap = &planner->trap};
+    *plan = NP_NEW(&region, np_plan, 1);
+    (*plan)->region = region;
+}
+
+static void describe_outputs(np_plan *plan, const np_module *module)
+{
+    plan->outputs = NP_NEW(&plan->region, np_plan_port, module->output_count);
+    plan->output_count = module->output_count;
+    for (size_t i = 0; i < module->output_count; i++) {
+        const np_value *value = module->outputs[i];
+        np_plan_port *port = &plan->outputs[i];
+        port->spec = (neap_spec){value->type, value->shape.rank};
+        for (int axis = 0; axis < value->shape.rank; axis++) {
+            port->spec.shape[axis] = value->shape.dims[axis].code;
+        }
+        port->bytes = (size_t)np_value_count(value) * neap_type_size(value->type);
+    }
+}
+
+static void add_port_buffer(np_sink *sink, np_buffer_kind kind, size_t port, size_t bytes)
+{
+    np_buffer *buffer = np_sink_temporary(sink, (int64_t)bytes);
+    buffer->kind = kind;
+    buffer->port = port;
+    buffer->varies = kind == NP_BUFFER_INPUT;
+}
+
+static void keep_steps(np_plan *plan, const np_sink *sink, bool generated)
+{
+    np_step *steps = NP_NEW(&plan->region, np_step, sink->steps.count);
+    plan->threads = 1;
+    for (size_t i = 0; i < sink->steps.count; i++) {
+        steps[i] = sink->steps.items[i];
+        plan->jit_refused = plan->jit_refused || (steps[i].uses_jit && !generated);
+        steps[i].uses_jit = steps[i].uses_jit && generated;
+        plan->threads = (int)np_most(plan->threads, steps[i].threads);
+    }
+    plan->steps = steps;
+    plan->step_count = sink->steps.count;
+}
+
+void np_plan_finish(np_planner *planner, np_module *module, np_plan *plan, bool nested)
+{
+    const np_recipe *recipe = planner->recipe;
+    np_sink sink = {.context = recipe->context,
+                    .trap = &planner->trap,
+                    .keep = &plan->region,
+                    .work = module->builder.region,
+                    .threads = nested ? 1 : recipe->threads,
+                    .jit = !nested && recipe->context->info.jit,
+                    .rewrites = recipe->fusion == NEAP_FUSION_MAX};
+    describe_outputs(plan, module);
+    for (size_t i = 0; i < plan->input_count; i++) {
+        add_port_buffer(&sink, NP_BUFFER_INPUT, i, plan->inputs[i].bytes);
+    }
+    for (size_t i = 0; i < plan->param_count; i++) {
+        add_port_buffer(&sink, NP_BUFFER_PARAM, i,
+                        recipe->ports[NEAP_PARAMS].items[i]->initial->bytes);
+    }
+    for (size_t i = 0; i < plan->output_count; i++) {
+        add_port_buffer(&sink, NP_BUFFER_OUTPUT, i, plan->outputs[i].bytes);
+    }
+    neap_fusion fusion = nested ? NEAP_FUSION_ON : recipe->fusion;
+    np_stage_list stages = np_fuse(module, planner->backend, fusion, &sink, plan);
+    np_compile_groups(stages, planner->backend, fusion, &sink);
+    keep_steps(plan, &sink, planner->backend->finish(&sink));
+    np_plan_memory(plan, &sink, nested ? NULL : &planner->graph_data, recipe->context->info.arena);
+}
+
+static void plan_recipe(void *argument)
+{
+    np_planner *planner = argument;
+    np_plan_start(planner, &planner->plan);
+    np_module module = {.builder = {.trap = &planner->trap,
+                                    .region = &planner->work,
+                                    .dims = &planner->dims,
+                                    .rewrites = planner->recipe->fusion == NEAP_FUSION_MAX}};
+    np_lower(planner, &module);
+    np_run_passes(planner, &module);
+    np_plan_finish(planner, &module, planner->plan, false);
+}
+
+neap_status np_compile(const np_recipe *recipe, const np_plan_request *request, np_plan **plan,
+                       neap_error *error)
+{
+    np_planner planner = {recipe, request, &np_cpu_backend, {.error = error}};
+    planner.work = (np_region){.heap = recipe->context->heap, .trap = &planner.trap};
+    planner.nested_work = planner.work;
+    planner.dims.region = &planner.work;
+    neap_status status = np_protect(&planner.trap, plan_recipe, &planner);
+    np_plan_free(planner.nested_plan);
+    np_region_free(&planner.nested_work);
+    np_region_free(&planner.work);
+    if (status != NEAP_OK) {
+        np_plan_free(planner.plan);
+        return status;
+    }
+    planner.plan->region.trap = NULL;
+    *plan = planner.plan;
+    return NEAP_OK;
+}

@@ -1,0 +1,350 @@
+/* Decides, from the outputs back, which values are computed inside their readers' loops and which
+ * are stored. */
+#include "compile/fuser.h"
+
+#include "compile/operands.h"
+#include "ir/views.h"
+
+#include <string.h>
+
+/* Work this small costs less than a stage of its own. */
+enum { FREE_EVALUATIONS = 64, LONG_ROW = 64 };
+
+static bool may_enter(const np_fuser *f, const np_cluster *cluster, const np_value *value)
+{
+    return f->fusion != NEAP_FUSION_OFF || value->origin == cluster->stage->origin;
+}
+
+/* As cheap to compute again as to load. */
+static bool is_cheap(const np_value *value)
+{
+    if (value->kind == NP_MAP && ((const np_map_details *)value->details)->opcode == NK_CONVERT) {
+        value = value->operands[0];
+        value = value->kind == NP_VIEW ? value->operands[0] : value;
+        return np_is_leaf(value) || value->kind == NP_INDEX;
+    }
+    return value->kind == NP_VIEW || value->kind == NP_INDEX;
+}
+
+/* How often the site is computed. What stays the same along a long row is computed once for it. */
+static int64_t evaluations(const np_site *site)
+{
+    const np_cluster *cluster = site->cluster;
+    int rank = cluster->domain.rank - (cluster->channels > 1);
+    int64_t count = 1;
+    bool moves = false;
+    for (int axis = 0; axis < rank; axis++) {
+        int64_t extent = cluster->domain.extents[axis];
+        moves = moves || site->at.strides[axis];
+        count *= axis == rank - 1 && extent >= LONG_ROW && !site->at.strides[axis] ? 1 : extent;
+    }
+    return (moves ? count : 1) * (np_same_for_channels(cluster, &site->at) ? 1 : cluster->channels);
+}
+
+/* Sites that pick channels of one pixel share their instructions once the channels are unrolled. */
+static bool same_pixel(const np_site *x, const np_site *y)
+{
+    const np_shape *shape = &x->value->shape;
+    int64_t width = shape->rank ? shape->dims[shape->rank - 1].code : 1;
+    int rank = x->cluster->domain.rank - (x->cluster->channels > 1);
+    return width <= NP_MAX_CHANNELS && x->at.offset / width == y->at.offset / width &&
+           memcmp(x->at.strides, y->at.strides, rank * sizeof(int64_t)) == 0;
+}
+
+/* Whether all the value's sites in this cluster can be computed there. */
+static bool is_affordable(const np_fuser *f, const np_value *value, const np_cluster *cluster)
+{
+    const np_site *first = NULL;
+    int count = 0;
+    int64_t total = 0;
+    for (const np_site *site = f->demands[value->id].sites; site; site = site->next) {
+        if (site->cluster != cluster) {
+            continue;
+        }
+        count++;
+        if (!first || !same_pixel(first, site)) {
+            total = np_least(total + evaluations(site), NP_DIM_LIMIT);
+        }
+        first = first ? first : site;
+    }
+    return may_enter(f, cluster, value) && np_cluster_has_room(cluster, count + 1) &&
+           total <= 2 * np_value_count(value) + FREE_EVALUATIONS;
+}
+
+/* Whether several clusters want separate parts of it, so that none repeats another's work. */
+static bool is_shared_out(const np_fuser *f, const np_value *value)
+{
+    int64_t left = np_value_count(value);
+    for (const np_site *site = f->demands[value->id].sites; site && left >= 0; site = site->next) {
+        left -= evaluations(site);
+    }
+    return left >= 0;
+}
+
+static bool covers_in_order(const np_site *site)
+{
+    const np_cluster *cluster = site->cluster;
+    int64_t stride = 1;
+    int last = cluster->domain.rank - 1;
+    for (int axis = last; axis >= 0; axis--) {
+        if (axis == last && cluster->channels > 1 && site->at.strides[axis] == 0) {
+            continue;
+        }
+        if (site->at.strides[axis] != stride) {
+            return false;
+        }
+        stride *= cluster->domain.extents[axis];
+    }
+    return stride == np_value_count(site->value);
+}
+
+static bool compute_if_allowed(np_fuser *f, np_site *site)
+{
+    return site->computed ||
+           (may_enter(f, site->cluster, site->value) &&
+            (site->value->kind == NP_VIEW || np_cluster_has_room(site->cluster, 1)) &&
+            np_site_compute(f, site));
+}
+
+static bool is_output(const np_buffer *buffer)
+{
+    return buffer && buffer->kind == NP_BUFFER_OUTPUT;
+}
+
+/* Outputs of one shape are best made in one pass, as they mostly share their operands. */
+static void offer_to_newest(np_fuser *f, const np_value *value)
+{
+    np_cluster *newest = f->clusters.count ? f->clusters.items[f->clusters.count - 1] : NULL;
+    if (newest && newest->sequence == f->stages.count && f->fusion != NEAP_FUSION_OFF &&
+        newest->sequence > f->demands[value->id].first_reader &&
+        is_output(newest->stores.items[0].buffer) &&
+        np_shape_same(&newest->stores.items[0].site->value->shape, &value->shape) &&
+        is_affordable(f, value, newest)) {
+        np_affine dense = np_affine_dense(&newest->domain);
+        np_site_add(f, newest, value, &dense);
+    }
+}
+
+static np_cluster *earliest_cluster(const np_demand *demand, bool *is_only)
+{
+    np_cluster *earliest = NULL;
+    *is_only = true;
+    for (const np_site *site = demand->sites; site; site = site->next) {
+        *is_only = *is_only && (!earliest || earliest == site->cluster);
+        if (!earliest || site->cluster->sequence > earliest->sequence) {
+            earliest = site->cluster;
+        }
+    }
+    return earliest;
+}
+
+/* Stores the value from the cluster that needs it first, if that computes all of it anyway. */
+static bool store_from_reader(np_fuser *f, const np_value *value)
+{
+    np_demand *demand = &f->demands[value->id];
+    bool is_only;
+    np_cluster *home = earliest_cluster(demand, &is_only);
+    if (!home || home->sequence <= demand->first_reader || !is_affordable(f, value, home)) {
+        return false;
+    }
+    np_site *whole = NULL;
+    for (np_site *site = demand->sites; site; site = site->next) {
+        whole = site->cluster == home && covers_in_order(site) ? site : whole;
+    }
+    for (np_site *site = demand->sites; whole && site; site = site->next) {
+        if (site->cluster == home && !site->computed && !np_site_compute(f, site)) {
+            return false;
+        }
+    }
+    if (whole) {
+        np_site_store(f, whole, np_fuser_buffer(f, value, 0), &whole->at);
+    }
+    return whole;
+}
+
+static void store_parts(np_fuser *f, const np_value *concat, np_buffer *buffer)
+{
+    int axis = (int)((const np_concat_details *)concat->details)->axis;
+    np_domain shape = np_domain_of(concat);
+    np_affine to = np_affine_dense(&shape);
+    for (int i = 0; i < concat->operand_count; i++) {
+        np_domain part = np_domain_of(concat->operands[i]);
+        np_cluster_open(f, concat->operands[i], &part, buffer, &to, concat->origin);
+        to.offset += part.extents[axis] * to.strides[axis];
+    }
+}
+
+static bool joins_channels(const np_value *concat)
+{
+    int axis = (int)((const np_concat_details *)concat->details)->axis;
+    np_domain shape = np_domain_of(concat);
+    return shape.extents[axis] <= NP_MAX_CHANNELS && np_affine_dense(&shape).strides[axis] == 1;
+}
+
+/* Interleaved channels are split into planes fastest by walking them in their own order. */
+static bool store_planes(np_fuser *f, const np_value *view, np_buffer *buffer)
+{
+    int order[NEAP_MAX_RANK];
+    np_domain shape = np_domain_of(view);
+    if (shape.rank < 2 || !np_is_permutation(view, order) ||
+        shape.extents[order[shape.rank - 1]] > NP_MAX_CHANNELS) {
+        return false;
+    }
+    np_affine dense = np_affine_dense(&shape);
+    np_domain walked = shape;
+    np_affine to = {0};
+    for (int axis = 0; axis < shape.rank; axis++) {
+        walked.extents[axis] = shape.extents[order[axis]];
+        to.strides[axis] = dense.strides[order[axis]];
+    }
+    np_cluster_open(f, view->operands[0], &walked, buffer, &to, view->origin);
+    return true;
+}
+
+/* An output that only reshapes a value lends that value its buffer. */
+static bool lend_buffer(np_fuser *f, const np_value *view)
+{
+    if (!np_is_reshape(f->builder, view) || np_is_leaf(view->operands[0])) {
+        return false;
+    }
+    np_demand *demand = &f->demands[view->id];
+    np_demand *source = &f->demands[view->operands[0]->id];
+    if (source->buffer || !demand->buffer ||
+        (f->fusion == NEAP_FUSION_OFF && view->origin != view->operands[0]->origin)) {
+        return false;
+    }
+    source->buffer = demand->buffer;
+    source->first_reader = demand->first_reader;
+    return true;
+}
+
+static void load_rest(np_fuser *f, const np_value *value)
+{
+    for (np_site *site = f->demands[value->id].sites; site; site = site->next) {
+        if (!site->computed) {
+            np_site_load(f, site);
+        }
+    }
+}
+
+static void store_alone(np_fuser *f, const np_value *value)
+{
+    load_rest(f, value);
+    np_buffer *buffer = np_fuser_buffer(f, value, 0);
+    if (value->kind == NP_CONCAT && !joins_channels(value)) {
+        store_parts(f, value, buffer);
+    } else if (!lend_buffer(f, value) && !store_planes(f, value, buffer)) {
+        np_domain shape = np_domain_of(value);
+        np_affine dense = np_affine_dense(&shape);
+        np_site_compute(f, np_cluster_open(f, value, &shape, buffer, &dense, value->origin));
+    }
+}
+
+static bool compute_sites(np_fuser *f, const np_value *value)
+{
+    bool all = true;
+    for (np_site *site = f->demands[value->id].sites; site; site = site->next) {
+        all = compute_if_allowed(f, site) && all;
+    }
+    return all;
+}
+
+static void place_fusible(np_fuser *f, const np_value *value)
+{
+    np_demand *demand = &f->demands[value->id];
+    bool is_only;
+    const np_cluster *earliest = earliest_cluster(demand, &is_only);
+    if (!earliest && !demand->buffer) {
+        return;
+    }
+    bool repeats = is_cheap(value) ||
+                   (!demand->buffer &&
+                    (is_only ? is_affordable(f, value, earliest) : is_shared_out(f, value)));
+    if (repeats && compute_sites(f, value) && !demand->buffer) {
+        return;
+    }
+    if (is_output(demand->buffer) && value->kind != NP_VIEW &&
+        (value->kind != NP_CONCAT || joins_channels(value))) {
+        offer_to_newest(f, value);
+    }
+    if (store_from_reader(f, value)) {
+        load_rest(f, value);
+    } else {
+        store_alone(f, value);
+    }
+}
+
+static void place_primitive(np_fuser *f, const np_value *value)
+{
+    load_rest(f, value);
+    np_buffer *result = f->demands[value->id].buffer;
+    if (!result) {
+        return;
+    }
+    if (!f->backend->supports(value)) {
+        f->builder->origin = value->origin;
+        np_fail(f->builder, NEAP_ERROR_UNSUPPORTED, "the %s back end has no %s", f->backend->name,
+                np_primitive_name(value->kind));
+    }
+    np_stage *stage = np_fuser_stage(f, value->kind, value->origin);
+    np_access *operands = NP_NEW(f->region, np_access, value->operand_count);
+    for (int i = 0; i < value->operand_count; i++) {
+        const np_value *source = np_operand_source(f->backend, value, i, &operands[i]);
+        operands[i].buffer = np_fuser_buffer(f, source, f->stages.count);
+    }
+    stage->details = value->details;
+    stage->operands = operands;
+    stage->operand_count = value->operand_count;
+    stage->result = np_whole_access(value);
+    stage->result.buffer = result;
+}
+
+static void demand_outputs(np_fuser *f, const np_module *module)
+{
+    for (size_t i = 0; i < module->output_count; i++) {
+        const np_value *value = module->outputs[i];
+        np_buffer *buffer = f->sink->buffers.items[f->plan->input_count + f->plan->param_count + i];
+        if (!np_is_leaf(value) && !f->demands[value->id].buffer) {
+            f->demands[value->id].buffer = buffer;
+        } else if (buffer->bytes) {
+            np_domain shape = np_domain_of(value);
+            np_affine dense = np_affine_dense(&shape);
+            np_cluster_open(f, value, &shape, buffer, &dense, value->origin);
+        }
+    }
+}
+
+static void free_region(void *region)
+{
+    np_region_free(region);
+}
+
+np_stage_list np_fuse(np_module *module, const np_backend *backend, neap_fusion fusion,
+                      np_sink *sink, const np_plan *plan)
+{
+    np_builder *b = &module->builder;
+    np_fuser f = {
+        b, b->region, sink, plan, backend, fusion, NP_NEW(b->region, np_demand, b->values.count)};
+    demand_outputs(&f, module);
+    for (size_t id = b->values.count; id-- > 0;) {
+        const np_value *value = b->values.items[id];
+        if (np_is_leaf(value)) {
+            load_rest(&f, value);
+        } else if (np_value_count(value) > 0) {
+            (value->kind > NP_CONCAT ? place_primitive : place_fusible)(&f, value);
+        }
+    }
+    np_region *scratch = NP_NEW(b->region, np_region, 1);
+    *scratch = (np_region){.heap = b->region->heap, .trap = b->trap};
+    np_region_defer(b->region, free_region, scratch);
+    for (size_t i = 0; i < f.clusters.count; i++) {
+        f.clusters.items[i]->stage->nest = np_cluster_nest(f.clusters.items[i], b->region, scratch);
+        np_region_reset(scratch);
+    }
+    for (size_t i = 0, last = f.stages.count - 1; i < f.stages.count / 2; i++) {
+        np_stage *swapped = f.stages.items[i];
+        f.stages.items[i] = f.stages.items[last - i];
+        f.stages.items[last - i] = swapped;
+    }
+    return f.stages;
+}

@@ -1,0 +1,283 @@
+/* Joins neighbouring stages around a stencil or a reduction, so that what passes between them
+ * stays in the cache. */
+#include "compile/planner.h"
+
+#include "ir/stencil.h"
+
+enum { MOST_STAGES = 32 };
+
+/* The stages from `first` up to `end`, walked as this many rows. */
+typedef struct span {
+    np_stage **stages;
+    size_t first, end;
+    int64_t rows;
+} span;
+
+static bool contains(const span *s, const np_stage *stage)
+{
+    return stage && stage->position >= s->first && stage->position < s->end;
+}
+
+static bool is_made_in(const span *s, const np_buffer *buffer)
+{
+    return contains(s, buffer->last_writer);
+}
+
+static bool is_inner(const span *s, const np_buffer *buffer)
+{
+    return buffer->kind == NP_BUFFER_TEMPORARY && is_made_in(s, buffer) &&
+           contains(s, buffer->last_reader);
+}
+
+/* Whether the iterations of row y touch only row y of the stream's buffer. */
+static bool stays_in_row(const np_loop_nest *nest, int stream, int64_t rows)
+{
+    const np_walk *walk = &nest->walks[stream];
+    const np_stream *walked = &nest->program.streams[stream];
+    int64_t count = walk->buffer->bytes / nk_storage_size(walked->storage);
+    int64_t reach[2] = {walk->offset, walk->offset + walked->channels - 1};
+    int64_t left = np_nest_iterations(nest) / rows;
+    int64_t row_stride = count / rows;
+    for (int loop = nest->depth - 1; loop >= 0; loop--) {
+        int64_t inner = np_least(nest->extents[loop], left);
+        int64_t outer = nest->extents[loop] / inner;
+        if (left % inner || nest->extents[loop] % inner ||
+            (outer > 1 && walk->strides[loop] * inner != row_stride)) {
+            return false;
+        }
+        reach[walk->strides[loop] > 0] += walk->strides[loop] * (inner - 1);
+        left /= inner;
+        row_stride *= outer;
+    }
+    return walked->role != NP_STREAM_TABLE && count % rows == 0 && reach[0] >= 0 &&
+           reach[1] < count / rows;
+}
+
+static bool map_fits(const span *s, const np_loop_nest *nest)
+{
+    if (np_nest_iterations(nest) % s->rows || np_nest_crossed_loop(nest) >= 0) {
+        return false;
+    }
+    for (int i = 0; i < nest->program.stream_count; i++) {
+        const np_buffer *buffer = nest->walks[i].buffer;
+        if (buffer && (buffer->writers == 1 || nest->program.streams[i].role != NP_STREAM_WRITE) &&
+            is_made_in(s, buffer) && (buffer->writers > 1 || !stays_in_row(nest, i, s->rows))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool source_fits(const span *s, const np_access *source)
+{
+    return !is_made_in(s, source->buffer) ||
+           (source->buffer->writers == 1 &&
+            np_access_count(source) * (int64_t)neap_type_size(source->type) ==
+                source->buffer->bytes);
+}
+
+static bool stage_fits(const span *s, const np_stage *stage, np_group_kind kind)
+{
+    const np_stencil_details *stencil = stage->details;
+    switch (stage->kind) {
+    case NP_MAP:
+        return map_fits(s, stage->nest);
+    case NP_REDUCE:
+        return stage->result.shape[0] % s->rows == 0 && source_fits(s, stage->operands);
+    case NP_STENCIL:
+        return kind == NP_GROUP_BAND && stage->result.shape[0] == s->rows &&
+               source_fits(s, stage->operands) &&
+               !(stencil->border == NP_BORDER_WRAP && is_made_in(s, stage->operands[0].buffer)) &&
+               !(stage->operand_count > 1 && is_made_in(s, stage->operands[1].buffer));
+    default:
+        return false;
+    }
+}
+
+typedef struct survey {
+    const span *s;
+    bool reads_inside, feeds_inside, feeds_outside;
+    int64_t row_bytes;
+} survey;
+
+static void survey_buffer(void *user, np_buffer *buffer, bool writes)
+{
+    survey *found = user;
+    if (!writes) {
+        found->reads_inside = found->reads_inside || is_made_in(found->s, buffer);
+        return;
+    }
+    found->feeds_outside = found->feeds_outside || !is_inner(found->s, buffer);
+    found->feeds_inside = found->feeds_inside || contains(found->s, buffer->last_reader);
+    found->row_bytes += buffer->bytes / found->s->rows;
+}
+
+static survey survey_stage(const span *s, size_t position)
+{
+    survey found = {s};
+    np_stage_visit(s->stages[position], survey_buffer, &found);
+    return found;
+}
+
+typedef struct grouping {
+    const np_backend *backend;
+    neap_fusion fusion;
+    np_group_kind kind;
+} grouping;
+
+static bool span_fits(const grouping *g, const span *s)
+{
+    int64_t row_bytes = 0;
+    for (size_t i = s->first; i < s->end; i++) {
+        if (!stage_fits(s, s->stages[i], g->kind) ||
+            (g->fusion == NEAP_FUSION_OFF && s->stages[i]->origin != s->stages[s->first]->origin)) {
+            return false;
+        }
+        row_bytes += survey_stage(s, i).row_bytes;
+    }
+    return s->end - s->first <= MOST_STAGES &&
+           (g->kind == NP_GROUP_BAND ? g->backend->fuses_bands
+                                     : s->rows > 1 && row_bytes <= g->backend->row_bytes);
+}
+
+/* Neighbouring bands both compute the rows between them, so only the stages after the last stencil
+ * may write what outlives the step. Returns the first stage that breaks this, or the end. */
+static size_t first_leak(const span *s)
+{
+    size_t last_stencil = s->first;
+    for (size_t i = s->first; i < s->end; i++) {
+        const np_stage *stage = s->stages[i];
+        if (stage->kind == NP_STENCIL && is_made_in(s, stage->operands[0].buffer)) {
+            last_stencil = i;
+        }
+    }
+    for (size_t i = s->first; i < last_stencil; i++) {
+        /* What is read only outside, as one of two filters of an image may be, has no halo. */
+        bool is_read_inside = false;
+        for (size_t later = i + 1; later < s->end && !is_read_inside; later++) {
+            span just_this = {s->stages, i, i + 1, s->rows};
+            is_read_inside = survey_stage(&just_this, later).reads_inside;
+        }
+        if (is_read_inside && survey_stage(s, i).feeds_outside) {
+            return i;
+        }
+    }
+    return s->end;
+}
+
+static span grow(const grouping *g, np_stage_list stages, size_t free_from, size_t anchor)
+{
+    span s = {stages.items, anchor, anchor + 1, stages.items[anchor]->result.shape[0]};
+    for (span wider = s; wider.first-- > free_from && span_fits(g, &wider);) {
+        s = wider;
+    }
+    for (span wider = s; wider.end++ < stages.count && span_fits(g, &wider);) {
+        s = wider;
+    }
+    for (;;) {
+        size_t leak = first_leak(&s);
+        if (leak < anchor) {
+            s.first = leak + 1;
+        } else if (leak < s.end) {
+            s.end = leak + 1;
+        } else if (s.end > anchor + 1 && !survey_stage(&s, s.end - 1).reads_inside) {
+            s.end--;
+        } else if (s.first < anchor && !survey_stage(&s, s.first).feeds_inside) {
+            s.first++;
+        } else {
+            return s;
+        }
+    }
+}
+
+typedef struct collector {
+    const span *s;
+    np_region *region;
+    NP_LIST(np_buffer *) inner;
+} collector;
+
+static void collect_inner(void *user, np_buffer *buffer, bool writes)
+{
+    collector *c = user;
+    for (size_t i = 0; i < c->inner.count; i++) {
+        writes = writes && c->inner.items[i] != buffer;
+    }
+    if (writes && is_inner(c->s, buffer)) {
+        NP_PUSH(c->region, &c->inner, buffer);
+    }
+}
+
+static void compile_span(const np_backend *backend, np_sink *sink, const span *s,
+                         np_group_kind kind)
+{
+    collector c = {s, sink->work};
+    for (size_t i = s->first; kind != NP_GROUP_SINGLE && i < s->end; i++) {
+        np_stage_visit(s->stages[i], collect_inner, &c);
+    }
+    np_group group = {kind,    s->stages + s->first, (int)(s->end - s->first),
+                      s->rows, c.inner.items,        (int)c.inner.count};
+    backend->compile(sink, &group);
+}
+
+static void note_variation(void *user, np_buffer *buffer, bool writes)
+{
+    bool *varies = user;
+    *varies = *varies || buffer->varies;
+    buffer->varies = buffer->varies || (writes && *varies);
+}
+
+static void note_use(void *user, np_buffer *buffer, bool writes)
+{
+    const np_stage *stage = user;
+    buffer->writers += writes && buffer->last_writer != stage;
+    *(writes ? &buffer->last_writer : &buffer->last_reader) = stage;
+}
+
+/* Stages that depend on params alone go first, where they cannot come between a group's members. */
+static void order_stages(np_stage_list stages, np_region *region)
+{
+    np_stage **varying = NP_NEW(region, np_stage *, stages.count);
+    size_t steady_count = 0;
+    size_t varying_count = 0;
+    for (size_t i = 0; i < stages.count; i++) {
+        bool varies = false;
+        np_stage_visit(stages.items[i], note_variation, &varies);
+        np_stage_visit(stages.items[i], note_variation, &varies);
+        *(varies ? &varying[varying_count++] : &stages.items[steady_count++]) = stages.items[i];
+    }
+    for (size_t i = 0; i < stages.count; i++) {
+        np_stage *stage = i < steady_count ? stages.items[i] : varying[i - steady_count];
+        stages.items[i] = stage;
+        stage->position = i;
+        np_stage_visit(stage, note_use, stage);
+    }
+}
+
+void np_compile_groups(np_stage_list stages, const np_backend *backend, neap_fusion fusion,
+                       np_sink *sink)
+{
+    order_stages(stages, sink->work);
+    size_t done = 0;
+    for (size_t anchor = 0; done < stages.count; anchor++) {
+        span s = {stages.items, anchor, anchor, 1};
+        np_primitive kind = anchor < stages.count ? stages.items[anchor]->kind : NP_MAP;
+        grouping g = {backend, fusion, kind == NP_STENCIL ? NP_GROUP_BAND : NP_GROUP_ROW};
+        if (kind == NP_STENCIL || kind == NP_REDUCE) {
+            s = grow(&g, stages, done, anchor);
+        }
+        bool groups = kind == NP_STENCIL || s.end - s.first > 1;
+        if (!groups && anchor < stages.count) {
+            continue;
+        }
+        for (; done < s.first; done++) {
+            sink->origin = stages.items[done]->origin;
+            compile_span(backend, sink, &(span){stages.items, done, done + 1, 1}, NP_GROUP_SINGLE);
+        }
+        if (groups) {
+            sink->origin = stages.items[anchor]->origin;
+            compile_span(backend, sink, &s, g.kind);
+            done = s.end;
+            anchor = s.end - 1;
+        }
+    }
+}

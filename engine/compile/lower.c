@@ -1,0 +1,201 @@
+#include "compile/planner.h"
+
+#include "graph/call.h"
+#include "ir/constants.h"
+
+#include <inttypes.h>
+
+typedef struct lowering {
+    np_planner *planner;
+    np_builder *b;
+    np_value **values; /* by the index of the graph's value */
+    bool *needed;
+} lowering;
+
+static _Noreturn void refuse_input(np_planner *planner, size_t index, neap_status code,
+                                   const char *more)
+{
+    const neap_port *port = planner->recipe->ports[NEAP_INPUTS].items[index];
+    char wanted[512];
+    char got[NEAP_SPEC_TEXT];
+    planner->trap.site = &port->site;
+    np_raise(&planner->trap, code, "the input must be %s, but got %s%s",
+             neap_pattern_format(&port->pattern, wanted, sizeof wanted),
+             neap_spec_format(&planner->request->inputs[index], got, sizeof got), more);
+}
+
+typedef struct named_size {
+    int64_t size;
+    const char *input;
+} named_size;
+
+static void check_input(np_planner *planner, size_t index, np_table *named)
+{
+    const neap_port *port = planner->recipe->ports[NEAP_INPUTS].items[index];
+    const neap_pattern *pattern = &port->pattern;
+    const neap_spec *spec = &planner->request->inputs[index];
+    if (pattern->types && !(pattern->types & NEAP_TYPE_BIT(spec->type))) {
+        refuse_input(planner, index, NEAP_ERROR_TYPE, "");
+    }
+    if (pattern->rank != NEAP_ANY_RANK && pattern->rank != spec->rank) {
+        refuse_input(planner, index, NEAP_ERROR_SHAPE, "");
+    }
+    for (int axis = 0; axis < pattern->rank; axis++) {
+        const neap_dimension *wanted = &pattern->shape[axis];
+        if (!wanted->name) {
+            if (wanted->size != NEAP_ANY_SIZE && wanted->size != spec->shape[axis]) {
+                refuse_input(planner, index, NEAP_ERROR_SHAPE, "");
+            }
+            continue;
+        }
+        void **place = np_table_place_text(named, &planner->work, wanted->name);
+        if (!*place) {
+            named_size first = {spec->shape[axis], port->name};
+            *place = np_region_copy(&planner->work, &first, sizeof first);
+        }
+        const named_size *known = *place;
+        if (known->size != spec->shape[axis]) {
+            refuse_input(planner, index, NEAP_ERROR_SHAPE,
+                         np_region_print(&planner->work, ", and '%s' has made %s = %" PRId64,
+                                         known->input, wanted->name, known->size));
+        }
+    }
+}
+
+static void describe_inputs(np_planner *planner)
+{
+    np_plan *plan = planner->plan;
+    const np_port_list *ports = planner->recipe->ports;
+    plan->inputs = NP_NEW(&plan->region, np_plan_port, ports[NEAP_INPUTS].count);
+    plan->input_count = ports[NEAP_INPUTS].count;
+    plan->param_count = ports[NEAP_PARAMS].count;
+    np_table named = {0};
+    for (size_t i = 0; i < plan->input_count; i++) {
+        const neap_spec *spec = &planner->request->inputs[i];
+        int64_t count;
+        np_check(&planner->trap, np_spec_measure(spec, &count, planner->trap.error));
+        check_input(planner, i, &named);
+        np_plan_port *port = &plan->inputs[i];
+        port->spec = (neap_spec){spec->type, spec->rank};
+        for (int axis = 0; axis < spec->rank; axis++) {
+            port->spec.shape[axis] = spec->shape[axis];
+        }
+        port->bytes = (size_t)count * neap_type_size(spec->type);
+    }
+}
+
+static void mark_argument(bool *needed, const neap_arg *arg)
+{
+    if (arg->kind == NEAP_ARG_VALUE) {
+        needed[arg->as.value->index] = true;
+    }
+    for (size_t i = 0; arg->kind == NEAP_ARG_LIST && i < arg->as.list.count; i++) {
+        mark_argument(needed, &arg->as.list.items[i]);
+    }
+}
+
+static bool is_needed(const lowering *l, const np_node *node)
+{
+    for (size_t i = 0; i < node->results.count; i++) {
+        if (l->needed[node->results.items[i]->index]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void mark_needed(lowering *l)
+{
+    const np_recipe *recipe = l->planner->recipe;
+    for (size_t i = 0; i < recipe->ports[NEAP_OUTPUTS].count; i++) {
+        l->needed[recipe->ports[NEAP_OUTPUTS].items[i]->value->index] = true;
+    }
+    for (size_t i = recipe->node_count; i-- > 0;) {
+        const np_node *node = recipe->nodes[i];
+        if (node->kind == NP_NODE_OPERATION && is_needed(l, node)) {
+            for (size_t at = 0; node->op->parameters[at].name; at++) {
+                mark_argument(l->needed, &node->args[at]);
+            }
+        }
+    }
+}
+
+static np_value *resolve(np_call *call, const neap_value *value)
+{
+    return ((lowering *)call->resolver)->values[value->index];
+}
+
+static const void *evaluate(np_builder *b, np_value *value)
+{
+    np_evaluate(b->planner, &value, 1);
+    return value->data;
+}
+
+static np_value *emit_source(np_builder *b, np_primitive kind, size_t port, const neap_spec *spec)
+{
+    np_shape shape = np_shape_of(b, spec->rank, spec->shape);
+    np_source source = {(int64_t)port};
+    return np_emit(b, kind, spec->type, &shape, NULL, 0, &source, sizeof source);
+}
+
+static np_value *lower_leaf(np_planner *planner, np_builder *b, const np_node *node)
+{
+    const neap_spec *inputs = planner->request->inputs;
+    switch (node->kind) {
+    case NP_NODE_INPUT:
+        return emit_source(b, NP_INPUT, node->port, &inputs[node->port]);
+    case NP_NODE_PARAM:
+        return emit_source(b, NP_PARAM, node->port, &node->tensor->spec);
+    case NP_NODE_DIMENSION:
+        return np_size(b, np_dim_of(inputs[node->port].shape[node->axis]));
+    default:
+        *np_table_place(&planner->graph_data, &planner->work, &node->tensor->data,
+                        sizeof node->tensor->data) = node->tensor;
+        return np_node_constant(b, node);
+    }
+}
+
+static void lower_operation(lowering *l, const np_node *node)
+{
+    np_call call = {l->b, node->op, node->args, resolve, l};
+    node->op->lower(l->b, &call);
+    if (call.results.count != node->results.count) {
+        np_fail(l->b, NEAP_ERROR_SHAPE, "it gives %zu results here, but %zu when it was added",
+                call.results.count, node->results.count);
+    }
+    for (size_t i = 0; i < call.results.count; i++) {
+        l->values[node->results.items[i]->index] = call.results.items[i];
+    }
+}
+
+void np_lower(np_planner *planner, np_module *module)
+{
+    const np_recipe *recipe = planner->recipe;
+    describe_inputs(planner);
+    np_builder *b = &module->builder;
+    b->evaluate = evaluate;
+    b->planner = planner;
+    lowering l = {planner, b, NP_NEW(b->region, np_value *, recipe->value_count),
+                  NP_NEW(b->region, bool, recipe->value_count)};
+    mark_needed(&l);
+    for (size_t i = 0; i < recipe->node_count; i++) {
+        const np_node *node = recipe->nodes[i];
+        if (!is_needed(&l, node)) {
+            continue;
+        }
+        b->origin = &node->origin;
+        planner->trap.site = &node->origin.site;
+        if (node->kind == NP_NODE_OPERATION) {
+            lower_operation(&l, node);
+        } else {
+            l.values[node->results.items[0]->index] = lower_leaf(planner, b, node);
+        }
+    }
+    planner->trap.site = NULL;
+    const np_port_list *outputs = &recipe->ports[NEAP_OUTPUTS];
+    module->outputs = NP_NEW(b->region, np_value *, outputs->count);
+    module->output_count = outputs->count;
+    for (size_t i = 0; i < outputs->count; i++) {
+        module->outputs[i] = l.values[outputs->items[i]->value->index];
+    }
+}

@@ -1,0 +1,58 @@
+/* The phases of planning, in their order. They all raise on the planner's trap. */
+#ifndef NP_COMPILE_PLANNER_H
+#define NP_COMPILE_PLANNER_H
+
+#include "compile/compile.h"
+#include "runtime/backend.h"
+
+/* Primitives, each after its operands, and the results that are wanted of them. */
+typedef struct np_module {
+    np_builder builder;
+    np_value **outputs;
+    size_t output_count;
+} np_module;
+
+typedef struct np_planner {
+    const np_recipe *recipe;
+    const np_plan_request *request;
+    const np_backend *backend;
+    np_trap trap;
+    np_region work;
+    np_dim_table dims;
+    np_plan *plan;
+    np_table graph_data; /* the addresses of constants that outlive the plan */
+
+    /* What a nested evaluation owns, here so that it is freed if the evaluation raises. */
+    np_region nested_work;
+    np_plan *nested_plan;
+} np_planner;
+
+typedef NP_LIST(np_stage *) np_stage_list;
+
+/* lower.c: checks the inputs, and lowers the nodes that the outputs need. */
+void np_lower(np_planner *planner, np_module *module);
+
+/* evaluate.c: computes values now, on the usual kernels, and turns each into a constant. */
+void np_evaluate(np_planner *planner, np_value *const *values, size_t count);
+
+/* passes.c */
+void np_run_passes(np_planner *planner, np_module *module);
+
+/* fuse.c: the sink's first buffers are those of the plan's inputs, params and outputs. */
+np_stage_list np_fuse(np_module *module, const np_backend *backend, neap_fusion fusion,
+                      np_sink *sink, const np_plan *plan);
+
+/* group.c: joins stages into rows and bands, and has the back end compile each group. */
+void np_compile_groups(np_stage_list stages, const np_backend *backend, neap_fusion fusion,
+                       np_sink *sink);
+
+/* memory.c: gives every buffer that a step uses its place. Without `graph_data`, constants stay
+ * where they are; with it, those that it lacks are copied into the plan. */
+void np_plan_memory(np_plan *plan, const np_sink *sink, const np_table *graph_data, bool arena);
+
+/* compile.c: an empty plan, and the phases from fusion on. A nested plan runs once, here and now.
+ */
+void np_plan_start(np_planner *planner, np_plan **plan);
+void np_plan_finish(np_planner *planner, np_module *module, np_plan *plan, bool nested);
+
+#endif

@@ -1,0 +1,44 @@
+#include "runtime/backend.h"
+
+np_buffer *np_sink_temporary(np_sink *sink, int64_t bytes)
+{
+    np_buffer *buffer = NP_NEW(sink->work, np_buffer, 1);
+    buffer->slot = (int)sink->buffers.count;
+    buffer->bytes = bytes;
+    NP_PUSH(sink->work, &sink->buffers, buffer);
+    return buffer;
+}
+
+np_place np_sink_use(np_sink *sink, np_buffer *buffer, bool writes, int tag)
+{
+    NP_PUSH(sink->work, &sink->uses, (np_use){buffer, (int)sink->steps.count, writes, tag});
+    return (np_place){buffer->slot, 0};
+}
+
+static np_place use_access(np_sink *sink, const np_access *access, bool writes)
+{
+    np_place place = np_sink_use(sink, access->buffer, writes, 0);
+    place.offset = access->offset * (int64_t)neap_type_size(access->type);
+    return place;
+}
+
+np_place np_sink_read(np_sink *sink, const np_access *access)
+{
+    return use_access(sink, access, false);
+}
+
+np_place np_sink_write(np_sink *sink, const np_access *access)
+{
+    return use_access(sink, access, true);
+}
+
+void np_sink_add(np_sink *sink, const np_step *step)
+{
+    np_step added = *step;
+    added.origin = step->origin ? step->origin : sink->origin;
+    /* A thread must have a task's worth of work to repay waking it. */
+    double worth = step->ordered ? 1 : step->cycles / NP_TASK_CYCLES;
+    worth = worth < (double)step->task_count ? worth : (double)step->task_count;
+    added.threads = worth < 1 ? 1 : worth < sink->threads ? (int)worth : sink->threads;
+    NP_PUSH(sink->work, &sink->steps, added);
+}

@@ -1,0 +1,69 @@
+#include "runtime/stage.h"
+
+int64_t np_access_count(const np_access *access)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < access->rank; axis++) {
+        count *= access->shape[axis];
+    }
+    return count;
+}
+
+bool np_access_is_dense(const np_access *access)
+{
+    int64_t stride = 1;
+    for (int axis = access->rank - 1; axis >= 0; stride *= access->shape[axis--]) {
+        if (access->shape[axis] > 1 && access->strides[axis] != stride) {
+            return np_access_count(access) == 0;
+        }
+    }
+    return true;
+}
+
+int64_t np_nest_iterations(const np_loop_nest *nest)
+{
+    int64_t count = 1;
+    for (int loop = 0; loop < nest->depth; loop++) {
+        count *= nest->extents[loop];
+    }
+    return count;
+}
+
+bool np_nest_crosses(const np_loop_nest *nest, int stream, int loop)
+{
+    enum { LEAST_SIDE = 8 };
+    const np_stream *walked = &nest->program.streams[stream];
+    return walked->role == NP_STREAM_READ && nest->walks[stream].strides[loop] == 1 &&
+           (walked->column_stride >= LEAST_SIDE || walked->column_stride <= -LEAST_SIDE) &&
+           nest->extents[loop] >= LEAST_SIDE && nest->extents[nest->depth - 1] >= LEAST_SIDE;
+}
+
+int np_nest_crossed_loop(const np_loop_nest *nest)
+{
+    for (int stream = 0; stream < nest->program.stream_count; stream++) {
+        for (int loop = 0; loop < nest->depth - 1; loop++) {
+            if (np_nest_crosses(nest, stream, loop)) {
+                return loop;
+            }
+        }
+    }
+    return -1;
+}
+
+void np_stage_visit(const np_stage *stage,
+                    void (*visit)(void *user, np_buffer *buffer, bool writes), void *user)
+{
+    if (stage->kind != NP_MAP) {
+        for (int i = 0; i < stage->operand_count; i++) {
+            visit(user, stage->operands[i].buffer, false);
+        }
+        visit(user, stage->result.buffer, true);
+        return;
+    }
+    const np_program *program = &stage->nest->program;
+    for (int i = 0; i < program->stream_count; i++) {
+        if (stage->nest->walks[i].buffer) {
+            visit(user, stage->nest->walks[i].buffer, program->streams[i].role == NP_STREAM_WRITE);
+        }
+    }
+}
