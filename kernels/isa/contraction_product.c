@@ -128,6 +128,32 @@ static int next_height(int64_t left)
     return (int)(left > NK_TILE_ROWS ? (left + 1) / 2 : left);
 }
 
+/* The common case has a loop of its own, since short sums would feel the cost of each call. */
+static __attribute__((noinline)) void whole_tiles(const nk_block *given, int64_t rows,
+                                                  int64_t column)
+{
+    const nk_block block = *given; /* a copy, which no store can be taken to change */
+    for (int64_t row = 0; row < rows; row += NK_TILE_ROWS) {
+        tile((tile_shape){NK_TILE_ROWS, NK_PANEL_VECTORS, NK_LANES}, &block, block.rows + row,
+             column);
+    }
+}
+
+static void one_panel(const nk_block *block, int64_t column)
+{
+    int64_t row = 0, left = block->columns - column;
+    if (left >= NK_PANEL && block->row_count >= 2 * NK_TILE_ROWS) {
+        row = (block->row_count - 1) / NK_TILE_ROWS * NK_TILE_ROWS - NK_TILE_ROWS;
+        whole_tiles(block, row, column);
+    }
+    int last = (int)(left < NK_PANEL ? left : NK_PANEL) - 1;
+    while (row < block->row_count) {
+        int height = next_height(block->row_count - row);
+        tiles[height - 1][last / NK_LANES](block, block->rows + row, column, last % NK_LANES + 1);
+        row += height;
+    }
+}
+
 void NK_PER_ISA(nk_product_f32)(const nk_block *block)
 {
     int64_t column = 0;
@@ -135,13 +161,6 @@ void NK_PER_ISA(nk_product_f32)(const nk_block *block)
         tile((tile_shape){1, WIDE_VECTORS, NK_LANES}, block, block->rows, column);
     }
     for (; column < block->columns; column += NK_PANEL) {
-        int last =
-            (int)(block->columns - column < NK_PANEL ? block->columns - column : NK_PANEL) - 1;
-        for (int64_t row = 0; row < block->row_count;) {
-            int height = next_height(block->row_count - row);
-            tiles[height - 1][last / NK_LANES](block, block->rows + row, column,
-                                               last % NK_LANES + 1);
-            row += height;
-        }
+        one_panel(block, column);
     }
 }
