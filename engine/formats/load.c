@@ -1,0 +1,224 @@
+/* Loads a graph file and the graphs that it uses, each of them once. */
+#include "formats/paths.h"
+#include "formats/yaml/loader.h"
+
+#include <neap/files.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* What tells two paths to one file apart from two files. */
+typedef struct identity {
+    uint64_t device;
+    uint64_t inode;
+} identity;
+
+typedef struct contents {
+    np_yaml_file *file;
+    const void *data;
+    size_t bytes;
+    bool is_onnx;
+} contents;
+
+/* A model begins with field numbers, which are control characters in any text. */
+static bool looks_like_onnx(const unsigned char *data, size_t bytes)
+{
+    bool is_wide = bytes >= 2 && (data[0] >= 0xFE || data[0] == 0);
+    for (size_t i = 0; !is_wide && i < bytes && i < 16; i++) {
+        if (data[i] != 0 && data[i] < ' ' && !np_yaml_is_blank((char)data[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void release_graph(void *file)
+{
+    neap_graph_release(((np_yaml_file *)file)->graph);
+}
+
+static np_yaml_file *new_file(np_yaml_load *load, np_yaml_file *user, const char *path)
+{
+    np_yaml_file *file = NP_NEW(&load->region, np_yaml_file, 1);
+    *file = (np_yaml_file){.load = load,
+                           .region = &load->region,
+                           .path = path,
+                           .label = path ? path : "<yaml>",
+                           .index = load->file_count++,
+                           .user = user,
+                           .depth = user ? user->depth + 1 : 0};
+    np_region_defer(&load->region, release_graph, file);
+    return file;
+}
+
+/* The place of the file at `path` among those of this load, or NULL if there is no such file. */
+static void **find_file(np_yaml_load *load, const char *path)
+{
+    struct stat status;
+    if (!path || stat(path, &status) != 0) {
+        return NULL;
+    }
+    identity key = {(uint64_t)status.st_dev, (uint64_t)status.st_ino};
+    return np_table_place(&load->files, &load->region, &key, sizeof key);
+}
+
+static void parse(void *argument)
+{
+    const contents *source = argument;
+    np_yaml_file *file = source->file;
+    np_yaml_load *load = file->load;
+    if (source->is_onnx) {
+        np_check(&load->trap, neap_graph_parse_onnx(load->context, source->data, source->bytes,
+                                                    file->path, &file->graph, &load->error));
+        file->size = file->graph->nodes.count;
+        return;
+    }
+    np_check(&load->trap, neap_graph_create(load->context, &file->graph, &load->error));
+    if (file->path) {
+        np_check(&load->trap, np_graph_note_file(file->graph, file->path, &load->error));
+    }
+    np_yaml_read(file, source->data, source->bytes);
+}
+
+static void read_contents(contents *source)
+{
+    void **place = find_file(source->file->load, source->file->path);
+    if (place) {
+        *place = source->file;
+    }
+    np_yaml_attempt(source->file, (np_yaml_place){0}, parse, source);
+    source->file->is_read = true;
+}
+
+/* A file that cannot be opened is reported where `user` names it. */
+static void read_file(np_yaml_file *file, np_yaml_place place)
+{
+    np_yaml_load *load = file->load;
+    bool is_yaml = np_path_has_extension(file->path, "yaml|yml|json");
+    struct stat status;
+    if (is_yaml && stat(file->path, &status) == 0) {
+        np_yaml_check_size(file, (uint64_t)status.st_size);
+    }
+    void *data = NULL;
+    size_t bytes = 0;
+    neap_status opened = neap_file_read(load->context, file->path, &data, &bytes, &load->error);
+    if (file->user) {
+        np_yaml_check(file->user, place, opened);
+    }
+    np_check(&load->trap, opened);
+    np_region_defer(&load->region, neap_free, data);
+    bool is_onnx =
+        !is_yaml && (np_path_has_extension(file->path, "onnx") || looks_like_onnx(data, bytes));
+    read_contents(&(contents){file, data, bytes, is_onnx});
+}
+
+const char *np_yaml_path(np_yaml_file *file, const char *path)
+{
+    if (!file->path || path[0] == '/') {
+        return path;
+    }
+    int folder = (int)(np_path_name(file->path) - file->path);
+    return np_region_print(file->region, "%.*s%s", folder, file->path, path);
+}
+
+static _Noreturn void fail_cycle(np_yaml_file *file, np_yaml_place place, const np_yaml_file *again)
+{
+    const char *members = again->label;
+    for (const np_yaml_file *member = file; member != again->user; member = member->user) {
+        members = np_region_print(file->region, "%s -> %s", member->label, members);
+    }
+    np_yaml_fail(file, place, NEAP_ERROR_CYCLE, "a cycle of graphs: %s", members);
+}
+
+static void check_nesting(np_yaml_file *file, np_yaml_place place, size_t height)
+{
+    size_t limit = file->load->context->limits.graph_nesting;
+    if (file->depth + height > limit) {
+        np_yaml_fail(file, place, NEAP_ERROR_LIMIT,
+                     "graphs nest deeper than %zu levels (the limit graph_nesting)", limit);
+    }
+    file->height = height > file->height ? height : file->height;
+}
+
+np_yaml_file *np_yaml_include(np_yaml_file *file, np_yaml_place place, const char *path)
+{
+    path = np_yaml_path(file, path);
+    void **known = find_file(file->load, path);
+    np_yaml_file *included = known ? *known : NULL;
+    if (included && !included->is_read) {
+        fail_cycle(file, place, included);
+    }
+    if (!included) {
+        check_nesting(file, place, 1);
+        included = new_file(file->load, file, path);
+        read_file(included, place);
+    }
+    check_nesting(file, place, included->height + 1);
+    return included;
+}
+
+typedef struct request {
+    np_yaml_load *load;
+    const char *path;
+    contents source; /* without data, the file is read */
+} request;
+
+static void load_all(void *argument)
+{
+    request *job = argument;
+    job->source.file = new_file(job->load, NULL, job->path);
+    if (job->source.data) {
+        read_contents(&job->source);
+    } else {
+        read_file(job->source.file, (np_yaml_place){0});
+    }
+    np_yaml_build(job->source.file);
+}
+
+static neap_status run(neap_context *context, request *job, neap_graph **graph, neap_error *error)
+{
+    void *memory = NULL;
+    neap_status status = np_heap_allocate(context->heap, sizeof(np_yaml_load), &memory, error);
+    if (status != NEAP_OK) {
+        return status;
+    }
+    np_yaml_load *load = job->load = memset(memory, 0, sizeof *load);
+    load->context = context;
+    load->trap.error = &load->error;
+    load->region = load->scratch = (np_region){.heap = context->heap, .trap = &load->trap};
+    status = np_protect(&load->trap, load_all, job);
+    if (status == NEAP_OK) {
+        status = np_yaml_summarize(load, error);
+    } else if (error) {
+        *error = load->error;
+    }
+    if (status == NEAP_OK) {
+        *graph = neap_graph_retain(job->source.file->graph);
+    }
+    np_region_free(&load->scratch);
+    np_region_free(&load->region);
+    neap_free(load);
+    return status;
+}
+
+neap_status neap_graph_load(neap_context *context, const char *path, neap_graph **graph,
+                            neap_error *error)
+{
+    if (!context || !path || !graph) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
+                              "loading needs a context, a path and a place for the graph");
+    }
+    *graph = NULL;
+    return run(context, &(request){.path = path}, graph, error);
+}
+
+neap_status neap_graph_parse_yaml(neap_context *context, const char *text, size_t bytes,
+                                  const char *path, neap_graph **graph, neap_error *error)
+{
+    if (!context || (!text && bytes > 0) || !graph) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
+                              "parsing needs a context, text and a place for the graph");
+    }
+    *graph = NULL;
+    request job = {.path = path, .source = {.data = text ? text : "", .bytes = bytes}};
+    return run(context, &job, graph, error);
+}

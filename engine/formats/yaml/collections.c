@@ -1,0 +1,120 @@
+/* What libyaml leaves undone in lists and mappings: duplicate keys, merge keys, and noticing an
+ * expression that it cut into pieces. */
+#include "formats/yaml/document.h"
+
+#include <string.h>
+
+typedef struct mapping_builder {
+    np_yaml_file *file;
+    np_table keys;
+    NP_LIST(np_yaml_pair) pairs;
+} mapping_builder;
+
+static long open_parentheses(const np_yaml *node)
+{
+    long open = 0;
+    if (node->kind == NP_YAML_SCALAR && !node->quote) {
+        for (const char *c = node->as.text; *c; c++) {
+            open += (*c == '(') - (*c == ')');
+        }
+    }
+    return open;
+}
+
+/* `{y: clip(x, 0, 1)}` has three keys. This marks the first piece and drops the others, so that
+ * the expression gets one error. An item is `width` children. Returns how many children are left.
+ */
+static size_t drop_pieces(np_yaml **children, size_t count, size_t width)
+{
+    size_t kept = 0;
+    np_yaml *first_piece = NULL;
+    long open = 0;
+    for (size_t i = 0; i < count; i += width) {
+        np_yaml *value = children[i + width - 1];
+        if (open > 0) {
+            first_piece->is_cut = true;
+            open += open_parentheses(value) + (width > 1 ? open_parentheses(children[i]) : 0);
+            continue;
+        }
+        memmove(children + kept, children + i, width * sizeof *children);
+        kept += width;
+        first_piece = value;
+        open = open_parentheses(value);
+    }
+    return kept;
+}
+
+static void add_pair(mapping_builder *m, np_yaml_pair pair)
+{
+    np_region *scratch = &m->file->load->scratch;
+    void **seen = np_table_place_text(&m->keys, scratch, pair.key->as.text);
+    const np_yaml *earlier = *seen;
+    if (!earlier) {
+        *seen = (void *)pair.key;
+        NP_PUSH(scratch, &m->pairs, pair);
+    } else if (!pair.is_merged) {
+        np_yaml_report(m->file, pair.key->start.place, NEAP_ERROR_NAME,
+                       "the key '%.200s' is here twice, on line %d and on line %d",
+                       pair.key->as.text, earlier->start.place.line, pair.key->start.place.line);
+    }
+}
+
+static bool is_merge_key(const np_yaml *key)
+{
+    return key->kind == NP_YAML_SCALAR && !key->quote && strcmp(key->as.text, "<<") == 0;
+}
+
+static void merge(mapping_builder *m, const np_yaml *key, const np_yaml *value)
+{
+    bool is_list = value->kind == NP_YAML_LIST;
+    for (size_t i = 0; i < (is_list ? value->count : 1); i++) {
+        const np_yaml *other = is_list ? value->as.items[i] : value;
+        if (other->kind != NP_YAML_MAPPING) {
+            np_yaml_fail(m->file, key->start.place, NEAP_ERROR_SYNTAX,
+                         "'<<' merges a mapping or a list of mappings");
+        }
+        for (size_t k = 0; k < other->count; k++) {
+            add_pair(m, (np_yaml_pair){other->as.pairs[k].key, other->as.pairs[k].value, true});
+        }
+    }
+}
+
+static void collect_pairs(np_yaml_file *file, np_yaml *mapping, np_yaml **children, size_t count)
+{
+    mapping_builder m = {.file = file};
+    np_region_reset(&file->load->scratch);
+    NP_RESERVE(&file->load->scratch, &m.pairs);
+    for (size_t i = 0; i < count; i += 2) {
+        if (children[i]->kind != NP_YAML_SCALAR) {
+            np_yaml_fail(file, children[i]->start.place, NEAP_ERROR_SYNTAX,
+                         "YAML reads this as a key, but it is no name; if it is part of an "
+                         "expression, quote this expression");
+        }
+        if (!is_merge_key(children[i])) {
+            add_pair(&m, (np_yaml_pair){children[i], children[i + 1], false});
+        }
+    }
+    for (size_t i = 0; i < count; i += 2) {
+        if (is_merge_key(children[i])) {
+            merge(&m, children[i], children[i + 1]);
+        }
+    }
+    mapping->count = m.pairs.count;
+    mapping->as.pairs =
+        np_region_copy(file->region, m.pairs.items, m.pairs.count * sizeof *m.pairs.items);
+}
+
+void np_yaml_collect(np_yaml_file *file, np_yaml *collection, np_yaml **children, size_t count,
+                     bool is_flow)
+{
+    bool is_mapping = collection->kind == NP_YAML_MAPPING;
+    if (is_flow) {
+        count = drop_pieces(children, count, is_mapping ? 2 : 1);
+    }
+    if (is_mapping) {
+        collect_pairs(file, collection, children, count);
+    } else {
+        collection->count = count;
+        collection->as.items = np_region_copy(file->region, children, count * sizeof *children);
+    }
+}

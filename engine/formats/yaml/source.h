@@ -1,0 +1,52 @@
+/* The characters of a YAML file, and places in them. */
+#ifndef NP_FORMATS_YAML_SOURCE_H
+#define NP_FORMATS_YAML_SOURCE_H
+
+#include "base/text.h"
+
+/* Both count from 1, and a column is one character however many bytes it takes. */
+typedef struct np_yaml_place {
+    int line;
+    int column;
+} np_yaml_place;
+
+/* A position in terminated UTF-8. */
+typedef struct np_yaml_cursor {
+    const char *at;
+    np_yaml_place place;
+} np_yaml_cursor;
+
+/* A terminated UTF-8 copy, without a byte order mark, of text in UTF-8, UTF-16 or UTF-32. What does
+ * not decode becomes a byte that is not UTF-8, which the parser then finds in its place. */
+np_text np_yaml_decode(np_region *region, const void *bytes, size_t count);
+
+/* The bytes in the line break at `at`, or 0. */
+size_t np_yaml_break_length(const char *at);
+
+/* Both stop at the end of the text. */
+void np_yaml_step(np_yaml_cursor *cursor);
+void np_yaml_seek(np_yaml_cursor *cursor, np_yaml_place place);
+
+static inline bool np_yaml_is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\n' || c == '\r';
+}
+
+static inline bool np_yaml_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* A byte of UTF-8 that does not begin a character. */
+static inline bool np_yaml_is_trailing(char c)
+{
+    return ((unsigned char)c & 0xC0) == 0x80;
+}
+
+/* The value of a digit in a base of up to 16, or -1. */
+int np_yaml_digit(char c, int base);
+
+/* The digits of a `!!binary` scalar. */
+#define NP_YAML_BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
+#endif

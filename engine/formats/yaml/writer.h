@@ -1,0 +1,38 @@
+/* Writes a graph as YAML. */
+#ifndef NP_FORMATS_YAML_WRITER_H
+#define NP_FORMATS_YAML_WRITER_H
+
+#include "base/text.h"
+#include "graph/graph.h"
+#include <neap/files.h>
+
+/* The anchor of the path of the file that holds the large tensors. */
+#define NP_YAML_TENSORS "tensors"
+
+/* More elements than this go into that file. */
+#define NP_YAML_MOST_ELEMENTS 64
+
+typedef struct np_yaml_writer {
+    const neap_graph *graph;
+    np_region *region;
+    np_text text; /* from the title on */
+    NP_LIST(neap_named_tensor) tensors;
+    np_table tensor_keys;
+
+    np_table taken;                 /* names */
+    struct np_yaml_naming *namings; /* by the index of a node's first result */
+} np_yaml_writer;
+
+void np_yaml_write(np_yaml_writer *writer);
+
+/* Decides which nodes are written inside another's expression, and names the others. */
+void np_yaml_name_nodes(np_yaml_writer *writer);
+
+/* NULL for a node that is written inside another. */
+const char *np_yaml_node_name(const np_yaml_writer *writer, const np_node *node);
+
+/* An operation's expression, and the text of an output that is this value. */
+void np_yaml_write_call(const np_yaml_writer *writer, np_text *out, const np_node *node);
+const char *np_yaml_output_text(const np_yaml_writer *writer, const neap_value *value);
+
+#endif
