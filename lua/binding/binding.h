@@ -17,7 +17,7 @@ extern const nl_class nl_tensor_class, nl_value_class, nl_graph_class, nl_pipeli
 
 /* The functions of the module's table. */
 extern const luaL_Reg nl_tensor_functions[], nl_file_functions[], nl_graph_functions[],
-    nl_context_functions[], nl_catalogue_functions[];
+    nl_context_functions[], nl_catalogue_functions[], nl_clock_functions[];
 
 /* classes.c */
 

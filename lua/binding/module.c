@@ -50,8 +50,9 @@ static int refuse_field(lua_State *L)
 /* The registry keeps the table, so the module is finalized only when the state closes. */
 static void push_table(lua_State *L, int module)
 {
-    const luaL_Reg *const parts[] = {nl_tensor_functions, nl_file_functions, nl_graph_functions,
-                                     nl_context_functions, nl_catalogue_functions};
+    const luaL_Reg *const parts[] = {nl_tensor_functions,    nl_file_functions,
+                                     nl_graph_functions,     nl_context_functions,
+                                     nl_catalogue_functions, nl_clock_functions};
     lua_newtable(L);
     nl_set_operations(L, module);
     nl_define_classes(L, module, lua_gettop(L));

@@ -1,0 +1,14 @@
+/* Lua's os.clock() adds up the processor time of all threads, so it cannot time a run. */
+#define _POSIX_C_SOURCE 200809L
+#include "binding.h"
+#include <time.h>
+
+static int read_clock(lua_State *L)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    lua_pushnumber(L, (double)now.tv_sec + (double)now.tv_nsec * 1e-9);
+    return 1;
+}
+
+const luaL_Reg nl_clock_functions[] = {{"clock", read_clock}, {0}};
