@@ -125,10 +125,9 @@ static void read_entry(void *argument)
     }
 }
 
-static void read_entries(np_yaml_file *file)
+static void read_entries(np_yaml_file *file, size_t first)
 {
-    /* Inputs come first, and declare their dimensions on the way. */
-    for (size_t i = 0; i < file->entries.count; i++) {
+    for (size_t i = first; i < file->entries.count; i++) {
         np_yaml_entry *entry = file->entries.items[i];
         file->node = entry->role == NP_ROLE_OUTPUT ? NULL : entry->name;
         if (entry->definition && !np_yaml_attempt(file, entry->place, read_entry, entry)) {
@@ -155,6 +154,8 @@ void np_yaml_read(np_yaml_file *file, const void *text, size_t bytes)
                   np_graph_set_title(file->graph, optional_text(file, fields[NAME]),
                                      optional_text(file, fields[DESCRIPTION]), &file->load->error));
     declare_section(file, fields[INPUTS], NP_ROLE_INPUT);
+    read_entries(file, 0); /* which declares the dimensions */
+    size_t first_unread = file->entries.count;
     declare_section(file, fields[PARAMS], NP_ROLE_PARAM);
     declare_section(file, fields[CONSTANTS], NP_ROLE_CONSTANT);
     refuse_state(file, fields[STATE]);
@@ -163,7 +164,7 @@ void np_yaml_read(np_yaml_file *file, const void *text, size_t bytes)
         declare_outputs(file, fields[OUTPUTS]);
     }
     include_graphs(file, fields[GRAPHS]);
-    read_entries(file);
+    read_entries(file, first_unread);
     if (!fields[OUTPUTS]) {
         np_yaml_cursor end = root->start;
         np_yaml_seek(&end, (np_yaml_place){INT32_MAX, 1});
