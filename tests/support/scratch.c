@@ -1,7 +1,7 @@
-#define _POSIX_C_SOURCE 200809L
+#define _XOPEN_SOURCE 700
 #include "support/scratch.h"
 
-#include <dirent.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,19 +20,19 @@ int scratch_enter(void **state)
     return 0;
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
 int scratch_leave(void **state)
 {
     bool leaked = neap_context_memory_used(*state) != memory_at_start;
     neap_context_release(*state);
-    DIR *listing = opendir(".");
-    if (!listing) {
-        return -1;
-    }
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        unlink(entry->d_name);
-    }
-    closedir(listing);
-    if (rmdir(folder) != 0 || leaked) {
+    if (nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) != 0 || leaked) {
         exit(EXIT_FAILURE); /* cmocka leaves a failed teardown out of its count */
     }
     return 0;
