@@ -1,6 +1,6 @@
 /* What libyaml leaves undone in lists and mappings: duplicate keys, merge keys, and noticing an
  * expression that it cut into pieces. */
-#include "formats/yaml/document.h"
+#include "formats/yaml/fields.h"
 
 #include <string.h>
 
@@ -39,7 +39,7 @@ static size_t drop_pieces(np_yaml **children, size_t count, size_t width)
         memmove(children + kept, children + i, width * sizeof *children);
         kept += width;
         first_piece = value;
-        open = open_parentheses(value);
+        open = width > 1 && np_yaml_is_extension(children[i]) ? 0 : open_parentheses(value);
     }
     return kept;
 }

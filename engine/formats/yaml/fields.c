@@ -52,7 +52,8 @@ neap_type np_yaml_type(np_yaml_file *file, const np_yaml *node)
 
 bool np_yaml_is_extension(const np_yaml *key)
 {
-    return (key->as.text[0] == 'x' || key->as.text[0] == 'X') && key->as.text[1] == '-';
+    return key->kind == NP_YAML_SCALAR && np_lower(key->as.text[0]) == 'x' &&
+           key->as.text[1] == '-';
 }
 
 void np_yaml_report_repeat(np_yaml_file *file, const np_yaml_pair *pair, const np_yaml *earlier)
