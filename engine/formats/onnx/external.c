@@ -1,0 +1,139 @@
+#define _XOPEN_SOURCE 700
+#include "formats/onnx/external.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/tensor.h"
+#include "graph/graph.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static _Noreturn void fail_to_read(np_trap *trap, const char *path, int cause)
+{
+    neap_status status = np_file_error(trap->error, "read the external data", path, cause);
+    np_error_place(trap->error, trap->site);
+    np_propagate(trap, status);
+}
+
+static _Noreturn void refuse_outside(np_trap *trap, const char *location)
+{
+    np_raise(trap, NEAP_ERROR_FORMAT, "the external data '%s' lies outside the model's folder",
+             location);
+}
+
+/* Decided from the text alone, so that no error tells which files exist elsewhere. */
+static bool climbs_out(const char *location)
+{
+    size_t depth = 0;
+    for (const char *part = location; *part; part += strspn(part, "/")) {
+        size_t length = strcspn(part, "/");
+        bool up = length == 2 && strncmp(part, "..", 2) == 0;
+        if (length == 0 || (up && depth == 0)) {
+            return true;
+        }
+        depth = up ? depth - 1 : depth + (length != 1 || *part != '.');
+        part += length;
+    }
+    return false;
+}
+
+/* Gives the path as the user would write it, and fills `real` with where that leads. */
+static const char *locate(np_region *region, const char *location, const char *model_path,
+                          char real[PATH_MAX])
+{
+    np_trap *trap = region->trap;
+    if (!location[0]) {
+        np_raise(trap, NEAP_ERROR_FORMAT, "the external data has no location");
+    }
+    if (!model_path) {
+        np_raise(trap, NEAP_ERROR_FILE,
+                 "the external data '%s' cannot be found without the model's path", location);
+    }
+    if (climbs_out(location)) {
+        refuse_outside(trap, location);
+    }
+    const char *slash = strrchr(model_path, '/');
+    const char *folder =
+        np_region_substring(region, model_path, slash ? (size_t)(slash + 1 - model_path) : 0);
+    const char *path = np_region_print(region, "%s%s", folder, location);
+    char real_folder[PATH_MAX];
+    if (!realpath(folder[0] ? folder : ".", real_folder) || !realpath(path, real)) {
+        fail_to_read(trap, path, errno);
+    }
+    size_t length = strcmp(real_folder, "/") == 0 ? 0 : strlen(real_folder);
+    if (strncmp(real, real_folder, length) != 0 || (real[length] && real[length] != '/')) {
+        refuse_outside(trap, location);
+    }
+    return path;
+}
+
+static int64_t read_count(np_trap *trap, const char *what, const char *text, int64_t fallback)
+{
+    int64_t count = fallback;
+    if (text &&
+        (!text[0] || np_parse_int(text, strlen(text), &count) != strlen(text) || count < 0)) {
+        np_raise(trap, NEAP_ERROR_FORMAT, "the external data's %s is '%s', not a count of bytes",
+                 what, text);
+    }
+    return count;
+}
+
+/* Returns errno's value, or 0. */
+static int read_range(const char *path, int64_t offset, char *data, size_t bytes)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW | O_NONBLOCK);
+    if (file < 0) {
+        return errno;
+    }
+    int cause = 0;
+    for (size_t done = 0; done < bytes && cause == 0;) {
+        ssize_t got = pread(file, data + done, bytes - done, (off_t)(offset + (int64_t)done));
+        if (got > 0) {
+            done += (size_t)got;
+        } else if (got == 0 || errno != EINTR) {
+            cause = got == 0 ? EIO : errno;
+        }
+    }
+    close(file);
+    return cause;
+}
+
+neap_tensor *np_onnx_load_external(np_region *region, const np_onnx_external *external,
+                                   const neap_spec *spec, int64_t bytes, const char *model_path,
+                                   neap_graph *graph)
+{
+    np_trap *trap = region->trap;
+    char real[PATH_MAX];
+    const char *path = locate(region, external->location, model_path, real);
+    int64_t offset = read_count(trap, "offset", external->offset, 0);
+    int64_t length = read_count(trap, "length", external->length, bytes);
+    if (length != bytes) {
+        np_raise(trap, NEAP_ERROR_FORMAT,
+                 "the external data's length is %lld, but the tensor needs %lld bytes",
+                 (long long)length, (long long)bytes);
+    }
+    struct stat facts;
+    if (stat(real, &facts) != 0) {
+        fail_to_read(trap, path, errno);
+    }
+    if (!S_ISREG(facts.st_mode)) {
+        np_raise(trap, NEAP_ERROR_FILE, "the external data '%s' is not a regular file", path);
+    }
+    if (bytes > facts.st_size - offset) {
+        np_raise(trap, NEAP_ERROR_FORMAT,
+                 "the external data '%s' has %lld bytes, too few for %lld at offset %lld", path,
+                 (long long)facts.st_size, (long long)bytes, (long long)offset);
+    }
+    neap_tensor *tensor = np_tensor_in(region, spec);
+    int cause = read_range(real, offset, tensor->data, tensor->bytes);
+    if (cause != 0) {
+        fail_to_read(trap, path, cause);
+    }
+    np_check(trap, np_graph_note_file(graph, path, trap->error));
+    return tensor;
+}
