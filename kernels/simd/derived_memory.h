@@ -22,6 +22,13 @@ NK_INLINE float nk_f32_first(nk_f32 a)
     return value;
 }
 
+NK_INLINE nk_f32 nk_f32_round_f16(nk_f32 a)
+{
+    uint16_t halves[NK_LANES];
+    nk_f32_store_f16(halves, a);
+    return nk_f32_load_f16(halves);
+}
+
 #define NK_LOAD_PART(name, type)                                     \
     NK_INLINE nk_i32 nk_i32_load_##name##_part(const type *p, int n) \
     {                                                                \

@@ -17,10 +17,10 @@
  * Making     nk_T_splat(x)  nk_T_zero()  nk_i32_iota(): 0, 1, 2...   nk_T_first(v): lane 0
  *
  * Floats     nk_f32_ add sub mul div sqrt neg abs floor ceil round (ties to even) truncate
- *   nk_f32_fma(a, b, c)  nk_f32_fnma(a, b, c)  nk_f32_fms(a, b, c)   a*b + c, c - a*b, a*b - c
- *   nk_f32_min_raw(a, b)  nk_f32_max_raw(a, b)    a < b ? a : b, a > b ? a : b; so b if one is NaN
- *   nk_f32_min(a, b)  nk_f32_max(a, b)            pass NaN on, and order -0 below +0
- *   nk_f32_ and or xor,  nk_f32_and_not(a, b)     on the bits; a & ~b
+ * round_f16 nk_f32_fma(a, b, c)  nk_f32_fnma(a, b, c)  nk_f32_fms(a, b, c)   a*b + c, c - a*b, a*b
+ * - c nk_f32_min_raw(a, b)  nk_f32_max_raw(a, b)    a < b ? a : b, a > b ? a : b; so b if one is
+ * NaN nk_f32_min(a, b)  nk_f32_max(a, b)            pass NaN on, and order -0 below +0 nk_f32_ and
+ * or xor,  nk_f32_and_not(a, b)     on the bits; a & ~b
  *
  * Integers   nk_i32_ add sub mul neg abs min max and or xor and_not; they wrap
  *   nk_i32_ shift_left shift_right shift_right_logical (v, int count from 0 to 31)
@@ -47,7 +47,11 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef NK_RECORDER
+#define NK_INLINE static inline
+#else
 #define NK_INLINE static inline __attribute__((always_inline, unused))
+#endif
 
 /* For the headers below: a function of the vectors a, b and c, or of the memory at p. */
 #define NK_DEFINE(result, name, parameters, expression) \
@@ -71,7 +75,10 @@
 #define NK_SELECT(T, expression) \
     NK_DEFINE(nk_##T, nk_##T##_select, (nk_mask m, nk_##T a, nk_##T b), expression)
 
-#if defined(NK_FOR_AVX512)
+/* A JIT defines NK_RECORDER as a header whose functions record the arithmetic, without memory. */
+#if defined(NK_RECORDER)
+#include NK_RECORDER
+#elif defined(NK_FOR_AVX512)
 #include "kernels/simd/avx512.h"
 #elif defined(NK_FOR_AVX2)
 #include "kernels/simd/avx2.h"
@@ -80,7 +87,9 @@
 #endif
 
 #include "kernels/simd/derived.h"
+#ifndef NK_RECORDER
 #include "kernels/simd/derived_memory.h"
 #include "kernels/simd/interleave.h"
+#endif
 
 #endif

@@ -1,19 +1,143 @@
-#include "backends/cpu/map_code.h"
+/* Which programs get generated code, and the executable memory that holds it. */
+#define _DEFAULT_SOURCE
+#include "backends/cpu/jit/jit.h"
 
-/* PLACEHOLDER */
+#include "backends/cpu/jit/function.h"
+#include "kernels/elementwise.h"
+#include <string.h>
+#include <sys/mman.h>
+
+/* Past this, the code would outgrow the caches, and the interpreter does as well. */
+#define MOST_INSTRUCTIONS 4096
+
+/* So that every offset within an unrolled loop fits in 32 bits. */
+#define MOST_STRIDE (INT32_MAX / (4 * NP_JIT_MOST_LANES * NP_JIT_MOST_COPIES))
+
+#define FUNCTION_ALIGNMENT 64
+#define TRAP_INSTRUCTION 0xCC
+
+static bool supports_stream(const np_stream *stream)
+{
+    if (stream->role == NP_STREAM_TABLE) {
+        return stream->table_count >=
+               4 / nk_storage_size(stream->storage); /* it is read in words */
+    }
+    return stream->column_stride <= MOST_STRIDE &&
+           stream->column_stride >= (stream->role == NP_STREAM_WRITE ? 1 : -MOST_STRIDE);
+}
+
 bool np_jit_supports(const neap_context *context, const np_program *program)
 {
-    (void)context, (void)program;
-    return false;
+    bool supported = (context->isa == NK_ISA_AVX2 || context->isa == NK_ISA_AVX512) &&
+                     program->instruction_count <= MOST_INSTRUCTIONS;
+    for (int i = 0; i < program->instruction_count && supported; i++) {
+        const np_instruction *instruction = &program->instructions[i];
+        supported = nk_lane_size(instruction->lane) == 4 &&
+                    (instruction->opcode != NK_CHECK_INDEX || instruction->immediate <= INT32_MAX);
+    }
+    for (int i = 0; i < program->stream_count && supported; i++) {
+        supported = supports_stream(&program->streams[i]);
+    }
+    return supported;
+}
+
+static const np_origin *last_origin(const np_sink *sink, const np_program *program)
+{
+    for (int i = program->instruction_count - 1; i >= 0; i--) {
+        if (program->instructions[i].origin) {
+            return program->instructions[i].origin;
+        }
+    }
+    return sink->origin;
+}
+
+void np_jit_add_lanes(np_sink *sink, const np_program *program, np_map_hints hints, int lanes,
+                      np_map_code *code)
+{
+    np_jit_graph graph = {.sink = sink, .program = program, .lanes = lanes};
+    np_jit_lower(&graph);
+    np_jit_function f = {.graph = &graph};
+    const void *pool = np_jit_generate(&f, hints);
+    if ((size_t)f.scratch_bytes > code->scratch_bytes) {
+        code->scratch_bytes = (size_t)f.scratch_bytes;
+    }
+    if (!sink->backend_state) {
+        sink->backend_state = NP_NEW(sink->work, np_jit_batch, 1);
+    }
+    np_jit_batch *batch = sink->backend_state;
+    NP_PUSH(sink->work, batch,
+            (np_jit_pending){code, pool, f.code.bytes, f.code.count, f.entry,
+                             last_origin(sink, program)});
 }
 
 void np_jit_add(np_sink *sink, const np_program *program, np_map_hints hints, np_map_code *code)
 {
-    (void)sink, (void)program, (void)hints, (void)code;
+    int lanes = 8;
+    np_jit_add_lanes(sink, program, hints, lanes, code);
+}
+
+typedef struct mapping {
+    char *pages;
+    size_t size;
+} mapping;
+
+static void unmap(void *object)
+{
+    mapping *m = object;
+    if (m->pages) {
+        munmap(m->pages, m->size);
+        m->pages = NULL;
+    }
+}
+
+static size_t room_for(const np_jit_pending *function)
+{
+    return (function->size + FUNCTION_ALIGNMENT - 1) / FUNCTION_ALIGNMENT * FUNCTION_ALIGNMENT;
+}
+
+/* The pages are writable first and executable afterwards, never both. */
+static bool map_code(mapping *m, const np_jit_batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        m->size += room_for(&batch->items[i]);
+    }
+    char *pages = mmap(NULL, m->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) {
+        return false;
+    }
+    m->pages = memset(pages, TRAP_INSTRUCTION, m->size);
+    for (size_t i = 0; i < batch->count; i++) {
+        memcpy(pages, batch->items[i].bytes, batch->items[i].size);
+        pages += room_for(&batch->items[i]);
+    }
+    if (mprotect(m->pages, m->size, PROT_READ | PROT_EXEC) != 0) {
+        unmap(m);
+    }
+    return m->pages != NULL;
 }
 
 bool np_jit_finish(np_sink *sink)
 {
-    (void)sink;
-    return false;
+    const np_jit_batch *batch = sink->backend_state;
+    sink->backend_state = NULL;
+    if (!batch) {
+        return true;
+    }
+    mapping *m = NP_NEW(sink->keep, mapping, 1);
+    np_region_defer(sink->keep, unmap, m);
+    if (!map_code(m, batch)) {
+        return false;
+    }
+    const char *address = m->pages;
+    for (size_t i = 0; i < batch->count; i++) {
+        const np_jit_pending *function = &batch->items[i];
+        const char *entry = address + function->entry;
+        memcpy(&function->code->run, &entry, sizeof entry);
+        function->code->state = function->state;
+        if (sink->context->jit_dump_folder) {
+            np_jit_dump(sink->work, sink->context->jit_dump_folder, function, address);
+        }
+        address += room_for(function);
+    }
+    return true;
 }

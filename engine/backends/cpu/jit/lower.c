@@ -1,0 +1,119 @@
+/* Walks a scalar program, and makes the nodes for each instruction. */
+#include "backends/cpu/jit/graph.h"
+
+#include "kernels/elementwise.h"
+
+typedef struct lowering {
+    np_jit_graph *g;
+    int *nodes;                                       /* of each instruction */
+    int channels[NP_MAX_STREAMS][2][NP_MAX_CHANNELS]; /* by stream, and whether it varies */
+} lowering;
+
+/* Whether a value is certain to be from 0 to count - 1. */
+static bool is_below(const np_program *program, const np_instruction *value, int64_t count)
+{
+    nk_storage storage = (nk_storage)value->immediate;
+    switch (value->opcode) {
+    case NK_CHECK_INDEX:
+        return value->immediate <= count;
+    case NK_LOAD:
+        storage = program->streams[value->stream].storage;
+        break;
+    case NK_WRAP:
+    case NK_NARROW_TRUNCATE:
+    case NK_NARROW_NEAREST:
+        break;
+    default:
+        return false;
+    }
+    return (storage == NK_U8 || storage == NK_U16) && nk_storage_most(storage) < count;
+}
+
+static int lower_gather(lowering *l, const np_instruction *instruction)
+{
+    np_jit_graph *g = l->g;
+    int64_t count = g->program->streams[instruction->stream].table_count;
+    int positions = l->nodes[instruction->operands[0]];
+    if (!is_below(g->program, &g->program->instructions[instruction->operands[0]], count)) {
+        int last = np_jit_splat(g, count > INT32_MAX ? INT32_MAX : (int32_t)(count - 1));
+        positions = NP_NODE(g, NP_X86_I32_MAX, {positions, np_jit_splat(g, 0)});
+        positions = NP_NODE(g, NP_X86_I32_MIN, {positions, last});
+    }
+    return np_jit_gather(g, instruction->stream, positions);
+}
+
+/* Storing saturates, and conversion makes NaN the lowest integer. So a narrowing to the unsigned
+ * storage itself only has to keep large values from doing the same. */
+static int stored_value(lowering *l, const np_instruction *store)
+{
+    np_jit_graph *g = l->g;
+    const np_instruction *value = &g->program->instructions[store->operands[0]];
+    nk_storage storage = g->program->streams[store->stream].storage;
+    bool narrows = value->opcode == NK_NARROW_NEAREST || value->opcode == NK_NARROW_TRUNCATE;
+    if (value->opcode == NK_ROUND_F16 && storage == NK_F16) {
+        return l->nodes[value->operands[0]];
+    }
+    if (!narrows || value->immediate != storage || nk_storage_least(storage) != 0) {
+        return l->nodes[store->operands[0]];
+    }
+    float most = (float)nk_storage_most(storage);
+    int limited =
+        NP_NODE(g, NP_X86_F32_MIN, {np_jit_constant(g, &most, 1), l->nodes[value->operands[0]]});
+    return NP_NODE(g, value->opcode == NK_NARROW_NEAREST ? NP_X86_F32_NEAREST : NP_X86_F32_TRUNCATE,
+                   {0, limited});
+}
+
+static void lower_store(lowering *l, const np_instruction *store)
+{
+    int *channels = l->channels[store->stream][0];
+    channels[store->immediate] = stored_value(l, store);
+    for (int c = 0; c < l->g->program->streams[store->stream].channels; c++) {
+        if (channels[c] == 0) {
+            return;
+        }
+    }
+    np_jit_store(l->g, store->stream, channels);
+}
+
+static int lower_load(lowering *l, const np_instruction *load)
+{
+    bool varies = load->varies && l->g->program->streams[load->stream].column_stride != 0;
+    int *channels = l->channels[load->stream][varies];
+    if (channels[0] == 0) {
+        np_jit_load(l->g, load->stream, varies, channels);
+    }
+    return channels[load->immediate];
+}
+
+static int lower_instruction(lowering *l, const np_instruction *instruction)
+{
+    int operands[3] = {0};
+    switch (instruction->opcode) {
+    case NK_CONSTANT:
+        return np_jit_splat(l->g, (int32_t)instruction->immediate);
+    case NK_LOAD:
+        return lower_load(l, instruction);
+    case NK_STORE:
+        lower_store(l, instruction);
+        return 0;
+    case NK_INDEX:
+        return np_jit_count(l->g, instruction->stream, instruction->varies);
+    case NK_GATHER:
+        return lower_gather(l, instruction);
+    default:
+        for (int k = 0; k < nk_opcode_operands(instruction->opcode); k++) {
+            operands[k] = l->nodes[instruction->operands[k]];
+        }
+        return np_jit_compute(l->g, instruction, operands);
+    }
+}
+
+void np_jit_lower(np_jit_graph *g)
+{
+    int count = g->program->instruction_count;
+    lowering l = {.g = g, .nodes = NP_NEW(g->sink->work, int, count)};
+    NP_NODE(g, NP_X86_NOTHING);
+    for (int i = 0; i < count; i++) {
+        l.nodes[i] = lower_instruction(&l, &g->program->instructions[i]);
+    }
+}
