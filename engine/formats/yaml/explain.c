@@ -8,8 +8,10 @@
 static _Noreturn void explain_encoding(np_yaml_file *file, const yaml_parser_t *parser,
                                        const char *source)
 {
+    const char *bad = source + parser->problem_offset;
+    bad -= strstr(parser->problem, "trailing") != NULL; /* the byte after a broken character */
     np_yaml_cursor cursor = {source, {1, 1}};
-    for (np_yaml_cursor next = cursor; next.at <= source + parser->problem_offset;) {
+    for (np_yaml_cursor next = cursor; next.at <= bad;) {
         cursor = next;
         if (!*next.at) {
             break;

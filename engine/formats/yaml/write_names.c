@@ -30,14 +30,15 @@ const char *np_yaml_node_name(const np_yaml_writer *writer, const np_node *node)
 /* A short name that needs no backticks and resembles `text`. */
 static const char *plain_name(np_region *region, const char *text)
 {
+    size_t length = strlen(text);
+    /* The end of a long path tells it from its neighbours. */
+    while (length > LONGEST_NAME ||
+           (length > 1 && (text[0] == '/' || np_yaml_is_trailing(text[0])))) {
+        text++;
+        length--;
+    }
     np_text name = {.region = region};
     np_text_print(&name, "%s", np_yaml_is_digit(text[0]) ? "n" : "");
-    size_t length = strlen(text);
-    if (length > LONGEST_NAME) {
-        for (length = LONGEST_NAME; length > 1 && np_yaml_is_trailing(text[length]);) {
-            length--;
-        }
-    }
     for (size_t i = 0; i < length; i++) {
         bool is_kept = np_yaml_is_digit(text[i]) || np_word_length((char[]){text[i], 0}) > 0;
         np_text_add(&name, is_kept ? &text[i] : "_", 1);

@@ -10,7 +10,7 @@
 #define NP_YAML_TENSORS "tensors"
 
 /* More elements than this go into that file. */
-#define NP_YAML_MOST_ELEMENTS 64
+#define NP_YAML_MOST_ELEMENTS 16
 
 typedef struct np_yaml_writer {
     const neap_graph *graph;
