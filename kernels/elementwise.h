@@ -19,6 +19,21 @@ typedef struct nk_operand {
 typedef void (*nk_map_kernel)(void *out, const nk_operand *a, const nk_operand *b,
                               const nk_operand *c, int64_t count, int64_t immediate);
 
+/* The commonest f32 operations, of x and y, two of which can share one pass over a tile. */
+typedef enum nk_pair_step {
+    NK_STEP_NONE,
+    NK_STEP_ADD,
+    NK_STEP_SUB,
+    NK_STEP_SUB_FROM, /* y - x */
+    NK_STEP_MUL,
+    NK_STEP_ABS,
+    NK_STEP_SQRT,
+    NK_STEP_CONVERT,  /* from i32 */
+    NK_STEP_AT_LEAST, /* MAX, where y is +0 or more */
+    NK_STEP_AT_MOST,  /* MIN, where y is +0 or more */
+    NK_STEP_COUNT
+} nk_pair_step;
+
 /* Between lanes[channel][i] and element i * stride + channel. Several channels have no gaps. */
 typedef void (*nk_transfer)(void *const *lanes, void *memory, int64_t stride, int channels,
                             int64_t count);
@@ -48,6 +63,11 @@ typedef struct nk_elementwise {
     /* NULL for what nk_maths has, and for the opcodes that the tables below serve. `operand` is the
      * lane of the last operand. NK_BITCAST copies. */
     nk_map_kernel (*find)(nk_opcode opcode, nk_lane result, nk_lane operand);
+
+    /* The kernel for second(first(a, b), c), or NULL. With NK_STEP_NONE first it is second(a, c).
+     */
+    nk_map_kernel (*find_pair)(nk_pair_step first, nk_pair_step second);
+
     const nk_tile_memory *memory;
     const nk_tile_positions *positions;
     int uniform_bytes; /* how much of NK_UNIFORM_BYTES these kernels read */

@@ -4,6 +4,9 @@
 #include "kernels/isa/elementwise_parts.h"
 #include "kernels/simd/vector.h"
 
+#define UNROLL 4
+#define EACH_COPY(at) \
+    _Pragma("GCC unroll 4") for (int64_t k = 0, at = i; k < UNROLL; k++, at += NK_LANES)
 #define EACH_CHANNEL(c) _Pragma("GCC unroll 4") for (int c = 0; c < channels; c++)
 
 /* The channels of NK_LANES pixels of bytes, side by side in each lane. */
@@ -76,7 +79,14 @@ NK_INLINE int64_t load_vectors(nk_storage storage, int size, int channels, void 
         to[c] = lanes[c];
     }
     int64_t i = 0;
-    for (; i + NK_LANES <= count; i += NK_LANES, from += NK_LANES * channels * size) {
+    for (; channels == 1 && i + UNROLL * NK_LANES <= count; i += UNROLL * NK_LANES) {
+        EACH_COPY(at)
+        {
+            nk_f32_store(to[0] + at, nk_f32_from_bits(load_vector(storage, from + at * size)));
+        }
+    }
+    for (from += i * size; i + NK_LANES <= count;
+         i += NK_LANES, from += NK_LANES * channels * size) {
         nk_f32 v[4];
         if (storage == NK_U8 && channels > 1) {
             nk_i32 pixels = load_pixels(from, channels);
@@ -111,7 +121,13 @@ NK_INLINE int64_t store_vectors(nk_storage storage, int size, int channels, void
         from[c] = lanes[c];
     }
     int64_t i = 0;
-    for (; i + NK_LANES <= count; i += NK_LANES, to += NK_LANES * channels * size) {
+    for (; channels == 1 && i + UNROLL * NK_LANES <= count; i += UNROLL * NK_LANES) {
+        EACH_COPY(at)
+        {
+            store_vector(storage, to + at * size, nk_f32_bits(nk_f32_load(from[0] + at)));
+        }
+    }
+    for (to += i * size; i + NK_LANES <= count; i += NK_LANES, to += NK_LANES * channels * size) {
         nk_f32 v[4];
         EACH_CHANNEL(c)
         {

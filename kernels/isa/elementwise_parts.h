@@ -12,6 +12,8 @@
 /* The kernels that are written in plain C, since the vector interface has nothing for them. */
 nk_map_kernel NK_PER_ISA(nk_find_plain)(nk_opcode opcode, nk_lane result, nk_lane operand);
 
+nk_map_kernel NK_PER_ISA(nk_find_pair)(nk_pair_step first, nk_pair_step second);
+
 extern const nk_tile_memory NK_PER_ISA(nk_tile_memory);
 extern const nk_tile_positions NK_PER_ISA(nk_tile_positions);
 

@@ -3,7 +3,7 @@
 #include "backends/cpu/interpreter/homes.h"
 
 #define LEAST_TILE 64
-#define MOST_TILE 512
+#define MOST_TILE 1024
 
 typedef struct value {
     np_action *maker; /* NULL unless that is a tile action */

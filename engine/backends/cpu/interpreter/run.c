@@ -56,7 +56,7 @@ static void repeat_first_row(const walk *w, char *lanes, int64_t row_bytes)
     }
 }
 
-static void transfer(const walk *w, const np_action *action, void **lanes)
+static __attribute__((noinline)) void transfer(const walk *w, const np_action *action, void **lanes)
 {
     const np_tile_stream *stream = &w->schedule->streams[action->stream];
     char *memory = address_in(w, action->stream);
@@ -132,28 +132,17 @@ static void check(const walk *w, const np_action *action, const void *indices, i
     }
 }
 
-static inline void perform(const walk *w, const np_action *action)
+static __attribute__((noinline)) void perform_other(const walk *w, const np_action *action,
+                                                    int64_t count)
 {
     const nk_operand *a = &w->values[action->operands[0]];
     const nk_operand *b = &w->values[action->operands[1]];
-    int64_t count = w->rows * w->columns;
-    if (action->kind == NP_ACTION_MAP) {
-        action->kernel.map(claim_result(w, action), a, b, &w->values[action->operands[2]], count,
-                           action->immediate);
-        return;
-    }
     switch (action->kind) {
     case NP_ACTION_MATHS_F32:
         action->kernel.f32(claim_result(w, action), a->lanes, b->lanes, count);
         break;
     case NP_ACTION_MATHS_F64:
         action->kernel.f64(claim_result(w, action), a->lanes, b->lanes, count);
-        break;
-    case NP_ACTION_LOAD:
-        load(w, action);
-        break;
-    case NP_ACTION_STORE:
-        store(w, action);
         break;
     case NP_ACTION_COUNT:
         count_positions(w, action);
@@ -165,6 +154,25 @@ static inline void perform(const walk *w, const np_action *action)
         break;
     default:
         check(w, action, a->lanes, count);
+    }
+}
+
+static void perform(const walk *w, const np_action *action, const np_action *end)
+{
+    const nk_operand *values = w->values;
+    int64_t count = w->rows * w->columns;
+    for (; action < end; action++) {
+        const int *operands = action->operands;
+        if (action->kind == NP_ACTION_MAP) {
+            action->kernel.map(claim_result(w, action), values + operands[0], values + operands[1],
+                               values + operands[2], count, action->immediate);
+        } else if (action->kind == NP_ACTION_LOAD) {
+            load(w, action);
+        } else if (action->kind == NP_ACTION_STORE) {
+            store(w, action);
+        } else {
+            perform_other(w, action, count);
+        }
     }
 }
 
@@ -201,7 +209,7 @@ static void begin_rows(const walk *w)
             spread(&column, action, w->call->columns);
         } else {
             column.rows = w->moving ? w->rows : 1;
-            perform(&column, action);
+            perform(&column, action, action + 1);
         }
     }
 }
@@ -252,9 +260,7 @@ void np_schedule_run(const np_map_code *code, np_map_call *call)
         for (w.column = 0; w.column < call->columns; w.column += w.columns) {
             int64_t rest = call->columns - w.column;
             w.columns = rest < schedule->tile ? rest : schedule->tile;
-            for (const np_action *action = schedule->tile_actions; action < end; action++) {
-                perform(&w, action);
-            }
+            perform(&w, schedule->tile_actions, end);
         }
     }
 }

@@ -2,6 +2,7 @@
 #include "backends/cpu/interpreter/schedule.h"
 
 #include "backends/cpu/interpreter/homes.h"
+#include "backends/cpu/interpreter/pairs.h"
 #include "kernels/maths.h"
 #include <string.h>
 
@@ -34,6 +35,7 @@ static int add_action(scheduler *s, bool per_tile, np_action action, int results
 static np_action action_on(np_action_kind kind, nk_lane lane, int operand)
 {
     return (np_action){.kind = kind,
+                       .opcode = NK_BITCAST,
                        .lane = lane,
                        .operand_lane = lane,
                        .stream = -1,
@@ -132,6 +134,7 @@ static int add_computation(scheduler *s, const np_instruction *instruction)
     int operands = nk_opcode_operands(instruction->opcode);
     np_action action = action_on(NP_ACTION_MAP, instruction->lane, 0);
     action.immediate = instruction->immediate;
+    action.opcode = instruction->opcode;
     action.origin = instruction->origin;
     if (operands > 0) {
         action.operand_lane = s->program->instructions[instruction->operands[operands - 1]].lane;
@@ -242,6 +245,7 @@ void np_interpret(np_sink *sink, const np_program *program, np_map_hints hints, 
     }
     schedule->row_actions = keep_actions(&s, false, &schedule->row_action_count);
     schedule->tile_actions = keep_actions(&s, true, &schedule->tile_action_count);
+    np_pair_actions(sink->work, schedule, s.value_count);
     trace_sources(&s, schedule);
     *code = (np_map_code){.run = np_schedule_run,
                           .state = schedule,

@@ -25,7 +25,8 @@ typedef enum np_action_kind {
  */
 typedef struct np_action {
     np_action_kind kind;
-    int result; /* a load has one for each channel, counting up from this */
+    nk_opcode opcode; /* of a map kernel */
+    int result;       /* a load has one for each channel, counting up from this */
     int operands[NP_MAX_CHANNELS];
     int stream;  /* that it uses or, for a kernel, may write straight into; or -1 */
     bool direct; /* the stream's elements are lanes side by side, so they need no copy */
@@ -67,6 +68,18 @@ typedef struct np_schedule {
     int64_t tile;         /* lanes */
     bool joins_rows;
 } np_schedule;
+
+/* The operands may repeat. */
+static inline int np_action_operands(const np_action *action)
+{
+    return action->kind == NP_ACTION_LOAD || action->kind == NP_ACTION_COUNT ? 0 : NP_MAX_CHANNELS;
+}
+
+static inline int np_action_results(const np_schedule *schedule, const np_action *action)
+{
+    return action->kind == NP_ACTION_LOAD ? schedule->streams[action->stream].channels
+                                          : action->kind != NP_ACTION_STORE;
+}
 
 void np_schedule_run(const np_map_code *code, np_map_call *call);
 

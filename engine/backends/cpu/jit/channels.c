@@ -33,32 +33,44 @@ static void shuffle_wide(np_jit_graph *g, int *vectors, int count, bool interlea
     }
 }
 
-/* Among three vectors of 8, each lane has each channel once. So vector k takes from the given one
- * (lane + 2 k) % 3, in either direction, which blends alone can do. */
-static void blend_three(np_jit_graph *g, int *vectors)
+/* Within each 128 bits: lanes i and j of a, then lanes k and l of b. */
+static int take(np_jit_graph *g, int a, int i, int j, int b, int k, int l)
 {
-    const int given[3] = {vectors[0], vectors[1], vectors[2]};
-    for (int k = 0; k < 3; k++) {
-        int lanes_from[3] = {0};
-        for (int lane = 0; lane < 8; lane++) {
-            lanes_from[(lane + 2 * k) % 3] |= 1 << lane;
-        }
-        int two = NP_NODE(g, NP_X86_BLEND_BY_BITS, {given[0], given[1]}, lanes_from[1]);
-        vectors[k] = NP_NODE(g, NP_X86_BLEND_BY_BITS, {two, given[2]}, lanes_from[2]);
-    }
+    return NP_NODE(g, NP_X86_SHUFFLE_LANES, {a, b}, i | j << 2 | k << 4 | l << 6);
 }
 
-/* Between pixel i and lane (3 i + channel) % 8, where the blends have it. */
-static void permute_three(np_jit_graph *g, int *vectors, bool interleaves)
+static int join_halves(np_jit_graph *g, int a, int low, int b, int high)
 {
-    for (int c = 0; c < 3; c++) {
-        int32_t order[8];
-        for (int pixel = 0; pixel < 8; pixel++) {
-            int lane = (3 * pixel + c) % 8;
-            order[interleaves ? lane : pixel] = interleaves ? pixel : lane;
-        }
-        vectors[c] = NP_NODE(g, NP_X86_PERMUTE, {np_jit_constant(g, order, 8), vectors[c]});
+    if (low == 0 && high == 1) {
+        return NP_NODE(g, NP_X86_BLEND_BY_BITS, {a, b}, 0xF0);
     }
+    return NP_NODE(g, NP_X86_SHUFFLE_HALVES, {a, b}, low | (2 + high) << 4);
+}
+
+/* Each 128 bits get four whole pixels, since shuffles that stay within them are quickest. */
+static void deinterleave_three(np_jit_graph *g, int *v)
+{
+    int xyzx = join_halves(g, v[0], 0, v[1], 1);
+    int yzxy = join_halves(g, v[0], 1, v[2], 0);
+    int zxyz = join_halves(g, v[1], 0, v[2], 1);
+    int early_yz = take(g, xyzx, 1, 2, yzxy, 0, 1);
+    int late_xy = take(g, yzxy, 2, 3, zxyz, 1, 2);
+    v[0] = take(g, xyzx, 0, 3, late_xy, 0, 2);
+    v[1] = take(g, early_yz, 0, 2, late_xy, 1, 3);
+    v[2] = take(g, early_yz, 1, 3, zxyz, 0, 3);
+}
+
+static void interleave_three(np_jit_graph *g, int *v)
+{
+    int xxyy = take(g, v[0], 0, 2, v[1], 0, 2);
+    int yyzz = take(g, v[1], 1, 3, v[2], 1, 3);
+    int zzxx = take(g, v[2], 0, 2, v[0], 1, 3);
+    int xyzx = take(g, xxyy, 0, 2, zzxx, 0, 2);
+    int yzxy = take(g, yyzz, 0, 2, xxyy, 1, 3);
+    int zxyz = take(g, zzxx, 1, 3, yyzz, 1, 3);
+    v[0] = join_halves(g, xyzx, 0, yzxy, 0);
+    v[1] = join_halves(g, zxyz, 0, xyzx, 1);
+    v[2] = join_halves(g, yzxy, 1, zxyz, 1);
 }
 
 typedef struct shuffle {
@@ -93,8 +105,7 @@ void np_jit_interleave(np_jit_graph *g, int *vectors, int count)
     if (np_jit_is_wide(g)) {
         shuffle_wide(g, vectors, count, true);
     } else if (count == 3) {
-        permute_three(g, vectors, true);
-        blend_three(g, vectors);
+        interleave_three(g, vectors);
     } else {
         for (int round = 0; round < count / 2; round++) {
             shuffle_pairs(g, vectors, count, zips, false);
@@ -108,8 +119,7 @@ void np_jit_deinterleave(np_jit_graph *g, int *vectors, int count)
     if (np_jit_is_wide(g)) {
         shuffle_wide(g, vectors, count, false);
     } else if (count == 3) {
-        blend_three(g, vectors);
-        permute_three(g, vectors, false);
+        deinterleave_three(g, vectors);
     } else {
         shuffle_pairs(g, vectors, count, halves, false);
         for (int round = 0; round < count / 2; round++) {

@@ -10,6 +10,9 @@
 /* A longer loop has enough to overlap, and would crowd the cache of decoded instructions. */
 #define MOST_UNROLLED_NODES 400
 
+/* The CPU cannot see past a chain this long, so more copies are worth some spills. */
+#define LONG_CHAIN 24
+
 int np_jit_reserve(np_jit_function *f, int bytes)
 {
     int offset = f->scratch_bytes;
@@ -33,15 +36,22 @@ static const bool *find_needed(const np_jit_graph *g, int copies)
     return needed;
 }
 
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
 typedef struct demand {
     int nodes, registers;
+    int chain; /* the most nodes that wait one on another */
 } demand;
 
 /* Of one copy of the loop. A load that has a single use takes no register before that. */
 static demand measure(const np_jit_graph *g, const bool *needed)
 {
     int *uses = NP_NEW(g->sink->work, int, g->nodes.count);
-    demand most = {0, 1};
+    int *waiting = NP_NEW(g->sink->work, int, g->nodes.count);
+    demand most = {.registers = 1};
     int live = 0;
     for (size_t i = g->nodes.count - 1; i > 0; i--) {
         const np_jit_node *node = &g->nodes.items[i];
@@ -54,18 +64,21 @@ static demand measure(const np_jit_graph *g, const bool *needed)
             const np_jit_node *operand = &g->nodes.items[node->operands[k]];
             if (operand->level == NP_JIT_EACH_VECTOR) {
                 live += uses[node->operands[k]]++ == (operand->op == NP_X86_LOAD);
+                waiting[node->operands[k]] = larger(waiting[node->operands[k]], waiting[i] + 1);
             }
         }
-        most.registers = live > most.registers ? live : most.registers;
+        most.registers = larger(most.registers, live);
+        most.chain = larger(most.chain, waiting[i]);
     }
     return most;
 }
 
 static int choose_copies(const np_jit_graph *g, demand one, np_map_hints hints)
 {
+    int registers = 2 * g->lanes * (one.chain >= LONG_CHAIN ? 2 : 1);
     int copies = NP_JIT_MOST_COPIES;
     while (copies > 1 &&
-           (copies * one.registers >= 2 * g->lanes || copies * one.nodes > MOST_UNROLLED_NODES ||
+           (copies * one.registers >= registers || copies * one.nodes > MOST_UNROLLED_NODES ||
             copies * g->lanes > hints.columns)) {
         copies--;
     }
@@ -183,9 +196,7 @@ const void *np_jit_generate(np_jit_function *f, np_map_hints hints)
     demand one = measure(g, single);
     int copies = choose_copies(g, one, hints);
     const bool *unrolled = find_needed(g, copies);
-    int registers = copies * one.registers + 1;
-    place_invariants(f, unrolled, single,
-                     registers > LEAST_FREE_REGISTERS ? registers : LEAST_FREE_REGISTERS);
+    place_invariants(f, unrolled, single, larger(copies * one.registers + 1, LEAST_FREE_REGISTERS));
     np_jit_plan_walkers(f, single);
 
     if (g->call_outs.count > 0) {
