@@ -10,7 +10,7 @@ STAGES = ["base", "ir", "graph", "ops", "formats", "runtime", "backends", "compi
 PUBLIC = ["engine/include"]
 SEARCHED = [".", "engine", "engine/include", "lua/include"]
 
-ALLOWED = {
+ALLOWED: dict[str, list[str]] = {
     "kernels": [],
     "engine/include": [],
     **{
