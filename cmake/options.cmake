@@ -21,3 +21,11 @@ if(NEAP_SANITIZE)
   add_compile_options(-fsanitize=${NEAP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${NEAP_SANITIZE})
 endif()
+
+# Gives a shared library its version, and hides every name but the public ones.
+function(neap_publish library)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  set_target_properties(${library} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                        LINK_DEPENDS ${script})
+  target_link_options(${library} PRIVATE "LINKER:--version-script=${script}")
+endfunction()

@@ -16,7 +16,7 @@ endif()
 
 add_library(neap SHARED $<TARGET_OBJECTS:neap_engine> ${NEAP_KERNEL_OBJECTS})
 add_library(neap_static STATIC $<TARGET_OBJECTS:neap_engine> ${NEAP_KERNEL_OBJECTS})
-set_target_properties(neap PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+neap_publish(neap)
 set_target_properties(neap_static PROPERTIES OUTPUT_NAME neap)
 foreach(library neap neap_static)
   target_include_directories(${library} PUBLIC include)

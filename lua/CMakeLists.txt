@@ -13,7 +13,7 @@ target_include_directories(neap_binding SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
 
 add_library(neap_lua SHARED EXCLUDE_FROM_ALL $<TARGET_OBJECTS:neap_binding>)
 add_library(neap_lua_static STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:neap_binding>)
-set_target_properties(neap_lua PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+neap_publish(neap_lua)
 target_link_libraries(neap_lua PUBLIC neap PRIVATE neap_media)
 target_link_libraries(neap_lua_static PUBLIC neap_media_static neap_static)
 foreach(library neap_lua neap_lua_static)

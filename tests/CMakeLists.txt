@@ -4,10 +4,7 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(neap_test_support STATIC ${support})
 target_include_directories(neap_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/engine ${PROJECT_SOURCE_DIR})
 target_compile_definitions(neap_test_support PUBLIC NEAP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(neap_test_support PUBLIC neap_static ${CMOCKA_LIBRARY} m)
-if(TARGET neap_media_static)
-  target_link_libraries(neap_test_support PUBLIC neap_media_static)
-endif()
+target_link_libraries(neap_test_support PUBLIC neap_media_static neap_static ${CMOCKA_LIBRARY} m)
 
 # tests/c/AREA/NAME.c is the program test_AREA_NAME. AREA/CMakeLists.txt may add to those targets.
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/c c/*/*.c)
