@@ -7,7 +7,7 @@ python=/usr/bin/python3 # the one that sees Debian's packages
 export PYTHONDONTWRITEBYTECODE=1
 
 build_packages=(gcc libc6-dev cmake ninja-build libyaml-dev liblua5.4-dev libpng-dev libjpeg-dev)
-test_packages=("${build_packages[@]}" ccache libcmocka-dev libzydis-dev lua5.4 lua-busted)
+test_packages=("${build_packages[@]}" ccache libcmocka-dev libzydis-dev libsimde-dev lua5.4 lua-busted)
 
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then

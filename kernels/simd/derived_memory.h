@@ -47,7 +47,7 @@ NK_LOAD_PART(i16, int16_t)
 #define NK_STORE_PART(bits)                                             \
     NK_INLINE void nk_i32_store_##bits##_part(void *p, nk_i32 a, int n) \
     {                                                                   \
-        uint##bits##_t staged[NK_LANES];                                \
+        uint##bits##_t staged[NK_LANES] = {0};                          \
         nk_i32_store_##bits(staged, a);                                 \
         for (int i = 0; i < n && i < NK_LANES; i++) {                   \
             ((uint##bits##_t *)p)[i] = staged[i];                       \

@@ -55,6 +55,23 @@ void case_store(map_case *c, int stream, int channel, int value)
     case_add(c, (np_instruction){NK_STORE, lane, {value}, stream, channel});
 }
 
+void crowded_case(map_case *c, int64_t rows, int64_t columns)
+{
+    *c = (map_case){.rows = rows, .columns = columns};
+    int values[NP_MAX_STREAMS - 1];
+    int count = sizeof values / sizeof *values;
+    for (int i = 0; i < count; i++) {
+        int x = case_load(c, case_stream(c, NP_STREAM_READ, NK_I32, i % 4 != 0, 1), 0);
+        c->row_strides[i] = i < 70 && i % 8 == 0 ? 0 : columns;
+        values[i] = case_apply(c, NK_MUL, NK_LANE_I32, x, case_constant(c, NK_LANE_I32, i + 2), 0);
+    }
+    int sum = case_apply(c, NK_POW, NK_LANE_I32, values[1], values[2], 0);
+    for (int i = 0; i < 2 * count; i++) {
+        sum = case_apply(c, i < count ? NK_SUB : NK_XOR, NK_LANE_I32, values[i % count], sum, 0);
+    }
+    case_store(c, case_stream(c, NP_STREAM_WRITE, NK_I32, 1, 1), 0, sum);
+}
+
 np_program case_program(const map_case *c)
 {
     return (np_program){c->instructions, c->instruction_count, c->streams, c->stream_count};

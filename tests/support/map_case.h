@@ -5,7 +5,7 @@
 #include "backends/cpu/map_code.h"
 #include "support/test.h"
 
-#define MAP_CASE_INSTRUCTIONS 400
+#define MAP_CASE_INSTRUCTIONS (6 * NP_MAX_STREAMS)
 
 /* A program, and a block to run it on. Begin with zeros, `rows` and `columns`. */
 typedef struct map_case {
@@ -27,6 +27,9 @@ int case_apply(map_case *c, nk_opcode opcode, nk_lane lane, int a, int b, int th
 void case_store(map_case *c, int stream, int channel, int value);
 
 np_program case_program(const map_case *c);
+
+/* As many streams as a program can have, all alive at once. */
+void crowded_case(map_case *c, int64_t rows, int64_t columns);
 
 /* `lanes` is 2 for f32 and i32, or 4 for all. */
 void random_case(map_case *c, uint64_t *seed, int lanes, int operations);

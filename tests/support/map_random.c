@@ -231,7 +231,7 @@ void random_case(map_case *c, uint64_t *seed, int lanes, int operations)
             case_load(c, stream, channel);
         }
     }
-    for (int i = 0; i < operations && c->instruction_count < MAP_CASE_INSTRUCTIONS / 2; i++) {
+    for (int i = 0; i < operations && c->instruction_count < MAP_CASE_INSTRUCTIONS / 3; i++) {
         add_operation(&m);
     }
     int first_written = c->stream_count;

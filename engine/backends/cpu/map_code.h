@@ -44,7 +44,8 @@ void np_interpret(np_sink *sink, const np_program *program, np_map_hints hints, 
 bool np_jit_supports(const neap_context *context, const np_program *program);
 
 /* Replaces `code`, made by np_interpret(), with generated code once np_jit_finish() has succeeded.
- * `code` must stay where it is, and its scratch_bytes may grow at once. */
+ * `code` must stay where it is, and its scratch_bytes may grow at once. Where the hints say that
+ * the interpreter is faster, it stays. */
 void np_jit_add(np_sink *sink, const np_program *program, np_map_hints hints, np_map_code *code);
 
 /* Makes all of the plan's generated code executable. If the system refuses, it returns false and

@@ -228,9 +228,10 @@ static bool can_go_direct(const np_schedule *schedule, const np_map_call *call)
 static uint64_t moving_streams(const np_schedule *schedule, const np_map_call *call)
 {
     uint64_t moving = 0;
-    for (uint64_t rest = call->rows > 1 ? schedule->row_sources : 0; rest != 0; rest &= rest - 1) {
-        int stream = __builtin_ctzll(rest);
-        moving |= (uint64_t)(call->streams[stream].row_step != 0) << stream;
+    for (int i = 0; i < schedule->stream_count && call->rows > 1; i++) {
+        if ((schedule->row_sources & np_stream_bit(i)) && call->streams[i].row_step != 0) {
+            moving |= np_stream_bit(i);
+        }
     }
     return moving;
 }

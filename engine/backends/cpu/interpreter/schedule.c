@@ -20,7 +20,7 @@ typedef struct scheduler {
     int (*values)[FORM_COUNT]; /* of each instruction; -1 until needed */
     int value_count;
     int loaded[NP_MAX_STREAMS][2]; /* 1 + the value of channel 0, per row and per tile */
-    np_action stores[NP_MAX_STREAMS];
+    np_action *stores;             /* for each stream */
     NP_LIST(np_action) actions[2]; /* per row and per tile */
 } scheduler;
 
@@ -215,7 +215,7 @@ static void trace_sources(const scheduler *s, np_schedule *schedule)
             action->sources |= sources[action->operands[k]];
         }
         if (action->kind == NP_ACTION_LOAD || action->kind == NP_ACTION_COUNT) {
-            action->sources = (uint64_t)1 << action->stream;
+            action->sources = np_stream_bit(action->stream);
         }
         for (int c = 0; c < np_action_results(schedule, action); c++) {
             sources[action->result + c] = action->sources;
@@ -236,9 +236,11 @@ void np_interpret(np_sink *sink, const np_program *program, np_map_hints hints, 
 {
     scheduler s = {.sink = sink, .program = program, .kernels = sink->context->kernels};
     s.values = np_region_allocate(sink->work, (size_t)program->instruction_count, sizeof *s.values);
+    s.stores = NP_NEW(sink->work, np_action, program->stream_count);
     np_schedule *schedule = NP_NEW(sink->keep, np_schedule, 1);
     schedule->kernels = s.kernels->elementwise;
     schedule->streams = keep_streams(sink->keep, program);
+    schedule->stream_count = program->stream_count;
     add_constants(&s, schedule);
     for (int i = 0; i < program->instruction_count; i++) {
         add_instruction(&s, i);

@@ -33,7 +33,7 @@ typedef struct np_action {
     nk_lane lane, operand_lane;
     size_t homes[NP_MAX_CHANNELS]; /* of the results, in the scratch */
     int64_t immediate;
-    uint64_t sources; /* a bit for each stream that it depends on */
+    uint64_t sources; /* the np_stream_bit() of each stream that it depends on */
     const np_origin *origin;
     union {
         nk_map_kernel map;
@@ -62,12 +62,19 @@ typedef struct np_schedule {
     const nk_operand *constants; /* the first values */
     int constant_count;
     const np_tile_stream *streams;
+    int stream_count;
     const np_hazard *hazards;
     int hazard_count;
     uint64_t row_sources; /* of all row actions */
     int64_t tile;         /* lanes */
     bool joins_rows;
 } np_schedule;
+
+/* Streams that share a bit can only make each other's actions run more often. */
+static inline uint64_t np_stream_bit(int stream)
+{
+    return (uint64_t)1 << stream % 64;
+}
 
 /* The operands may repeat. */
 static inline int np_action_operands(const np_action *action)

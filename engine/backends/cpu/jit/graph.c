@@ -25,7 +25,7 @@ int np_jit_add_node(np_jit_graph *g, const np_jit_node *node)
 
 int np_jit_constant(np_jit_graph *g, const void *pattern, int count)
 {
-    int32_t lanes[NP_JIT_MOST_LANES];
+    int32_t lanes[NP_JIT_MOST_LANES] = {0};
     for (int i = 0; i < g->lanes; i++) {
         memcpy(&lanes[i], (const char *)pattern + 4 * (i & (count - 1)), 4);
     }

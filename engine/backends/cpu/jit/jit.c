@@ -13,6 +13,10 @@
 /* So that every offset within an unrolled loop fits in 32 bits. */
 #define MOST_STRIDE (INT32_MAX / (4 * NP_JIT_MOST_LANES * NP_JIT_MOST_COPIES))
 
+/* The interpreter joins short rows into whole vectors, which beats a masked tail for each. */
+#define SHORT_ROW 16
+#define MANY_ROWS 32
+
 #define FUNCTION_ALIGNMENT 64
 #define TRAP_INSTRUCTION 0xCC
 
@@ -72,8 +76,15 @@ void np_jit_add_lanes(np_sink *sink, const np_program *program, np_map_hints hin
 
 void np_jit_add(np_sink *sink, const np_program *program, np_map_hints hints, np_map_code *code)
 {
+#ifdef NEAP_EMULATE_AVX512
     int lanes = 8;
-    np_jit_add_lanes(sink, program, hints, lanes, code);
+#else
+    int lanes = sink->context->isa == NK_ISA_AVX512 ? 16 : 8;
+#endif
+    bool mostly_tails = hints.columns < SHORT_ROW && hints.columns % lanes != 0;
+    if (!mostly_tails || hints.elements < MANY_ROWS * hints.columns) {
+        np_jit_add_lanes(sink, program, hints, lanes, code);
+    }
 }
 
 typedef struct mapping {
