@@ -1,0 +1,325 @@
+---@meta neap
+-- Declarations for the Lua language server. The operations are in operations.lua.
+
+---@alias neap.Type "bool"|"u8"|"i8"|"u16"|"i16"|"u32"|"i32"|"i64"|"f16"|"f32"|"f64"|string
+---@alias neap.Fusion "max"|"on"|"off"
+---@alias neap.Element number|boolean
+
+---A number, a boolean, or nested lists of them.
+---@alias neap.Literal neap.Element|table
+---@alias neap.Operand neap.Array|neap.Literal
+
+---Sizes, names that stand for the same size everywhere, or -1 for any size.
+---@alias neap.Dimensions (integer|string)[]
+
+---@class neap.Object
+---@field close fun(self: neap.Object) Lets go of the native memory now, as `<close>` does.
+
+---What tensors and graph values share: every operation as a method, and the operators.
+---@class neap.Array: neap.Object, neap.Operations
+---@operator add(neap.Operand): neap.Result
+---@operator sub(neap.Operand): neap.Result
+---@operator mul(neap.Operand): neap.Result
+---@operator div(neap.Operand): neap.Result
+---@operator idiv(neap.Operand): neap.Result
+---@operator mod(neap.Operand): neap.Result
+---@operator pow(neap.Operand): neap.Result
+---@operator unm: neap.Result
+---@operator band(neap.Operand): neap.Result
+---@operator bor(neap.Operand): neap.Result
+---@operator bxor(neap.Operand): neap.Result
+---@operator shl(neap.Operand): neap.Result
+---@operator shr(neap.Operand): neap.Result
+---@operator bnot: neap.Result
+
+---A graph value if any operand is one, and otherwise a tensor.
+---@class neap.Result: neap.Tensor, neap.Value
+
+---One result of a graph's node.
+---@class neap.Value: neap.Array
+---@field type neap.Type|neap.Type[]|nil A list if there may be several, and nil if it is unknown.
+---@field shape neap.Dimensions? nil if the rank is unknown.
+
+---Elements in memory. Indices count from 0, and negative ones from the end.
+---@class neap.Tensor: neap.Array
+---@field type neap.Type
+---@field shape integer[]
+---@field device string
+local Tensor = {}
+
+---@param ... integer One index per axis.
+---@return any element A float, an integer or a boolean, as the type has it.
+function Tensor:get(...) end
+
+---@param ... neap.Element One index per axis, and then the value.
+function Tensor:set(...) end
+
+---@return any element The only one.
+function Tensor:item() end
+
+---@return any elements Nested lists, or the element at rank 0.
+function Tensor:totable() end
+
+---@return string bytes In row-major order, and the machine's byte order.
+function Tensor:bytes() end
+
+---Shares the memory of a tensor that is already on that device.
+---@param device "cpu"
+---@return neap.Tensor
+function Tensor:to(device) end
+
+---@class neap.Port
+---@field name string
+---@field type neap.Type|neap.Type[]|nil
+---@field shape neap.Dimensions?
+---@field default? neap.Literal This and the rest are for params.
+---@field min? number
+---@field max? number
+---@field description? string
+
+---Each list keeps the order of declaration.
+---@class neap.Ports: neap.Object
+---@field inputs fun(self: neap.Ports): neap.Port[]
+---@field params fun(self: neap.Ports): neap.Port[]
+---@field outputs fun(self: neap.Ports): neap.Port[]
+
+---@class neap.Graph: neap.Ports, neap.GraphOperations
+---@field name string
+---@field description string
+local Graph = {}
+
+---@param name string
+---@param type? neap.Type|neap.Type[] Any, if left out.
+---@param shape? neap.Dimensions Any, if left out.
+---@return neap.Value
+function Graph:input(name, type, shape) end
+
+---@class neap.ParamOptions
+---@field type? neap.Type
+---@field min? number
+---@field max? number
+---@field description? string
+
+---A value that `set` changes between runs.
+---@param name string
+---@param initial neap.Tensor|neap.Literal Gives the shape too.
+---@param options? neap.ParamOptions
+---@return neap.Value
+function Graph:param(name, initial, options) end
+
+---@param contents neap.Tensor|neap.Literal A tensor is copied.
+---@return neap.Value
+function Graph:constant(contents) end
+
+---The size that an input gave this name, as an i64 scalar.
+---@param name string
+---@return neap.Value
+function Graph:dim(name) end
+
+---@param name string
+---@param value neap.Value
+function Graph:output(name, value) end
+
+---Adds a copy of another graph's nodes.
+---@param other neap.Graph
+---@param inputs? table<string, neap.Operand>|neap.Operand[] By name, params too; or in order.
+---@return table<string, neap.Value> outputs
+function Graph:call(other, inputs) end
+
+---@return string[] paths The files that the graph was loaded from, its own first.
+function Graph:files() end
+
+---Writes YAML that loads back to the same results.
+---@param path string
+function Graph:save(path) end
+
+---@class neap.CompileOptions
+---@field context? neap.Context
+---@field device? string
+---@field fusion? neap.Fusion
+---@field threads? integer
+---@field replan? boolean
+
+---@param options? neap.CompileOptions
+---@return neap.Pipeline
+function Graph:compile(options) end
+
+---@class neap.Pipeline: neap.Ports
+local Pipeline = {}
+
+---@class neap.Spec
+---@field type? neap.Type
+---@field shape integer[]
+
+---Makes a plan ahead of the first run, and keeps it for good.
+---@param shapes? table<string, integer[]|neap.Spec|neap.Tensor>
+---@return table<string, neap.Spec> outputs
+function Pipeline:prepare(shapes) end
+
+---@param inputs? table<string, neap.Tensor>
+---@param outputs? table<string, neap.Tensor> Filled and returned. Those that it lacks are added.
+---@return table<string, neap.Tensor> outputs
+function Pipeline:run(inputs, outputs) end
+
+---@param name string
+---@param value neap.Tensor|neap.Literal
+---@overload fun(self: neap.Pipeline, params: table<string, neap.Tensor|neap.Literal>)
+function Pipeline:set(name, value) end
+
+---`tostring` gives its text.
+---@class neap.Advisory
+---@field code string
+---@field severity "info"|"warning"
+---@field node string
+---@field file string
+---@field line integer
+---@field message string
+---@field fix string
+---@field cost_us number The estimated loss per run.
+---@field count integer
+---@field text string
+
+---@return neap.Advisory[] advisories The costliest first.
+function Pipeline:advisories() end
+
+---@class neap.Stats
+---@field runs integer
+---@field plans integer Made so far.
+---@field steps integer
+---@field jit_steps integer
+---@field allocations integer During the last run.
+---@field arena_bytes integer
+---@field threads integer
+---@field isa string
+
+---@return neap.Stats
+function Pipeline:stats() end
+
+---@class neap.Limits
+---@field nodes? integer
+---@field yaml_bytes? integer|string
+---@field yaml_nesting? integer
+---@field yaml_values? integer
+---@field expression_nesting? integer
+---@field graph_nesting? integer
+---@field image_pixels? integer
+---@field plans? integer
+
+---@class neap.ContextOptions
+---@field threads? integer
+---@field isa? "scalar"|"avx2"|"avx512"|"neon"|string
+---@field jit? boolean
+---@field fusion? neap.Fusion
+---@field device? string
+---@field memory_limit? integer|string Bytes, or a size such as "512M".
+---@field arena? boolean
+---@field flush_denormals? boolean
+---@field ignore_environment? boolean
+---@field limits? neap.Limits
+
+---@class neap.Info
+---@field version string
+---@field isa string
+---@field isas string[] Those that can run here, slowest first.
+---@field threads integer
+---@field jit boolean
+---@field fusion neap.Fusion
+---@field device string
+---@field memory_limit integer
+---@field memory_used integer
+---@field arena boolean
+---@field flush_denormals boolean
+---@field limits neap.Limits
+---@field cpu_name string
+---@field cpu_features string
+---@field usable_cores integer
+---@field cache_bytes integer[] Levels 1 to 3.
+
+---@class neap.Context: neap.Object
+---@field info fun(self: neap.Context): neap.Info
+
+---@class neap.Parameter
+---@field name string
+---@field kind string
+---@field help string
+---@field required boolean
+---@field default? string
+---@field choices? string[]
+
+---@class neap.Operation
+---@field name string
+---@field family string
+---@field help string
+---@field parameters neap.Parameter[]
+---@field results? string[] nil for one result, and { "*" } for any number.
+
+---@class neap: neap.Operations
+---@field version string
+local neap = {}
+
+---@param elements neap.Literal
+---@param type? neap.Type f32, or bool for booleans.
+---@return neap.Tensor
+function neap.tensor(elements, type) end
+
+---@param shape integer[]|integer
+---@param type? neap.Type f32.
+---@return neap.Tensor
+function neap.zeros(shape, type) end
+
+---@param shape integer[]|integer
+---@param value neap.Element
+---@param type? neap.Type f32, or bool for a boolean.
+---@return neap.Tensor
+function neap.full(shape, value, type) end
+
+---@param bytes string
+---@param type neap.Type
+---@param shape integer[]|integer
+---@return neap.Tensor
+function neap.from_bytes(bytes, type, shape) end
+
+---Reads PNG, JPEG or .npy as a tensor, and .safetensors as a table of them.
+---@param path string
+---@param options? { context: neap.Context? }
+---@return neap.Tensor|table<string, neap.Tensor> contents
+---@return { format: string } facts
+function neap.read(path, options) end
+
+---Writes the format that the extension names.
+---@param path string
+---@param contents neap.Tensor|table<string, neap.Tensor>
+---@param options? { quality: integer? }
+function neap.write(path, contents, options) end
+
+---@param options? { context: neap.Context? }
+---@return neap.Graph
+function neap.graph(options) end
+
+---Loads YAML or ONNX.
+---@param path string
+---@param options? { context: neap.Context? }
+---@return neap.Graph
+function neap.load(path, options) end
+
+---@param yaml string
+---@param options? { context: neap.Context?, path: string? }
+---@return neap.Graph
+function neap.parse(yaml, options) end
+
+---@param options? neap.ContextOptions
+---@return neap.Context
+function neap.context(options) end
+
+---@param context? neap.Context The module's own, if left out.
+---@return neap.Info
+function neap.info(context) end
+
+---@return neap.Operation[] operations Family by family.
+---@overload fun(name: string): neap.Operation
+function neap.ops() end
+
+---@return number seconds On a steady clock, from an arbitrary start.
+function neap.clock() end
+
+return neap
