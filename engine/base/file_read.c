@@ -60,8 +60,9 @@ static neap_status enlarge(reading *in, size_t capacity, neap_error *error)
     void *larger;
     neap_status status = np_heap_allocate(in->heap, capacity, &larger, error);
     if (status != NEAP_OK) {
-        return neap_error_set(error, status, NULL, "cannot read '%s': %s", in->path,
-                              error ? error->message : "");
+        neap_error_set(error, status, NULL, "cannot read '%s': %s", in->path,
+                       error ? error->message : "");
+        return status;
     }
     if (in->contents) {
         memcpy(larger, in->contents, in->length);

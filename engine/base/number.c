@@ -225,7 +225,7 @@ static void add_float(np_text *text, double value, neap_type type)
         np_text_add(text, "inf", 3);
         return;
     }
-    decimal number;
+    decimal number = {0};
     find_shortest(fabs(value), type, &number);
     add_decimal(text, &number);
 }

@@ -196,7 +196,7 @@ NK_INLINE void turn_back(const nk_resample_tile *tile, const float *turned, int 
             for (int i = 0; i < NK_LANES; i++) {
                 spilled[i] = square[i];
             }
-            for (int i = 0; i < rows; i++) {
+            for (int i = 0; i < NK_LANES && i < rows; i++) {
                 store(to, bytes, (first_row + i) * stride + at, spilled[i], count);
             }
         }
@@ -227,21 +227,26 @@ static void resample_row(const nk_resample_tile *tile, int row)
     }
 }
 
-static void resample_tile(const nk_resample_tile *tile)
+static void resample_turned(const nk_resample_tile *tile, int row, int rows)
 {
     float *strip = tile->scratch;
     float *source = strip + STRIP * NK_LANES;
     float *result = source + (tile->source_count * tile->channels + NK_LANES) * NK_LANES;
+    blend_and_turn(tile, row, rows, strip, source);
+    blend_turned(tile, source, result);
+    if (tile->format.to == NK_U8) {
+        turn_back(tile, result, row, rows, true);
+    } else {
+        turn_back(tile, result, row, rows, false);
+    }
+}
+
+static void resample_tile(const nk_resample_tile *tile)
+{
     int row = 0;
     for (; NK_LANES > 1 && tile->row_count - row >= NK_RESAMPLE_FEWEST; row += NK_LANES) {
-        int rows = tile->row_count - row < NK_LANES ? tile->row_count - row : NK_LANES;
-        blend_and_turn(tile, row, rows, strip, source);
-        blend_turned(tile, source, result);
-        if (tile->format.to == NK_U8) {
-            turn_back(tile, result, row, rows, true);
-        } else {
-            turn_back(tile, result, row, rows, false);
-        }
+        resample_turned(tile, row,
+                        tile->row_count - row < NK_LANES ? tile->row_count - row : NK_LANES);
     }
     for (; row < tile->row_count; row++) {
         resample_row(tile, row);

@@ -169,6 +169,8 @@ static void compile(np_sink *sink, const np_stage *stage)
         .format = {(nk_storage)x->type, (nk_storage)y->type, x->shape[2] * x->shape[3],
                    y->shape[2] * y->shape[3]},
         .down = np_resample_taps(sink->keep, &details->rows, x->shape[1], y->shape[1], weight_type),
+        .across =
+            np_resample_taps(sink->keep, &details->columns, x->shape[2], y->shape[2], NEAP_F32),
         .height = x->shape[1],
         .new_height = y->shape[1],
         .new_width = y->shape[2],
@@ -176,14 +178,8 @@ static void compile(np_sink *sink, const np_stage *stage)
         .rows = y->shape[0] * y->shape[1],
     };
     np_step step = {.run = run, .state = s, .kernel = "resample"};
-    double cycles;
-    if (details->columns.filter == NP_RESAMPLE_KEEP) {
-        cycles = plan_strips(s, &step);
-    } else {
-        s->across =
-            np_resample_taps(sink->keep, &details->columns, x->shape[2], y->shape[2], NEAP_F32);
-        cycles = plan_tiles(sink, s, &step);
-    }
+    bool keeps_width = details->columns.filter == NP_RESAMPLE_KEEP;
+    double cycles = keeps_width ? plan_strips(s, &step) : plan_tiles(sink, s, &step);
     s->units = np_ceil_div(s->rows, s->rows_per_unit) * s->strips;
     s->units_per_task = np_items_per_task(cycles);
     step.task_count = np_ceil_div(s->units, s->units_per_task);

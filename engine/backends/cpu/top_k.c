@@ -45,26 +45,25 @@ static entry *list_at(const level *at, const np_task *task, int64_t line, int64_
 
 /* Where one list goes: into the next level, or as indices into the result. */
 typedef struct outlet {
-    entry *entries;
-    int64_t *indices;
-    int64_t stride;
+    void *first;
+    int64_t stride; /* of the indices; 0 for entries */
 } outlet;
 
 static outlet open_outlet(const top_state *s, const np_task *task, int64_t line, int64_t list)
 {
     if (s->to.lists > 1) {
-        return (outlet){.entries = list_at(&s->to, task, line, list)};
+        return (outlet){list_at(&s->to, task, line, list), 0};
     }
     int64_t *result = np_address(task, s->to.place);
-    return (outlet){NULL, result + line / s->inner * s->k * s->inner + line % s->inner, s->inner};
+    return (outlet){result + line / s->inner * s->k * s->inner + line % s->inner, s->inner};
 }
 
 static inline void put(outlet out, int64_t rank, entry item)
 {
-    if (out.indices) {
-        out.indices[rank * out.stride] = item.index;
+    if (out.stride > 0) {
+        ((int64_t *)out.first)[rank * out.stride] = item.index;
     } else {
-        out.entries[rank] = item;
+        ((entry *)out.first)[rank] = item;
     }
 }
 
