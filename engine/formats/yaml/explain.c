@@ -46,6 +46,9 @@ static const char *advice_for(const yaml_parser_t *parser, const char *line, con
     if (*at == '\t' || line[strspn(line, " ")] == '\t') {
         return "; YAML does not allow a tab here, so use spaces";
     }
+    if (strncmp(line, "```", 3) == 0) {
+        return "; remove the Markdown fence around the graph";
+    }
     if (strstr(parser->problem, "escape") || strstr(parser->problem, "hexdecimal")) {
         return "; a backslash is an escape between double quotes, so use single ones";
     }

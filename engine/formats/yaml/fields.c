@@ -111,7 +111,7 @@ static void report_unknown(np_yaml_file *file, const np_yaml_pair *pair, const c
 void np_yaml_fields(np_yaml_file *file, const np_yaml *mapping, const char *const *keys,
                     const np_yaml **values)
 {
-    const np_yaml_pair *found[NP_YAML_MAX_FIELDS];
+    const np_yaml_pair *found[NP_YAML_MAX_FIELDS] = {0};
     for (size_t k = 0; keys[k]; k++) {
         found[k] = find_pair(mapping, keys[k]);
         values[k] = found[k] ? found[k]->value : NULL;

@@ -15,16 +15,10 @@ static const char *skip_blanks(const char *at)
     return at;
 }
 
-static bool is_word_byte(char c)
-{
-    return np_yaml_is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
-           (unsigned char)c >= 0x80;
-}
-
 size_t np_word_length(const char *text)
 {
     size_t length = 0;
-    while (!np_yaml_is_digit(text[0]) && is_word_byte(text[length])) {
+    while (!np_yaml_is_digit(text[0]) && np_yaml_is_word_byte(text[length])) {
         length++;
     }
     return length;
@@ -126,7 +120,7 @@ static size_t number_span(const char *text, bool is_position)
     bool is_hex = text[0] == '0' && (text[1] | 0x20) == 'x';
     size_t span = 1;
     while (
-        is_word_byte(text[span]) || (text[span] == '.' && !is_position) ||
+        np_yaml_is_word_byte(text[span]) || (text[span] == '.' && !is_position) ||
         ((text[span] == '-' || text[span] == '+') && (text[span - 1] | 0x20) == 'e' && !is_hex)) {
         span++;
     }
@@ -250,6 +244,10 @@ bool np_lexer_accept(np_lexer *lexer, const char *symbol)
 static const char *hint_for(const np_lexer *lexer)
 {
     const char *start = lexer->token.start;
+    const char *lookalike = np_yaml_lookalike_hint(lexer->token.text);
+    if (lookalike) {
+        return lookalike;
+    }
     if (np_lexer_is(lexer, ",") && start > lexer->scalar->as.text && np_yaml_is_digit(start[-1]) &&
         np_yaml_is_digit(start[1])) {
         return "; a number takes a decimal point, not a comma";

@@ -1,5 +1,6 @@
 #include "formats/yaml/source.h"
 
+#include "base/checked.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -114,6 +115,22 @@ static void join_json_escapes(np_text *text)
     text->length = (size_t)(to - text->chars);
 }
 
+/* Text that was pasted from a page has no-break spaces. One between two words may be meant. */
+static void replace_no_break_spaces(np_text *text)
+{
+    char *to = text->chars;
+    const char *end = text->chars + text->length;
+    for (const char *from = text->chars; from < end;) {
+        bool is_space =
+            from[0] == '\xC2' && from[1] == '\xA0' &&
+            !(to > text->chars && np_yaml_is_word_byte(to[-1]) && np_yaml_is_word_byte(from[2]));
+        *to++ = is_space ? ' ' : *from;
+        from += is_space ? 2 : 1;
+    }
+    *to = '\0';
+    text->length = (size_t)(to - text->chars);
+}
+
 np_text np_yaml_decode(np_region *region, const void *bytes, size_t count)
 {
     np_text text = {.region = region};
@@ -127,6 +144,7 @@ np_text np_yaml_decode(np_region *region, const void *bytes, size_t count)
     while (strncmp(text.chars, "\xEF\xBB\xBF", 3) == 0) {
         text = (np_text){.chars = text.chars + 3, .length = text.length - 3};
     }
+    replace_no_break_spaces(&text);
     if (text.chars[strspn(text.chars, " \t\r\n")] == '{') {
         join_json_escapes(&text);
     }
@@ -170,6 +188,19 @@ void np_yaml_seek(np_yaml_cursor *cursor, np_yaml_place place)
             (cursor->place.line == place.line && cursor->place.column < place.column))) {
         np_yaml_step(cursor);
     }
+}
+
+const char *np_yaml_lookalike_hint(const char *word)
+{
+    /* The no-break space, times, general punctuation, minus, and the full-width forms. */
+    static const char *const starts[] = {"\xC2\xA0",     "\xC3\x97", "\xE2\x80",
+                                         "\xE2\x88\x92", "\xEF\xBC", "\xEF\xBD"};
+    for (size_t i = 0; i < NP_COUNT(starts); i++) {
+        if (strstr(word, starts[i])) {
+            return "; it has a typographic character that only looks like ASCII, so type it again";
+        }
+    }
+    return NULL;
 }
 
 int np_yaml_digit(char c, int base)

@@ -37,11 +37,20 @@ static inline bool np_yaml_is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+static inline bool np_yaml_is_word_byte(char c)
+{
+    return np_yaml_is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
+           (unsigned char)c >= 0x80;
+}
+
 /* A byte of UTF-8 that does not begin a character. */
 static inline bool np_yaml_is_trailing(char c)
 {
     return ((unsigned char)c & 0xC0) == 0x80;
 }
+
+/* What to add to the error about a word with such a character as a curly quote, or NULL. */
+const char *np_yaml_lookalike_hint(const char *word);
 
 /* The value of a digit in a base of up to 16, or -1. */
 int np_yaml_digit(char c, int base);

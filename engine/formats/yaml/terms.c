@@ -160,7 +160,8 @@ void np_yaml_report_name(np_yaml_file *file, const char *name, const char *rest,
             return;
         }
     }
-    const char *hint = suggestion.text;
+    const char *hint = np_yaml_lookalike_hint(name);
+    hint = hint ? hint : suggestion.text;
     if (np_table_get_text(&file->graphs, name)) {
         hint = "; that is a graph, so call it with its inputs";
     }
