@@ -4,15 +4,12 @@ find_path(LUA_INCLUDE_DIR lauxlib.h PATH_SUFFIXES lua5.4 lua54 lua-5.4 REQUIRED)
 find_library(LUA_LIBRARY NAMES lua5.4 lua54 lua-5.4 lua REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS binding/*.c)
-if(NOT sources OR NOT TARGET neap_media) # PLACEHOLDER until the binding links
-  return()
-endif()
-add_library(neap_binding OBJECT EXCLUDE_FROM_ALL ${sources})
+add_library(neap_binding OBJECT ${sources})
 target_include_directories(neap_binding PRIVATE include ${PROJECT_SOURCE_DIR}/engine/include)
 target_include_directories(neap_binding SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
 
-add_library(neap_lua SHARED EXCLUDE_FROM_ALL $<TARGET_OBJECTS:neap_binding>)
-add_library(neap_lua_static STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:neap_binding>)
+add_library(neap_lua SHARED $<TARGET_OBJECTS:neap_binding>)
+add_library(neap_lua_static STATIC $<TARGET_OBJECTS:neap_binding>)
 neap_publish(neap_lua)
 target_link_libraries(neap_lua PUBLIC neap PRIVATE neap_media)
 target_link_libraries(neap_lua_static PUBLIC neap_media_static neap_static)
@@ -24,12 +21,10 @@ foreach(library neap_lua neap_lua_static)
 endforeach()
 
 # For the stock interpreter: one file that holds the engine too, and exports only its loader.
-add_library(neap_lua_module MODULE EXCLUDE_FROM_ALL $<TARGET_OBJECTS:neap_binding>)
+add_library(neap_lua_module MODULE $<TARGET_OBJECTS:neap_binding>)
 set_target_properties(neap_lua_module PROPERTIES OUTPUT_NAME neap PREFIX ""
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/lua/5.4)
 target_link_libraries(neap_lua_module PRIVATE neap_media_static neap_static)
 target_link_options(neap_lua_module PRIVATE LINKER:--exclude-libs,ALL)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/program/CMakeLists.txt)
-  add_subdirectory(program)
-endif()
+add_subdirectory(program)

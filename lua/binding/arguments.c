@@ -14,7 +14,7 @@ typedef union spill {
     neap_arg alignment;
 } spill;
 
-void nl_arguments_end(nl_module *m)
+void npl_arguments_end(npl_module *m)
 {
     while (m->spill) {
         spill *block = m->spill;
@@ -23,9 +23,9 @@ void nl_arguments_end(nl_module *m)
     }
 }
 
-void nl_arguments_begin(nl_arguments *args, lua_State *L, nl_module *m)
+void npl_arguments_begin(npl_arguments *args, lua_State *L, npl_module *m)
 {
-    nl_arguments_end(m);
+    npl_arguments_end(m);
     args->L = L;
     args->module = m;
     args->items = NULL;
@@ -38,20 +38,20 @@ void nl_arguments_begin(nl_arguments *args, lua_State *L, nl_module *m)
     args->graph_index = lua_gettop(L);
 }
 
-neap_graph *nl_arguments_use_graph(nl_arguments *args, int index)
+neap_graph *npl_arguments_use_graph(npl_arguments *args, int index)
 {
-    neap_graph *graph = nl_check(args->L, args->module, index, NL_GRAPH, NL_SELF);
+    neap_graph *graph = npl_check(args->L, args->module, index, NPL_GRAPH, NPL_SELF);
     args->graph = lua_touserdata(args->L, index);
     args->graph_index = index;
     return graph;
 }
 
-static void add_scratch(nl_arguments *args, size_t bytes)
+static void add_scratch(npl_arguments *args, size_t bytes)
 {
     neap_error error;
     void *memory;
-    nl_module *m = args->module;
-    nl_try(args->L, neap_allocate(m->context, sizeof(spill) + bytes, &memory, &error), &error);
+    npl_module *m = args->module;
+    npl_try(args->L, neap_allocate(m->context, sizeof(spill) + bytes, &memory, &error), &error);
     spill *block = memory;
     block->previous = m->spill;
     m->spill = block;
@@ -60,11 +60,11 @@ static void add_scratch(nl_arguments *args, size_t bytes)
     args->spilled_bytes += bytes;
 }
 
-void *nl_scratch(nl_arguments *args, size_t count, size_t size)
+void *npl_scratch(npl_arguments *args, size_t count, size_t size)
 {
     if (count > MOST_SPILLED_BYTES || args->spilled_bytes + count * size > MOST_SPILLED_BYTES) {
-        nl_arguments_end(args->module);
-        nl_fail(args->L, "the tables hold too many values for one call; make tensors of them");
+        npl_arguments_end(args->module);
+        npl_fail(args->L, "the tables hold too many values for one call; make tensors of them");
     }
     size_t bytes = count * size;
     if (bytes > args->scratch_left) {
@@ -76,48 +76,52 @@ void *nl_scratch(nl_arguments *args, size_t count, size_t size)
     return memory;
 }
 
-static neap_arg read_any(nl_arguments *args, int index, int depth);
+static neap_arg read_any(npl_arguments *args, int index, int depth);
 
-static neap_arg read_list(nl_arguments *args, int index, int depth)
+static neap_arg read_list(npl_arguments *args, int index, int depth)
 {
     lua_State *L = args->L;
     if (depth == MOST_NESTING) {
-        nl_fail_nesting(L);
+        npl_fail_nesting(L);
     }
     luaL_checkstack(L, LUA_MINSTACK, NULL);
-    size_t count = nl_check_list(L, index, "a table among the arguments");
-    neap_arg *items = nl_scratch(args, count, sizeof *items);
+    size_t count = npl_check_list(L, index, "a table among the arguments");
+    neap_arg *items = npl_scratch(args, count, sizeof *items);
     for (size_t i = 0; i < count; i++) {
         lua_rawgeti(L, index, (lua_Integer)i + 1);
-        items[i] = read_any(args, lua_gettop(L), depth + 1);
+        if (i + 1 == count && npl_is_facts(L, -1)) {
+            count--;
+        } else {
+            items[i] = read_any(args, lua_gettop(L), depth + 1);
+        }
         lua_pop(L, 1);
     }
     return neap_arg_list(items, count);
 }
 
-static neap_arg read_object(nl_arguments *args, int index)
+static neap_arg read_object(npl_arguments *args, int index)
 {
     lua_State *L = args->L;
-    nl_object *object = nl_test(L, args->module, index);
-    if (object && object->kind == NL_TENSOR) {
-        return neap_arg_tensor(nl_handle(L, object));
+    npl_object *object = npl_test(L, args->module, index);
+    if (object && object->kind == NPL_TENSOR) {
+        return neap_arg_tensor(npl_handle(L, object));
     }
-    if (!object || object->kind != NL_VALUE) {
-        nl_fail_kind(L, index, "an argument",
-                     "a tensor, a graph value, a number, a boolean, a string or a list");
+    if (!object || object->kind != NPL_VALUE) {
+        npl_fail_kind(L, index, "an argument",
+                      "a tensor, a graph value, a number, a boolean, a string or a list");
     }
-    const neap_value *value = nl_handle(L, object);
+    const neap_value *value = npl_handle(L, object);
     if (!args->graph) {
         args->graph = object->graph;
         lua_getiuservalue(L, index, 1);
         lua_replace(L, args->graph_index);
     } else if (args->graph != object->graph) {
-        nl_fail(L, "a value comes from another graph; g:call() uses one graph in another");
+        npl_fail(L, "a value comes from another graph; g:call() uses one graph in another");
     }
     return neap_arg_value(value);
 }
 
-static neap_arg read_any(nl_arguments *args, int index, int depth)
+static neap_arg read_any(npl_arguments *args, int index, int depth)
 {
     lua_State *L = args->L;
     switch (lua_type(L, index)) {
@@ -129,7 +133,7 @@ static neap_arg read_any(nl_arguments *args, int index, int depth)
         return lua_isinteger(L, index) ? neap_arg_int(lua_tointeger(L, index))
                                        : neap_arg_float(lua_tonumber(L, index));
     case LUA_TSTRING:
-        return neap_arg_text(nl_check_text(L, index, "a string among the arguments"));
+        return neap_arg_text(npl_check_text(L, index, "a string among the arguments"));
     case LUA_TTABLE:
         return read_list(args, index, depth);
     default:
@@ -137,12 +141,12 @@ static neap_arg read_any(nl_arguments *args, int index, int depth)
     }
 }
 
-neap_arg nl_argument(nl_arguments *args, int index)
+neap_arg npl_argument(npl_arguments *args, int index)
 {
     return read_any(args, lua_absindex(args->L, index), 0);
 }
 
-bool nl_has_names(lua_State *L, int index)
+bool npl_has_names(lua_State *L, int index)
 {
     if (!lua_istable(L, index)) {
         return false;
@@ -156,23 +160,23 @@ bool nl_has_names(lua_State *L, int index)
     return false;
 }
 
-static void read_named(nl_arguments *args, int table)
+static void read_named(npl_arguments *args, int table)
 {
     lua_State *L = args->L;
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
         if (lua_type(L, -2) != LUA_TSTRING) {
-            nl_fail(L, "a table mixes names with positions; give the list as an argument of its "
-                       "own, or under a name");
+            npl_fail(L, "a table mixes names with positions; give the list as an argument of its "
+                        "own, or under a name");
         }
-        const char *name = nl_check_text(L, -2, "a name");
-        args->items[args->count++] = neap_arg_named(name, nl_argument(args, -1));
+        const char *name = npl_check_text(L, -2, "a name");
+        args->items[args->count++] = neap_arg_named(name, npl_argument(args, -1));
     }
 }
 
-void nl_arguments_read(nl_arguments *args, int first, int count, int named)
+void npl_arguments_read(npl_arguments *args, int first, int count, int named)
 {
-    size_t total = (size_t)count + (named ? nl_count_entries(args->L, named) : 0);
-    args->items = nl_scratch(args, total, sizeof *args->items);
+    size_t total = (size_t)count + (named ? npl_count_entries(args->L, named) : 0);
+    args->items = npl_scratch(args, total, sizeof *args->items);
     for (int i = 0; i < count; i++) {
         args->items[i] = read_any(args, first + i, 0);
     }

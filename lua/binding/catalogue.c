@@ -27,12 +27,12 @@ static void push_parameter(lua_State *L, const neap_parameter *parameter)
         [NEAP_ATTRIBUTE_CHOICE] = "choice", [NEAP_ATTRIBUTE_CHOICES] = "choices",
         [NEAP_ATTRIBUTE_TEXT] = "text",     [NEAP_ATTRIBUTE_SLICE] = "slice"};
     lua_newtable(L);
-    nl_set_text(L, "name", parameter->name);
-    nl_set_text(L, "kind", kinds[parameter->kind]);
-    nl_set_text(L, "help", parameter->help);
-    nl_set_flag(L, "required", parameter->fallback == NULL);
+    npl_set_text(L, "name", parameter->name);
+    npl_set_text(L, "kind", kinds[parameter->kind]);
+    npl_set_text(L, "help", parameter->help);
+    npl_set_flag(L, "required", parameter->fallback == NULL);
     if (parameter->fallback && parameter->fallback[0]) {
-        nl_set_text(L, "default", parameter->fallback);
+        npl_set_text(L, "default", parameter->fallback);
     }
     if (parameter->choices) {
         set_words(L, "choices", parameter->choices);
@@ -42,9 +42,9 @@ static void push_parameter(lua_State *L, const neap_parameter *parameter)
 static void push_operation(lua_State *L, const neap_operation *operation)
 {
     lua_newtable(L);
-    nl_set_text(L, "name", operation->name);
-    nl_set_text(L, "family", neap_operation_family(operation));
-    nl_set_text(L, "help", operation->help);
+    npl_set_text(L, "name", operation->name);
+    npl_set_text(L, "family", neap_operation_family(operation));
+    npl_set_text(L, "help", operation->help);
     if (operation->results) {
         set_words(L, "results", operation->results);
     }
@@ -59,12 +59,12 @@ static void push_operation(lua_State *L, const neap_operation *operation)
 
 static int list_operations(lua_State *L)
 {
-    nl_take_arguments(L, 1);
-    const char *name = nl_optional_text(L, 1, "the operation's name");
+    npl_take_arguments(L, 1);
+    const char *name = npl_optional_text(L, 1, "the operation's name");
     if (name) {
         neap_error error;
         const neap_operation *operation;
-        nl_try(L, neap_operation_find(name, &operation, &error), &error);
+        npl_try(L, neap_operation_find(name, &operation, &error), &error);
         push_operation(L, operation);
         return 1;
     }
@@ -76,4 +76,4 @@ static int list_operations(lua_State *L)
     return 1;
 }
 
-const luaL_Reg nl_catalogue_functions[] = {{"ops", list_operations}, {0}};
+const luaL_Reg npl_catalogue_functions[] = {{"ops", list_operations}, {0}};

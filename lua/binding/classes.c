@@ -7,7 +7,7 @@
 /* The second upvalue of __index, and that of __tostring. */
 enum { MEMBERS = 2, CLASS = 2 };
 
-void nl_set_functions(lua_State *L, int module, const luaL_Reg *functions)
+void npl_set_functions(lua_State *L, int module, const luaL_Reg *functions)
 {
     lua_pushvalue(L, module);
     luaL_setfuncs(L, functions, 1);
@@ -23,16 +23,16 @@ static void merge(lua_State *L, int source)
     }
 }
 
-int nl_compare_names(const void *a, const void *b)
+int npl_compare_names(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-_Noreturn void nl_fail_field(lua_State *L, const char *what, int known)
+_Noreturn void npl_fail_field(lua_State *L, const char *what, int known)
 {
     enum { MOST_NAMES = 1024 };
     if (lua_type(L, 2) != LUA_TSTRING) {
-        nl_fail_kind(L, 2, "the name of a field", "a string");
+        npl_fail_kind(L, 2, "the name of a field", "a string");
     }
     const char *names[MOST_NAMES + 1];
     size_t count = 0;
@@ -43,15 +43,15 @@ _Noreturn void nl_fail_field(lua_State *L, const char *what, int known)
     }
     names[count] = NULL;
     /* Of two names that are as near, the same one should win in every run. */
-    qsort((void *)names, count, sizeof *names, nl_compare_names);
-    nl_fail_unknown(L, what, lua_tostring(L, 2), names);
+    qsort((void *)names, count, sizeof *names, npl_compare_names);
+    npl_fail_unknown(L, what, lua_tostring(L, 2), names);
 }
 
-static nl_kind own_kind(lua_State *L)
+static npl_kind own_kind(lua_State *L)
 {
-    const nl_object *object = nl_test(L, nl_enter(L), 1);
+    const npl_object *object = npl_test(L, npl_enter(L), 1);
     if (!object) {
-        nl_fail_kind(L, 1, "what is indexed", "one of Neap's objects");
+        npl_fail_kind(L, 1, "what is indexed", "one of Neap's objects");
     }
     return object->kind;
 }
@@ -68,51 +68,51 @@ static int get_member(lua_State *L)
         const luaL_Reg *field = lua_touserdata(L, -1);
         return field->func(L);
     }
-    nl_kind kind = own_kind(L);
-    if (lua_type(L, 2) == LUA_TNUMBER && (kind == NL_TENSOR || kind == NL_VALUE)) {
-        nl_fail(L, "a %s takes no [index]; use %s, which counts from 0", nl_kind_name(kind),
-                kind == NL_TENSOR ? "t:get(i, ...) or t:slice(...)" : "x:slice(...)");
+    npl_kind kind = own_kind(L);
+    if (lua_type(L, 2) == LUA_TNUMBER && (kind == NPL_TENSOR || kind == NPL_VALUE)) {
+        npl_fail(L, "a %s takes no [index]; use %s, which counts from 0", npl_kind_name(kind),
+                 kind == NPL_TENSOR ? "t:get(i, ...) or t:slice(...)" : "x:slice(...)");
     }
-    const char *what = lua_pushfstring(L, "%s field or method", nl_kind_name(kind));
-    nl_fail_field(L, what, lua_upvalueindex(MEMBERS));
+    const char *what = lua_pushfstring(L, "%s field or method", npl_kind_name(kind));
+    npl_fail_field(L, what, lua_upvalueindex(MEMBERS));
 }
 
 static int refuse_assignment(lua_State *L)
 {
-    nl_kind kind = own_kind(L);
-    nl_fail(L, "the fields of a %s cannot be assigned%s", nl_kind_name(kind),
-            kind == NL_TENSOR     ? "; t:set(i, ..., v) changes an element"
-            : kind == NL_PIPELINE ? "; p:set(name, v) changes a param"
-                                  : "");
+    npl_kind kind = own_kind(L);
+    npl_fail(L, "the fields of a %s cannot be assigned%s", npl_kind_name(kind),
+             kind == NPL_TENSOR     ? "; t:set(i, ..., v) changes an element"
+             : kind == NPL_PIPELINE ? "; p:set(name, v) changes a param"
+                                    : "");
 }
 
 /* Debuggers and test reports print whatever they meet, so a closed object is no error here. */
 static int to_string(lua_State *L)
 {
-    const nl_class *class = lua_touserdata(L, lua_upvalueindex(CLASS));
-    const nl_object *object = nl_test(L, nl_enter(L), 1);
+    const npl_class *class = lua_touserdata(L, lua_upvalueindex(CLASS));
+    const npl_object *object = npl_test(L, npl_enter(L), 1);
     if (object && (!object->handle || (object->graph && !object->graph->handle))) {
-        lua_pushfstring(L, "closed %s", nl_kind_name(object->kind));
+        lua_pushfstring(L, "closed %s", npl_kind_name(object->kind));
     } else if (class->format) {
         return class->format(L);
     } else {
-        lua_pushfstring(L, "%s: %p", nl_kind_name(class->kind), lua_topointer(L, 1));
+        lua_pushfstring(L, "%s: %p", npl_kind_name(class->kind), lua_topointer(L, 1));
     }
     return 1;
 }
 
-static void push_members(lua_State *L, int module, int operations, const nl_class *class)
+static void push_members(lua_State *L, int module, int operations, const npl_class *class)
 {
-    static const luaL_Reg shared[] = {{"close", nl_close}, {0}};
+    static const luaL_Reg shared[] = {{"close", npl_close}, {0}};
     lua_newtable(L);
-    if (class->kind == NL_TENSOR || class->kind == NL_VALUE) {
+    if (class->kind == NPL_TENSOR || class->kind == NPL_VALUE) {
         merge(L, operations);
-    } else if (class->kind == NL_GRAPH) {
-        nl_set_graph_operations(L, module);
+    } else if (class->kind == NPL_GRAPH) {
+        npl_set_graph_operations(L, module);
     }
-    nl_set_functions(L, module, shared);
+    npl_set_functions(L, module, shared);
     if (class->methods) {
-        nl_set_functions(L, module, class->methods);
+        npl_set_functions(L, module, class->methods);
     }
     for (const luaL_Reg *field = class->fields; field && field->name; field++) {
         lua_pushlightuserdata(L, (void *)field);
@@ -120,13 +120,13 @@ static void push_members(lua_State *L, int module, int operations, const nl_clas
     }
 }
 
-static void define_class(lua_State *L, int module, int operations, const nl_class *class)
+static void define_class(lua_State *L, int module, int operations, const npl_class *class)
 {
     static const luaL_Reg metamethods[] = {{"__newindex", refuse_assignment}, {0}};
-    nl_define_kind(L, module, class->kind);
-    nl_set_functions(L, module, metamethods);
-    if (class->kind == NL_TENSOR || class->kind == NL_VALUE) {
-        nl_set_operators(L, module);
+    npl_define_kind(L, module, class->kind);
+    npl_set_functions(L, module, metamethods);
+    if (class->kind == NPL_TENSOR || class->kind == NPL_VALUE) {
+        npl_set_operators(L, module);
     }
     lua_pushvalue(L, module);
     lua_pushlightuserdata(L, (void *)class);
@@ -140,15 +140,15 @@ static void define_class(lua_State *L, int module, int operations, const nl_clas
     lua_pop(L, 1);
 }
 
-void nl_define_classes(lua_State *L, int module, int operations)
+void npl_define_classes(lua_State *L, int module, int operations)
 {
-    const nl_class *const classes[] = {&nl_tensor_class, &nl_value_class, &nl_graph_class,
-                                       &nl_pipeline_class, &nl_context_class};
+    const npl_class *const classes[] = {&npl_tensor_class, &npl_value_class, &npl_graph_class,
+                                        &npl_pipeline_class, &npl_context_class};
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
         define_class(L, module, operations, classes[i]);
     }
-    for (int kind = NL_ADVISORIES; kind < NL_KIND_COUNT; kind++) {
-        nl_define_kind(L, module, (nl_kind)kind);
+    for (int kind = NPL_ADVISORIES; kind < NPL_KIND_COUNT; kind++) {
+        npl_define_kind(L, module, (npl_kind)kind);
         lua_pop(L, 1);
     }
 }

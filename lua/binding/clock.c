@@ -11,4 +11,4 @@ static int read_clock(lua_State *L)
     return 1;
 }
 
-const luaL_Reg nl_clock_functions[] = {{"clock", read_clock}, {0}};
+const luaL_Reg npl_clock_functions[] = {{"clock", read_clock}, {0}};

@@ -3,7 +3,7 @@
 
 enum { TENSOR_OVERHEAD = 256, STEP_BYTES = 1 << 20, FULL_COLLECTION_BYTES = 64 << 20 };
 
-void nl_weigh(nl_module *m, nl_object *object, size_t bytes)
+void npl_weigh(npl_module *m, npl_object *object, size_t bytes)
 {
     m->live_bytes = m->live_bytes - object->bytes + bytes;
     if (bytes > object->bytes) {
@@ -14,27 +14,27 @@ void nl_weigh(nl_module *m, nl_object *object, size_t bytes)
     object->bytes = bytes;
 }
 
-size_t nl_tensor_weight(const neap_tensor *tensor)
+size_t npl_tensor_weight(const neap_tensor *tensor)
 {
     return neap_tensor_bytes(tensor) + TENSOR_OVERHEAD;
 }
 
-size_t nl_growth(const neap_context *context, size_t before)
+size_t npl_growth(const neap_context *context, size_t before)
 {
     size_t now = neap_context_memory_used(context);
     return now > before ? now - before : 0;
 }
 
-void nl_reweigh(nl_module *m, nl_object *object, const neap_context *context, size_t before)
+void npl_reweigh(npl_module *m, npl_object *object, const neap_context *context, size_t before)
 {
     size_t now = neap_context_memory_used(context);
     size_t bytes = object->bytes + now > before ? object->bytes + now - before : 0;
     /* Other threads may share the context, and their allocations must not pile up here. */
-    nl_weigh(m, object, bytes < now ? bytes : now);
+    npl_weigh(m, object, bytes < now ? bytes : now);
 }
 
 /* Steps alone fall behind in generational mode, which never revisits what has grown old. */
-static bool needs_full_collection(const nl_module *m, const neap_context *context)
+static bool needs_full_collection(const npl_module *m, const neap_context *context)
 {
     size_t possible_garbage = m->live_bytes - m->settled_bytes;
     if (m->live_bytes > FULL_COLLECTION_BYTES && possible_garbage > m->settled_bytes) {
@@ -44,7 +44,7 @@ static bool needs_full_collection(const nl_module *m, const neap_context *contex
     return neap_context_memory_used(context) + possible_garbage > limit;
 }
 
-void nl_collect(lua_State *L, nl_module *m, const neap_context *context)
+void npl_collect(lua_State *L, npl_module *m, const neap_context *context)
 {
     bool is_full = needs_full_collection(m, context);
     if (!is_full && m->unreported_bytes < STEP_BYTES) {

@@ -1,21 +1,21 @@
 /* Lua sees a tensor as a few bytes. This tells its collector about the memory behind them. */
-#ifndef NL_COLLECTOR_H
-#define NL_COLLECTOR_H
+#ifndef NPL_COLLECTOR_H
+#define NPL_COLLECTOR_H
 
 #include "object.h"
 
 /* Records how much native memory an object keeps alive. */
-void nl_weigh(nl_module *m, nl_object *object, size_t bytes);
+void npl_weigh(npl_module *m, npl_object *object, size_t bytes);
 
-size_t nl_tensor_weight(const neap_tensor *tensor);
+size_t npl_tensor_weight(const neap_tensor *tensor);
 
 /* How much more the context holds than it did at `before`, a neap_context_memory_used(). */
-size_t nl_growth(const neap_context *context, size_t before);
+size_t npl_growth(const neap_context *context, size_t before);
 
 /* Charges an object with what its context has gained or lost since `before`. */
-void nl_reweigh(nl_module *m, nl_object *object, const neap_context *context, size_t before);
+void npl_reweigh(npl_module *m, npl_object *object, const neap_context *context, size_t before);
 
 /* Lets the collector catch up, before a call that may allocate much from `context`. */
-void nl_collect(lua_State *L, nl_module *m, const neap_context *context);
+void npl_collect(lua_State *L, npl_module *m, const neap_context *context);
 
 #endif

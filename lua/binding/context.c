@@ -34,15 +34,15 @@ static size_t optional_size(lua_State *L, int index, const char *name)
     }
     if (lua_type(L, index) == LUA_TSTRING) {
         size_t size;
-        const char *text = nl_check_text(L, index, name);
+        const char *text = npl_check_text(L, index, name);
         if (!neap_size_parse(text, &size) || size == 0) {
-            nl_fail(L, "%s must be a size such as 4096 or '512M', not '%s'", name, text);
+            npl_fail(L, "%s must be a size such as 4096 or '512M', not '%s'", name, text);
         }
         return size;
     }
-    int64_t size = nl_check_integer(L, index, name);
+    int64_t size = npl_check_integer(L, index, name);
     if (size < 1) {
-        nl_fail_kind(L, index, name, "at least 1");
+        npl_fail_kind(L, index, name, "at least 1");
     }
     return (size_t)size;
 }
@@ -50,7 +50,7 @@ static size_t optional_size(lua_State *L, int index, const char *name)
 static neap_limits read_limits(lua_State *L, int index)
 {
     neap_limits limits = {.size = sizeof limits};
-    int first = nl_spread_options(L, index, limit_names);
+    int first = npl_spread_options(L, index, limit_names);
     for (int i = 0; i < LIMIT_COUNT; i++) {
         *limit_at(&limits, i) = optional_size(L, first + i, limit_names[i]);
     }
@@ -71,40 +71,40 @@ static int create(lua_State *L)
                                         "ignore_environment",
                                         "limits",
                                         NULL};
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 1);
-    int first = nl_spread_options(L, 1, names);
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 1);
+    int first = npl_spread_options(L, 1, names);
     neap_limits limits = read_limits(L, first + LIMITS);
     neap_context_options options = {
         .size = sizeof options,
-        .threads = nl_optional_count(L, first + THREADS, "option 'threads'"),
-        .isa = nl_optional_text(L, first + ISA, "option 'isa'"),
-        .jit = nl_optional_switch(L, first + JIT, "option 'jit'"),
-        .fusion = nl_optional_fusion(L, first + FUSION),
-        .device = nl_optional_text(L, first + DEVICE, "option 'device'"),
+        .threads = npl_optional_count(L, first + THREADS, "option 'threads'"),
+        .isa = npl_optional_text(L, first + ISA, "option 'isa'"),
+        .jit = npl_optional_switch(L, first + JIT, "option 'jit'"),
+        .fusion = npl_optional_fusion(L, first + FUSION),
+        .device = npl_optional_text(L, first + DEVICE, "option 'device'"),
         .memory_limit = optional_size(L, first + MEMORY, "option 'memory_limit'"),
-        .arena = nl_optional_switch(L, first + ARENA, "option 'arena'"),
+        .arena = npl_optional_switch(L, first + ARENA, "option 'arena'"),
         .flush_denormals =
-            nl_optional_switch(L, first + FLUSH, "option 'flush_denormals'") == NEAP_ON,
-        .ignore_environment =
-            nl_optional_switch(L, first + NO_ENVIRONMENT, "option 'ignore_environment'") == NEAP_ON,
+            npl_optional_switch(L, first + FLUSH, "option 'flush_denormals'") == NEAP_ON,
+        .ignore_environment = npl_optional_switch(L, first + NO_ENVIRONMENT,
+                                                  "option 'ignore_environment'") == NEAP_ON,
         .limits = &limits};
 
-    nl_collect(L, m, m->context);
-    nl_object *object = nl_new(L, m, NL_CONTEXT);
+    npl_collect(L, m, m->context);
+    npl_object *object = npl_new(L, m, NPL_CONTEXT);
     neap_error error;
     neap_context *context;
-    nl_try(L, neap_context_create(&options, &context, &error), &error);
-    nl_adopt(L, m, object, context,
-             (size_t)neap_context_describe(context)->threads * THREAD_WEIGHT);
+    npl_try(L, neap_context_create(&options, &context, &error), &error);
+    npl_adopt(L, m, object, context,
+              (size_t)neap_context_describe(context)->threads * THREAD_WEIGHT);
     return 1;
 }
 
 static void set_machine(lua_State *L, const neap_context_info *info)
 {
-    nl_set_text(L, "cpu_name", info->cpu_name);
-    nl_set_text(L, "cpu_features", info->cpu_features);
-    nl_set_count(L, "usable_cores", (uint64_t)info->usable_cores);
+    npl_set_text(L, "cpu_name", info->cpu_name);
+    npl_set_text(L, "cpu_features", info->cpu_features);
+    npl_set_count(L, "usable_cores", (uint64_t)info->usable_cores);
     lua_newtable(L);
     for (int i = 0; info->isas[i]; i++) {
         lua_pushstring(L, info->isas[i]);
@@ -123,34 +123,34 @@ static void set_limits(lua_State *L, neap_limits limits)
 {
     lua_newtable(L);
     for (int i = 0; i < LIMIT_COUNT; i++) {
-        nl_set_count(L, limit_names[i], *limit_at(&limits, i));
+        npl_set_count(L, limit_names[i], *limit_at(&limits, i));
     }
     lua_setfield(L, -2, "limits");
 }
 
 static int describe(lua_State *L)
 {
-    nl_take_arguments(L, 1);
-    const neap_context *context = nl_hold_context(L, nl_enter(L), 1);
+    npl_take_arguments(L, 1);
+    const neap_context *context = npl_hold_context(L, npl_enter(L), 1);
     const neap_context_info *info = neap_context_describe(context);
     lua_newtable(L);
-    nl_set_text(L, "version", neap_version());
-    nl_set_text(L, "isa", info->isa);
-    nl_set_count(L, "threads", (uint64_t)info->threads);
-    nl_set_flag(L, "jit", info->jit);
-    nl_set_text(L, "fusion", neap_fusion_name(info->fusion));
-    nl_set_text(L, "device", info->device);
-    nl_set_count(L, "memory_limit", info->memory_limit);
-    nl_set_count(L, "memory_used", neap_context_memory_used(context));
-    nl_set_flag(L, "arena", info->arena);
-    nl_set_flag(L, "flush_denormals", info->flush_denormals);
+    npl_set_text(L, "version", neap_version());
+    npl_set_text(L, "isa", info->isa);
+    npl_set_count(L, "threads", (uint64_t)info->threads);
+    npl_set_flag(L, "jit", info->jit);
+    npl_set_text(L, "fusion", neap_fusion_name(info->fusion));
+    npl_set_text(L, "device", info->device);
+    npl_set_count(L, "memory_limit", info->memory_limit);
+    npl_set_count(L, "memory_used", neap_context_memory_used(context));
+    npl_set_flag(L, "arena", info->arena);
+    npl_set_flag(L, "flush_denormals", info->flush_denormals);
     set_limits(L, *info->limits);
     set_machine(L, info);
     return 1;
 }
 
-const luaL_Reg nl_context_functions[] = {{"context", create}, {"info", describe}, {0}};
+const luaL_Reg npl_context_functions[] = {{"context", create}, {"info", describe}, {0}};
 
 static const luaL_Reg methods[] = {{"info", describe}, {0}};
 
-const nl_class nl_context_class = {NL_CONTEXT, methods, NULL, NULL};
+const npl_class npl_context_class = {NPL_CONTEXT, methods, NULL, NULL};

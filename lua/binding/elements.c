@@ -5,18 +5,18 @@
 #include "errors.h"
 #include <limits.h>
 
-neap_tensor *nl_push_zeros(lua_State *L, nl_module *m, const neap_spec *spec)
+neap_tensor *npl_push_zeros(lua_State *L, npl_module *m, const neap_spec *spec)
 {
     neap_error error;
     neap_tensor *tensor;
-    nl_collect(L, m, m->context);
-    nl_object *object = nl_new(L, m, NL_TENSOR);
-    nl_try(L, neap_tensor_create(m->context, spec, &tensor, &error), &error);
-    nl_adopt_tensor(L, m, object, tensor);
+    npl_collect(L, m, m->context);
+    npl_object *object = npl_new(L, m, NPL_TENSOR);
+    npl_try(L, neap_tensor_create(m->context, spec, &tensor, &error), &error);
+    npl_adopt_tensor(L, m, object, tensor);
     return tensor;
 }
 
-void nl_store_element(lua_State *L, int index, neap_tensor *tensor, int64_t position)
+void npl_store_element(lua_State *L, int index, neap_tensor *tensor, int64_t position)
 {
     neap_error error;
     neap_status status;
@@ -27,12 +27,12 @@ void nl_store_element(lua_State *L, int index, neap_tensor *tensor, int64_t posi
     } else if (lua_isboolean(L, index)) {
         status = neap_tensor_set_int(tensor, position, lua_toboolean(L, index), &error);
     } else {
-        nl_fail_kind(L, index, "an element", "a number or a boolean");
+        npl_fail_kind(L, index, "an element", "a number or a boolean");
     }
-    nl_try(L, status, &error);
+    npl_try(L, status, &error);
 }
 
-void nl_push_element(lua_State *L, const neap_tensor *tensor, int64_t position)
+void npl_push_element(lua_State *L, const neap_tensor *tensor, int64_t position)
 {
     neap_type type = neap_tensor_spec(tensor)->type;
     if (neap_type_is_float(type)) {
@@ -51,9 +51,9 @@ static neap_spec measure(lua_State *L, int index)
     lua_pushvalue(L, index);
     while (lua_istable(L, -1)) {
         if (spec.rank == NEAP_MAX_RANK) {
-            nl_fail_nesting(L);
+            npl_fail_nesting(L);
         }
-        spec.shape[spec.rank++] = (int64_t)nl_check_list(L, -1, "a table of elements");
+        spec.shape[spec.rank++] = (int64_t)npl_check_list(L, -1, "a table of elements");
         lua_rawgeti(L, -1, 1);
         lua_remove(L, -2);
     }
@@ -68,19 +68,19 @@ static int64_t store_axis(lua_State *L, neap_tensor *tensor, int axis, int64_t p
     const neap_spec *spec = neap_tensor_spec(tensor);
     if (axis == spec->rank) {
         if (lua_istable(L, -1)) {
-            nl_fail(L, "the table is ragged: at depth %d it has both elements and tables", axis);
+            npl_fail(L, "the table is ragged: at depth %d it has both elements and tables", axis);
         }
-        nl_store_element(L, -1, tensor, position);
+        npl_store_element(L, -1, tensor, position);
         return position + 1;
     }
     if (!lua_istable(L, -1)) {
-        nl_fail(L, "the table is ragged: at depth %d it has both tables and %s", axis,
-                nl_describe(L, lua_gettop(L)));
+        npl_fail(L, "the table is ragged: at depth %d it has both tables and %s", axis,
+                 npl_describe(L, lua_gettop(L)));
     }
-    lua_Integer count = (lua_Integer)nl_check_list(L, -1, "a table of elements");
+    lua_Integer count = (lua_Integer)npl_check_list(L, -1, "a table of elements");
     if (count != spec->shape[axis]) {
-        nl_fail(L, "the table is ragged: along axis %d, one list has %I entries and another %I",
-                axis, (lua_Integer)spec->shape[axis], count);
+        npl_fail(L, "the table is ragged: along axis %d, one list has %I entries and another %I",
+                 axis, (lua_Integer)spec->shape[axis], count);
     }
     for (lua_Integer i = 1; i <= count; i++) {
         lua_rawgeti(L, -1, i);
@@ -90,17 +90,17 @@ static int64_t store_axis(lua_State *L, neap_tensor *tensor, int axis, int64_t p
     return position;
 }
 
-neap_tensor *nl_push_tensor_from(lua_State *L, nl_module *m, int index, neap_type type)
+neap_tensor *npl_push_tensor_from(lua_State *L, npl_module *m, int index, neap_type type)
 {
     if (!lua_istable(L, index) && !lua_isboolean(L, index) && lua_type(L, index) != LUA_TNUMBER) {
-        nl_fail_kind(L, index, "the contents", "a number, a boolean or a table");
+        npl_fail_kind(L, index, "the contents", "a number, a boolean or a table");
     }
-    nl_make_room(L, NEAP_MAX_RANK);
+    npl_make_room(L, NEAP_MAX_RANK);
     neap_spec spec = measure(L, index);
     if (type != NEAP_NO_TYPE) {
         spec.type = type;
     }
-    neap_tensor *tensor = nl_push_zeros(L, m, &spec);
+    neap_tensor *tensor = npl_push_zeros(L, m, &spec);
     lua_pushvalue(L, index);
     store_axis(L, tensor, 0, 0);
     lua_pop(L, 1);
@@ -111,7 +111,7 @@ static int64_t push_axis(lua_State *L, const neap_tensor *tensor, int axis, int6
 {
     const neap_spec *spec = neap_tensor_spec(tensor);
     if (axis == spec->rank) {
-        nl_push_element(L, tensor, position);
+        npl_push_element(L, tensor, position);
         return position + 1;
     }
     lua_createtable(L, (int)spec->shape[axis], 0);
@@ -122,7 +122,7 @@ static int64_t push_axis(lua_State *L, const neap_tensor *tensor, int axis, int6
     return position;
 }
 
-void nl_push_elements(lua_State *L, const neap_tensor *tensor)
+void npl_push_elements(lua_State *L, const neap_tensor *tensor)
 {
     /* Not the count of elements: [2^40, 0] has none, but would need 2^40 tables. */
     const neap_spec *spec = neap_tensor_spec(tensor);
@@ -130,11 +130,11 @@ void nl_push_elements(lua_State *L, const neap_tensor *tensor)
     for (int axis = 0; axis < spec->rank && entries > 0; axis++) {
         if (spec->shape[axis] > INT_MAX / entries) {
             char text[NEAP_SPEC_TEXT];
-            nl_fail(L, "a tensor of %s is too large for Lua's tables",
-                    neap_spec_format(spec, text, sizeof text));
+            npl_fail(L, "a tensor of %s is too large for Lua's tables",
+                     neap_spec_format(spec, text, sizeof text));
         }
         entries *= spec->shape[axis];
     }
-    nl_make_room(L, NEAP_MAX_RANK);
+    npl_make_room(L, NEAP_MAX_RANK);
     push_axis(L, tensor, 0, 0);
 }

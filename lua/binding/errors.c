@@ -3,7 +3,7 @@
 #include <neap/suggest.h>
 #include <string.h>
 
-neap_site nl_caller(lua_State *L, lua_Debug *frame)
+neap_site npl_caller(lua_State *L, lua_Debug *frame)
 {
     for (int level = 1; lua_getstack(L, level, frame); level++) {
         lua_getinfo(L, "Sl", frame);
@@ -16,7 +16,7 @@ neap_site nl_caller(lua_State *L, lua_Debug *frame)
     return (neap_site){0};
 }
 
-_Noreturn void nl_fail(lua_State *L, const char *format, ...)
+_Noreturn void npl_fail(lua_State *L, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -24,7 +24,7 @@ _Noreturn void nl_fail(lua_State *L, const char *format, ...)
     va_end(args);
 
     lua_Debug frame;
-    neap_site site = nl_caller(L, &frame);
+    neap_site site = npl_caller(L, &frame);
     if (site.file) {
         const char *place = lua_pushfstring(L, "%s:%d: ", site.file, site.line);
         bool is_placed = strncmp(message, place, strlen(place)) == 0;
@@ -35,12 +35,12 @@ _Noreturn void nl_fail(lua_State *L, const char *format, ...)
     }
 }
 
-_Noreturn void nl_raise(lua_State *L, const neap_error *error)
+_Noreturn void npl_raise(lua_State *L, const neap_error *error)
 {
-    nl_fail(L, "%s", error->message);
+    npl_fail(L, "%s", error->message);
 }
 
-const char *nl_describe(lua_State *L, int index)
+const char *npl_describe(lua_State *L, int index)
 {
     switch (lua_type(L, index)) {
     case LUA_TNONE:
@@ -58,19 +58,19 @@ const char *nl_describe(lua_State *L, int index)
     }
 }
 
-_Noreturn void nl_fail_kind(lua_State *L, int index, const char *what, const char *expected)
+_Noreturn void npl_fail_kind(lua_State *L, int index, const char *what, const char *expected)
 {
-    nl_fail(L, "%s must be %s, not %s", what, expected, nl_describe(L, lua_absindex(L, index)));
+    npl_fail(L, "%s must be %s, not %s", what, expected, npl_describe(L, lua_absindex(L, index)));
 }
 
-_Noreturn void nl_fail_nesting(lua_State *L)
+_Noreturn void npl_fail_nesting(lua_State *L)
 {
-    nl_fail(L, "a table contains itself, or is nested beyond the limit on rank, which is %d",
-            NEAP_MAX_RANK);
+    npl_fail(L, "a table contains itself, or is nested beyond the limit on rank, which is %d",
+             NEAP_MAX_RANK);
 }
 
-_Noreturn void nl_fail_unknown(lua_State *L, const char *what, const char *word,
-                               const char *const *known)
+_Noreturn void npl_fail_unknown(lua_State *L, const char *what, const char *word,
+                                const char *const *known)
 {
     enum { MOST_TO_LIST = 12 };
     char suggestion[NEAP_SUGGESTION_TEXT];
@@ -80,7 +80,7 @@ _Noreturn void nl_fail_unknown(lua_State *L, const char *what, const char *word,
     }
     neap_suggest(word, known, count, suggestion, sizeof suggestion);
     if (suggestion[0] || count == 0 || count > MOST_TO_LIST) {
-        nl_fail(L, "unknown %s '%s'%s", what, word, suggestion);
+        npl_fail(L, "unknown %s '%s'%s", what, word, suggestion);
     }
     luaL_Buffer list;
     luaL_buffinit(L, &list);
@@ -89,5 +89,5 @@ _Noreturn void nl_fail_unknown(lua_State *L, const char *what, const char *word,
         luaL_addstring(&list, known[i]);
     }
     luaL_pushresult(&list);
-    nl_fail(L, "unknown %s '%s'; expected %s", what, word, lua_tostring(L, -1));
+    npl_fail(L, "unknown %s '%s'; expected %s", what, word, lua_tostring(L, -1));
 }

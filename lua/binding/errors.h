@@ -1,36 +1,36 @@
 /* Raising errors, whose text begins with the script's file and line. */
-#ifndef NL_ERRORS_H
-#define NL_ERRORS_H
+#ifndef NPL_ERRORS_H
+#define NPL_ERRORS_H
 
 #include <lua.h>
 #include <neap/core.h>
 
 /* Finds the nearest Lua function that has line numbers, and fills `frame` for it. The site is valid
  * while that function runs and `frame` lives. It has no file if there is no such function. */
-neap_site nl_caller(lua_State *L, lua_Debug *frame);
+neap_site npl_caller(lua_State *L, lua_Debug *frame);
 
 /* `format` is that of lua_pushfstring(). */
-_Noreturn void nl_fail(lua_State *L, const char *format, ...);
+_Noreturn void npl_fail(lua_State *L, const char *format, ...);
 
 /* "WHAT must be EXPECTED, not a boolean", about the Lua value at `index`. */
-_Noreturn void nl_fail_kind(lua_State *L, int index, const char *what, const char *expected);
+_Noreturn void npl_fail_kind(lua_State *L, int index, const char *what, const char *expected);
 
 /* "unknown WHAT 'WORD'; did you mean ...". `known` is ended by NULL. */
-_Noreturn void nl_fail_unknown(lua_State *L, const char *what, const char *word,
-                               const char *const *known);
+_Noreturn void npl_fail_unknown(lua_State *L, const char *what, const char *word,
+                                const char *const *known);
 
 /* For tables that go deeper than any tensor. */
-_Noreturn void nl_fail_nesting(lua_State *L);
+_Noreturn void npl_fail_nesting(lua_State *L);
 
 /* "a string", "a tensor", "nil", "1.5". It may push a value. */
-const char *nl_describe(lua_State *L, int index);
+const char *npl_describe(lua_State *L, int index);
 
-_Noreturn void nl_raise(lua_State *L, const neap_error *error);
+_Noreturn void npl_raise(lua_State *L, const neap_error *error);
 
-static inline void nl_try(lua_State *L, neap_status status, const neap_error *error)
+static inline void npl_try(lua_State *L, neap_status status, const neap_error *error)
 {
     if (status != NEAP_OK) {
-        nl_raise(L, error);
+        npl_raise(L, error);
     }
 }
 

@@ -22,30 +22,30 @@ static bool is_safetensors(const char *path)
     return true;
 }
 
-static void push_safetensors(lua_State *L, nl_module *m, neap_context *context, const char *path)
+static void push_safetensors(lua_State *L, npl_module *m, neap_context *context, const char *path)
 {
     neap_error error;
     neap_bundle *bundle;
-    nl_object *guard = nl_guard(L, m, NL_BUNDLE);
-    nl_try(L, neap_safetensors_read(context, path, &bundle, &error), &error);
-    nl_adopt(L, m, guard, bundle, 0);
+    npl_object *guard = npl_guard(L, m, NPL_BUNDLE);
+    npl_try(L, neap_safetensors_read(context, path, &bundle, &error), &error);
+    npl_adopt(L, m, guard, bundle, 0);
     lua_newtable(L);
     const neap_named_tensor *entry;
     for (size_t i = 0; (entry = neap_bundle_at(bundle, i)) != NULL; i++) {
-        nl_object *object = nl_new(L, m, NL_TENSOR);
-        nl_adopt_tensor(L, m, object, neap_tensor_retain(entry->tensor));
+        npl_object *object = npl_new(L, m, NPL_TENSOR);
+        npl_adopt_tensor(L, m, object, neap_tensor_retain(entry->tensor));
         lua_setfield(L, -2, entry->name);
     }
 }
 
 static int read_file(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 2);
-    const char *path = nl_check_text(L, 1, "the path");
-    int option = nl_spread_options(L, 2, (const char *const[]){"context", NULL});
-    neap_context *context = nl_hold_context(L, m, option);
-    nl_collect(L, m, context);
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 2);
+    const char *path = npl_check_text(L, 1, "the path");
+    int option = npl_spread_options(L, 2, (const char *const[]){"context", NULL});
+    neap_context *context = npl_hold_context(L, m, option);
+    npl_collect(L, m, context);
 
     neap_media_facts facts = {.size = sizeof facts, .format = "safetensors"};
     if (is_safetensors(path)) {
@@ -53,52 +53,52 @@ static int read_file(lua_State *L)
     } else {
         neap_error error;
         neap_tensor *tensor;
-        nl_object *object = nl_new(L, m, NL_TENSOR);
-        nl_try(L, neap_media_read(context, path, &tensor, &facts, &error), &error);
-        nl_adopt_tensor(L, m, object, tensor);
+        npl_object *object = npl_new(L, m, NPL_TENSOR);
+        npl_try(L, neap_media_read(context, path, &tensor, &facts, &error), &error);
+        npl_adopt_tensor(L, m, object, tensor);
     }
-    lua_newtable(L);
-    nl_set_text(L, "format", facts.format);
+    npl_push_facts(L);
+    npl_set_text(L, "format", facts.format);
     return 2;
 }
 
-static void write_safetensors(lua_State *L, nl_module *m, const char *path, int table)
+static void write_safetensors(lua_State *L, npl_module *m, const char *path, int table)
 {
     if (!lua_istable(L, table)) {
-        nl_fail_kind(L, table, "what goes into a .safetensors file", "a table of tensors by name");
+        npl_fail_kind(L, table, "what goes into a .safetensors file", "a table of tensors by name");
     }
-    nl_arguments args;
-    nl_arguments_begin(&args, L, m);
-    neap_named_tensor *tensors = nl_scratch(&args, nl_count_entries(L, table), sizeof *tensors);
+    npl_arguments args;
+    npl_arguments_begin(&args, L, m);
+    neap_named_tensor *tensors = npl_scratch(&args, npl_count_entries(L, table), sizeof *tensors);
     size_t count = 0;
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1), count++) {
-        tensors[count].name = nl_check_text(L, -2, "a tensor's name");
-        tensors[count].tensor = nl_check(L, m, -1, NL_TENSOR, "each entry of the table");
+        tensors[count].name = npl_check_text(L, -2, "a tensor's name");
+        tensors[count].tensor = npl_check(L, m, -1, NPL_TENSOR, "each entry of the table");
     }
     /* The order of a Lua table changes from run to run, and the file's bytes should not. */
-    qsort(tensors, count, sizeof *tensors, nl_compare_names);
+    qsort(tensors, count, sizeof *tensors, npl_compare_names);
     neap_error error;
     neap_status status = neap_safetensors_write(m->context, path, tensors, count, &error);
-    nl_arguments_end(m);
-    nl_try(L, status, &error);
+    npl_arguments_end(m);
+    npl_try(L, status, &error);
 }
 
 static int write_file(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 3);
-    const char *path = nl_check_text(L, 1, "the path");
-    int quality = nl_spread_options(L, 3, (const char *const[]){"quality", NULL});
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 3);
+    const char *path = npl_check_text(L, 1, "the path");
+    int quality = npl_spread_options(L, 3, (const char *const[]){"quality", NULL});
     neap_media_options options = {.size = sizeof options,
-                                  .quality = nl_optional_count(L, quality, "option 'quality'")};
+                                  .quality = npl_optional_count(L, quality, "option 'quality'")};
     if (is_safetensors(path)) {
         write_safetensors(L, m, path, 2);
         return 0;
     }
     neap_error error;
-    const neap_tensor *tensor = nl_check(L, m, 2, NL_TENSOR, "what is written");
-    nl_try(L, neap_media_write(m->context, path, tensor, &options, &error), &error);
+    const neap_tensor *tensor = npl_check(L, m, 2, NPL_TENSOR, "what is written");
+    npl_try(L, neap_media_write(m->context, path, tensor, &options, &error), &error);
     return 0;
 }
 
-const luaL_Reg nl_file_functions[] = {{"read", read_file}, {"write", write_file}, {0}};
+const luaL_Reg npl_file_functions[] = {{"read", read_file}, {"write", write_file}, {0}};

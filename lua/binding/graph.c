@@ -6,9 +6,9 @@
 
 /* A graph that is about to be made. Its object is on top of the stack. */
 typedef struct making {
-    nl_module *module;
+    npl_module *module;
     neap_context *context;
-    nl_object *object;
+    npl_object *object;
     size_t before;
     neap_graph *graph;
     neap_error error;
@@ -16,48 +16,48 @@ typedef struct making {
 
 static void begin_making(making *made, lua_State *L, int context)
 {
-    made->module = nl_enter(L);
-    made->context = nl_hold_context(L, made->module, context);
-    nl_collect(L, made->module, made->context);
-    made->object = nl_new(L, made->module, NL_GRAPH);
+    made->module = npl_enter(L);
+    made->context = npl_hold_context(L, made->module, context);
+    npl_collect(L, made->module, made->context);
+    made->object = npl_new(L, made->module, NPL_GRAPH);
     made->before = neap_context_memory_used(made->context);
 }
 
 static int finish_making(making *made, lua_State *L, neap_status status)
 {
-    nl_try(L, status, &made->error);
-    nl_adopt(L, made->module, made->object, made->graph, nl_growth(made->context, made->before));
+    npl_try(L, status, &made->error);
+    npl_adopt(L, made->module, made->object, made->graph, npl_growth(made->context, made->before));
     return 1;
 }
 
 static int create(lua_State *L)
 {
-    nl_take_arguments(L, 1);
+    npl_take_arguments(L, 1);
     making made;
-    begin_making(&made, L, nl_spread_options(L, 1, (const char *const[]){"context", NULL}));
+    begin_making(&made, L, npl_spread_options(L, 1, (const char *const[]){"context", NULL}));
     return finish_making(&made, L, neap_graph_create(made.context, &made.graph, &made.error));
 }
 
 static int load(lua_State *L)
 {
-    nl_take_arguments(L, 2);
-    const char *path = nl_check_text(L, 1, "the path");
+    npl_take_arguments(L, 2);
+    const char *path = npl_check_text(L, 1, "the path");
     making made;
-    begin_making(&made, L, nl_spread_options(L, 2, (const char *const[]){"context", NULL}));
+    begin_making(&made, L, npl_spread_options(L, 2, (const char *const[]){"context", NULL}));
     return finish_making(&made, L, neap_graph_load(made.context, path, &made.graph, &made.error));
 }
 
 static int parse(lua_State *L)
 {
     enum { CONTEXT, PATH };
-    nl_take_arguments(L, 2);
+    npl_take_arguments(L, 2);
     if (lua_type(L, 1) != LUA_TSTRING) {
-        nl_fail_kind(L, 1, "the YAML text", "a string");
+        npl_fail_kind(L, 1, "the YAML text", "a string");
     }
     size_t length;
     const char *text = lua_tolstring(L, 1, &length);
-    int options = nl_spread_options(L, 2, (const char *const[]){"context", "path", NULL});
-    const char *path = nl_optional_text(L, options + PATH, "option 'path'");
+    int options = npl_spread_options(L, 2, (const char *const[]){"context", "path", NULL});
+    const char *path = npl_optional_text(L, options + PATH, "option 'path'");
     making made;
     begin_making(&made, L, options + CONTEXT);
     return finish_making(
@@ -67,7 +67,7 @@ static int parse(lua_State *L)
 
 /* An addition to the graph at index 1. Nothing allocates in Lua while one is under way. */
 typedef struct edit {
-    nl_arguments args;
+    npl_arguments args;
     neap_graph *graph;
     lua_Debug frame;
     neap_site site;
@@ -78,50 +78,50 @@ typedef struct edit {
 
 static void begin_edit(edit *e, lua_State *L)
 {
-    nl_arguments_begin(&e->args, L, nl_enter(L));
-    e->graph = nl_arguments_use_graph(&e->args, 1);
-    e->site = nl_caller(L, &e->frame);
+    npl_arguments_begin(&e->args, L, npl_enter(L));
+    e->graph = npl_arguments_use_graph(&e->args, 1);
+    e->site = npl_caller(L, &e->frame);
     e->before = neap_context_memory_used(neap_graph_context(e->graph));
 }
 
 static void finish_edit(edit *e, neap_status status)
 {
-    nl_arguments_end(e->args.module);
-    nl_reweigh(e->args.module, e->args.graph, neap_graph_context(e->graph), e->before);
-    nl_try(e->args.L, status, &e->error);
+    npl_arguments_end(e->args.module);
+    npl_reweigh(e->args.module, e->args.graph, neap_graph_context(e->graph), e->before);
+    npl_try(e->args.L, status, &e->error);
 }
 
 static int finish_with_value(edit *e, neap_status status)
 {
     finish_edit(e, status);
-    nl_push_value(e->args.L, e->args.module, 1, e->value);
+    npl_push_value(e->args.L, e->args.module, 1, e->value);
     return 1;
 }
 
 static int add_input(lua_State *L)
 {
-    nl_take_arguments(L, 4);
+    npl_take_arguments(L, 4);
     edit e;
     begin_edit(&e, L);
-    const char *name = e.site.node = nl_check_text(L, 2, "the input's name");
-    neap_pattern pattern = nl_check_pattern(L, 3, 4);
+    const char *name = e.site.node = npl_check_text(L, 2, "the input's name");
+    neap_pattern pattern = npl_check_pattern(L, 3, 4);
     return finish_with_value(
         &e, neap_graph_input(e.graph, name, &pattern, &e.site, &e.value, &e.error));
 }
 
 /* Leaves a tensor at `index`, in place of a number or a table. */
-static void make_initial(lua_State *L, nl_module *m, int index, neap_type type)
+static void make_initial(lua_State *L, npl_module *m, int index, neap_type type)
 {
-    if (!nl_test(L, m, index)) {
-        nl_push_tensor_from(L, m, index, type);
+    if (!npl_test(L, m, index)) {
+        npl_push_tensor_from(L, m, index, type);
         lua_replace(L, index);
         return;
     }
-    const neap_tensor *tensor = nl_check(L, m, index, NL_TENSOR, "the initial value");
+    const neap_tensor *tensor = npl_check(L, m, index, NPL_TENSOR, "the initial value");
     neap_type given = neap_tensor_spec(tensor)->type;
     if (type != NEAP_NO_TYPE && type != given) {
-        nl_fail(L, "the param is declared as %s, but its initial value is a tensor of %s",
-                neap_type_name(type), neap_type_name(given));
+        npl_fail(L, "the param is declared as %s, but its initial value is a tensor of %s",
+                 neap_type_name(type), neap_type_name(given));
     }
 }
 
@@ -130,7 +130,7 @@ static const double *optional_bound(lua_State *L, int index, const char *what, d
     if (lua_isnil(L, index)) {
         return NULL;
     }
-    *bound = nl_check_number(L, index, what);
+    *bound = npl_check_number(L, index, what);
     return bound;
 }
 
@@ -138,63 +138,63 @@ static int add_param(lua_State *L)
 {
     enum { TYPE, MIN, MAX, DESCRIPTION };
     static const char *const names[] = {"type", "min", "max", "description", NULL};
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 4);
-    nl_check(L, m, 1, NL_GRAPH, NL_SELF);
-    const char *name = nl_check_text(L, 2, "the param's name");
-    int first = nl_spread_options(L, 4, names);
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 4);
+    npl_check(L, m, 1, NPL_GRAPH, NPL_SELF);
+    const char *name = npl_check_text(L, 2, "the param's name");
+    int first = npl_spread_options(L, 4, names);
     double min, max;
     neap_param_options options = {
         .size = sizeof options,
         .min = optional_bound(L, first + MIN, "option 'min'", &min),
         .max = optional_bound(L, first + MAX, "option 'max'", &max),
-        .description = nl_optional_text(L, first + DESCRIPTION, "option 'description'")};
-    make_initial(L, m, 3, nl_optional_type(L, first + TYPE, NEAP_NO_TYPE));
+        .description = npl_optional_text(L, first + DESCRIPTION, "option 'description'")};
+    make_initial(L, m, 3, npl_optional_type(L, first + TYPE, NEAP_NO_TYPE));
 
     edit e;
     begin_edit(&e, L);
     e.site.node = name;
-    const neap_tensor *initial = nl_check(L, m, 3, NL_TENSOR, "the initial value");
+    const neap_tensor *initial = npl_check(L, m, 3, NPL_TENSOR, "the initial value");
     return finish_with_value(
         &e, neap_graph_param(e.graph, name, initial, &options, &e.site, &e.value, &e.error));
 }
 
 static int add_constant(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 2);
-    nl_collect(L, m, m->context);
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 2);
+    npl_collect(L, m, m->context);
     edit e;
     begin_edit(&e, L);
-    neap_arg contents = nl_argument(&e.args, 2);
+    neap_arg contents = npl_argument(&e.args, 2);
     return finish_with_value(&e,
                              neap_graph_constant(e.graph, &contents, &e.site, &e.value, &e.error));
 }
 
 static int add_dimension(lua_State *L)
 {
-    nl_take_arguments(L, 2);
+    npl_take_arguments(L, 2);
     edit e;
     begin_edit(&e, L);
-    const char *name = nl_check_text(L, 2, "the dimension's name");
+    const char *name = npl_check_text(L, 2, "the dimension's name");
     return finish_with_value(&e, neap_graph_dimension(e.graph, name, &e.site, &e.value, &e.error));
 }
 
 static int add_output(lua_State *L)
 {
-    nl_take_arguments(L, 3);
+    npl_take_arguments(L, 3);
     edit e;
     begin_edit(&e, L);
-    const char *name = nl_check_text(L, 2, "the output's name");
-    nl_check(L, e.args.module, 3, NL_VALUE, "an output");
-    neap_arg value = nl_argument(&e.args, 3);
+    const char *name = npl_check_text(L, 2, "the output's name");
+    npl_check(L, e.args.module, 3, NPL_VALUE, "an output");
+    neap_arg value = npl_argument(&e.args, 3);
     finish_edit(&e, neap_graph_output(e.graph, name, value.as.value, &e.site, &e.error));
     return 0;
 }
 
 static int list_files(lua_State *L)
 {
-    const neap_graph *graph = nl_hold(L, nl_enter(L), 1, NL_GRAPH, NL_SELF);
+    const neap_graph *graph = npl_hold(L, npl_enter(L), 1, NPL_GRAPH, NPL_SELF);
     lua_newtable(L);
     const char *path;
     for (size_t i = 0; (path = neap_graph_file(graph, i)) != NULL; i++) {
@@ -206,15 +206,15 @@ static int list_files(lua_State *L)
 
 static const neap_graph *self(lua_State *L)
 {
-    return nl_check(L, nl_enter(L), 1, NL_GRAPH, NL_SELF);
+    return npl_check(L, npl_enter(L), 1, NPL_GRAPH, NPL_SELF);
 }
 
 static int save(lua_State *L)
 {
-    nl_take_arguments(L, 2);
+    npl_take_arguments(L, 2);
     neap_error error;
     const neap_graph *graph = self(L);
-    nl_try(L, neap_graph_save(graph, nl_check_text(L, 2, "the path"), &error), &error);
+    npl_try(L, neap_graph_save(graph, npl_check_text(L, 2, "the path"), &error), &error);
     return 0;
 }
 
@@ -230,22 +230,22 @@ static int get_description(lua_State *L)
     return 1;
 }
 
-const luaL_Reg nl_graph_functions[] = {{"graph", create}, {"load", load}, {"parse", parse}, {0}};
+const luaL_Reg npl_graph_functions[] = {{"graph", create}, {"load", load}, {"parse", parse}, {0}};
 
 static const luaL_Reg methods[] = {{"input", add_input},
                                    {"param", add_param},
                                    {"constant", add_constant},
                                    {"dim", add_dimension},
                                    {"output", add_output},
-                                   {"call", nl_call_graph},
+                                   {"call", npl_call_graph},
                                    {"files", list_files},
                                    {"save", save},
-                                   {"compile", nl_compile},
-                                   {"inputs", nl_list_inputs},
-                                   {"params", nl_list_params},
-                                   {"outputs", nl_list_outputs},
+                                   {"compile", npl_compile},
+                                   {"inputs", npl_list_inputs},
+                                   {"params", npl_list_params},
+                                   {"outputs", npl_list_outputs},
                                    {0}};
 
 static const luaL_Reg fields[] = {{"name", get_name}, {"description", get_description}, {0}};
 
-const nl_class nl_graph_class = {NL_GRAPH, methods, fields, NULL};
+const npl_class npl_graph_class = {NPL_GRAPH, methods, fields, NULL};

@@ -8,9 +8,9 @@ static const char registry_key = 0;
 
 static int shut_down(lua_State *L)
 {
-    nl_module *m = lua_touserdata(L, 1);
-    nl_arguments_end(m);
-    nl_release_all(m);
+    npl_module *m = lua_touserdata(L, 1);
+    npl_arguments_end(m);
+    npl_release_all(m);
     neap_immediate_release(m->immediate);
     neap_context_release(m->context);
     m->immediate = NULL;
@@ -18,10 +18,10 @@ static int shut_down(lua_State *L)
     return 0;
 }
 
-static nl_module *push_module(lua_State *L)
+static npl_module *push_module(lua_State *L)
 {
-    nl_module *m = lua_newuserdatauv(L, sizeof *m, 0);
-    *m = (nl_module){0};
+    npl_module *m = lua_newuserdatauv(L, sizeof *m, 0);
+    *m = (npl_module){0};
     lua_newtable(L);
     lua_pushcfunction(L, shut_down);
     lua_setfield(L, -2, "__gc");
@@ -29,7 +29,7 @@ static nl_module *push_module(lua_State *L)
     return m;
 }
 
-static neap_status start(nl_module *m, neap_context *context, neap_error *error)
+static neap_status start(npl_module *m, neap_context *context, neap_error *error)
 {
     if (context) {
         m->context = neap_context_retain(context);
@@ -44,22 +44,22 @@ static neap_status start(nl_module *m, neap_context *context, neap_error *error)
 
 static int refuse_field(lua_State *L)
 {
-    nl_fail_field(L, "function or operation", lua_upvalueindex(1));
+    npl_fail_field(L, "function or operation", lua_upvalueindex(1));
 }
 
 /* The registry keeps the table, so the module is finalized only when the state closes. */
 static void push_table(lua_State *L, int module)
 {
-    const luaL_Reg *const parts[] = {nl_tensor_functions,    nl_file_functions,
-                                     nl_graph_functions,     nl_context_functions,
-                                     nl_catalogue_functions, nl_clock_functions};
+    const luaL_Reg *const parts[] = {npl_tensor_functions,    npl_file_functions,
+                                     npl_graph_functions,     npl_context_functions,
+                                     npl_catalogue_functions, npl_clock_functions};
     lua_newtable(L);
-    nl_set_operations(L, module);
-    nl_define_classes(L, module, lua_gettop(L));
+    npl_set_operations(L, module);
+    npl_define_classes(L, module, lua_gettop(L));
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
-        nl_set_functions(L, module, parts[i]);
+        npl_set_functions(L, module, parts[i]);
     }
-    nl_set_text(L, "version", neap_version());
+    npl_set_text(L, "version", neap_version());
 
     lua_newtable(L);
     lua_pushvalue(L, -2);
@@ -76,7 +76,7 @@ int luaopen_neap(lua_State *L)
     luaL_checkversion(L);
     if (lua_rawgetp(L, LUA_REGISTRYINDEX, &registry_key) == LUA_TNIL) {
         neap_error error;
-        nl_try(L, start(push_module(L), NULL, &error), &error);
+        npl_try(L, start(push_module(L), NULL, &error), &error);
         push_table(L, lua_gettop(L));
     }
     return 1;

@@ -49,27 +49,27 @@ static void name_operands(lua_State *L, const lua_Debug *frame, int first, int l
 }
 
 /* The engine's list may not outlast an allocation in Lua, so it moves to the stack at once. */
-static int push_results(const nl_arguments *args, neap_values results)
+static int push_results(const npl_arguments *args, neap_values results)
 {
     lua_State *L = args->L;
     int first = lua_gettop(L) + 1;
-    int count = nl_make_room(L, results.count);
+    int count = npl_make_room(L, results.count);
     for (int i = 0; i < count; i++) {
         lua_pushlightuserdata(L, (void *)results.items[i]);
     }
     for (int i = first; i < first + count; i++) {
-        nl_push_value(L, args->module, args->graph_index, lua_touserdata(L, i));
+        npl_push_value(L, args->module, args->graph_index, lua_touserdata(L, i));
         lua_replace(L, i);
     }
     return count;
 }
 
-int nl_add_node(nl_arguments *args, const neap_operation *operation, int first, int last)
+int npl_add_node(npl_arguments *args, const neap_operation *operation, int first, int last)
 {
     lua_State *L = args->L;
     lua_Debug frame;
     char name[NODE_NAME_TEXT] = "";
-    neap_site site = nl_caller(L, &frame);
+    neap_site site = npl_caller(L, &frame);
     site.node = name;
     append(name, operation->name);
     if (site.file) {
@@ -82,43 +82,43 @@ int nl_add_node(nl_arguments *args, const neap_operation *operation, int first, 
     size_t before = neap_context_memory_used(neap_graph_context(graph));
     neap_status status =
         neap_graph_add(graph, operation->name, args->items, args->count, &site, &results, &error);
-    nl_reweigh(args->module, args->graph, neap_graph_context(graph), before);
-    nl_arguments_end(args->module);
-    nl_try(L, status, &error);
+    npl_reweigh(args->module, args->graph, neap_graph_context(graph), before);
+    npl_arguments_end(args->module);
+    npl_try(L, status, &error);
     return push_results(args, results);
 }
 
-static void read_call_inputs(nl_arguments *args, int index)
+static void read_call_inputs(npl_arguments *args, int index)
 {
     lua_State *L = args->L;
     if (lua_isnil(L, index)) {
         return;
     }
     if (!lua_istable(L, index)) {
-        nl_fail_kind(L, index, "the inputs", "a table, by name or in order");
+        npl_fail_kind(L, index, "the inputs", "a table, by name or in order");
     }
-    if (nl_has_names(L, index)) {
-        nl_arguments_read(args, 0, 0, index);
+    if (npl_has_names(L, index)) {
+        npl_arguments_read(args, 0, 0, index);
         return;
     }
-    neap_arg list = nl_argument(args, index);
+    neap_arg list = npl_argument(args, index);
     args->items = (neap_arg *)list.as.list.items;
     args->count = list.as.list.count;
 }
 
-int nl_call_graph(lua_State *L)
+int npl_call_graph(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 3);
-    nl_collect(L, m, m->context);
-    const neap_graph *other = nl_hold(L, m, 2, NL_GRAPH, "what is called");
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 3);
+    npl_collect(L, m, m->context);
+    const neap_graph *other = npl_hold(L, m, 2, NPL_GRAPH, "what is called");
 
-    nl_arguments args;
-    nl_arguments_begin(&args, L, m);
-    neap_graph *graph = nl_arguments_use_graph(&args, 1);
+    npl_arguments args;
+    npl_arguments_begin(&args, L, m);
+    neap_graph *graph = npl_arguments_use_graph(&args, 1);
     read_call_inputs(&args, 3);
     lua_Debug frame;
-    neap_site site = nl_caller(L, &frame);
+    neap_site site = npl_caller(L, &frame);
     site.node = site.file ? variable_of(L, &frame, 2) : NULL;
 
     neap_error error;
@@ -126,9 +126,9 @@ int nl_call_graph(lua_State *L)
     size_t before = neap_context_memory_used(neap_graph_context(graph));
     neap_status status =
         neap_graph_call(graph, other, args.items, args.count, &site, &results, &error);
-    nl_reweigh(m, args.graph, neap_graph_context(graph), before);
-    nl_arguments_end(m);
-    nl_try(L, status, &error);
+    npl_reweigh(m, args.graph, neap_graph_context(graph), before);
+    npl_arguments_end(m);
+    npl_try(L, status, &error);
 
     int first = lua_gettop(L) + 1;
     int count = push_results(&args, results);

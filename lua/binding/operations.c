@@ -22,78 +22,77 @@ static bool ends_with_names(lua_State *L, const neap_operation *operation, int f
     if (last < first || !lua_istable(L, last)) {
         return false;
     }
-    if (nl_has_names(L, last)) {
+    if (npl_has_names(L, last)) {
         return true;
     }
     return lua_rawlen(L, last) == 0 &&
            !takes_list(neap_operation_parameter(operation, (size_t)(last - first)));
 }
 
-static void refuse_boolean_condition(const nl_arguments *args, const neap_operation *operation)
+static void refuse_boolean_condition(const npl_arguments *args, const neap_operation *operation)
 {
     for (size_t i = 0; i < args->count; i++) {
         const neap_arg *arg = &args->items[i];
         if (arg->kind == NEAP_ARG_BOOL && strcmp(operation->name, "where") == 0 &&
             (arg->name ? strcmp(arg->name, neap_operation_parameter(operation, 0)->name) == 0
                        : i == 0)) {
-            nl_fail(args->L, "the condition of where is a Lua boolean; Lua's == and ~= do not "
-                             "compare elements, so write x:eq(y) or x:ne(y)");
+            npl_fail(args->L, "the condition of where is a Lua boolean; Lua's == and ~= do not "
+                              "compare elements, so write x:eq(y) or x:ne(y)");
         }
     }
 }
 
 /* Reads the arguments from `first` to `last`. An operator's are never named. */
-static void read_arguments(nl_arguments *args, const neap_operation *operation, int first, int last,
-                           bool may_have_names)
+static void read_arguments(npl_arguments *args, const neap_operation *operation, int first,
+                           int last, bool may_have_names)
 {
     lua_State *L = args->L;
-    while (last >= first && lua_isnil(L, last)) {
-        last--;
-    }
+    last = npl_last_argument(L, last);
     int named = may_have_names && ends_with_names(L, operation, first, last) ? last-- : 0;
-    nl_arguments_read(args, first, last - first + 1, named);
+    npl_arguments_read(args, first, last - first + 1, named);
     refuse_boolean_condition(args, operation);
 }
 
-static neap_tensors compute(const nl_arguments *args, const neap_operation *operation)
+static neap_tensors compute(const npl_arguments *args, const neap_operation *operation)
 {
     neap_error error;
     neap_tensors results;
     neap_status status = neap_immediate_run(args->module->immediate, operation, args->items,
                                             args->count, &results, &error);
-    nl_arguments_end(args->module);
-    nl_try(args->L, status, &error);
+    npl_arguments_end(args->module);
+    npl_try(args->L, status, &error);
     return results;
 }
 
 /* A finalizer may compute while the results get their objects, so they move to a batch first. */
-static int push_several(lua_State *L, nl_module *m, nl_object *guard, neap_tensors results)
+static int push_several(lua_State *L, npl_module *m, npl_object *guard, neap_tensors results)
 {
-    nl_batch *batch = nl_fill_batch(L, m, guard, results.count);
+    npl_batch *batch = npl_fill_batch(L, m, guard, results.count);
     for (size_t i = 0; i < results.count; i++) {
         batch->tensors[i] = neap_tensor_retain(results.items[i]);
     }
     neap_immediate_forget(m->immediate);
-    int count = nl_make_room(L, results.count);
+    int count = npl_make_room(L, results.count);
     for (int i = 0; i < count; i++) {
-        nl_object *object = nl_new(L, m, NL_TENSOR);
-        nl_adopt_tensor(L, m, object, neap_tensor_retain(batch->tensors[i]));
+        npl_object *object = npl_new(L, m, NPL_TENSOR);
+        npl_adopt_tensor(L, m, object, neap_tensor_retain(batch->tensors[i]));
     }
     return count;
 }
 
 static int apply(lua_State *L, int last, bool may_have_names)
 {
-    nl_module *m = nl_enter(L);
+    npl_module *m = npl_enter(L);
     const neap_operation *operation = lua_touserdata(L, lua_upvalueindex(OPERATION));
-    nl_collect(L, m, m->context);
-    nl_object *result = operation->results ? nl_guard(L, m, NL_BATCH) : nl_new(L, m, NL_TENSOR);
+    npl_collect(L, m, m->context);
+    npl_object *result =
+        operation->results ? npl_guard(L, m, NPL_BATCH) : npl_new(L, m, NPL_TENSOR);
 
-    nl_arguments args;
-    nl_arguments_begin(&args, L, m);
+    npl_arguments args;
+    npl_arguments_begin(&args, L, m);
     read_arguments(&args, operation, 1, last, may_have_names);
     if (args.graph) {
-        return nl_add_node(&args, operation, 1, last);
+        return npl_add_node(&args, operation, 1, last);
     }
     neap_tensors results = compute(&args, operation);
     if (operation->results) {
@@ -101,7 +100,7 @@ static int apply(lua_State *L, int last, bool may_have_names)
     }
     neap_tensor *tensor = neap_tensor_retain(results.items[0]);
     neap_immediate_forget(m->immediate);
-    nl_adopt_tensor(L, m, result, tensor);
+    npl_adopt_tensor(L, m, result, tensor);
     lua_pop(L, 1);
     return 1;
 }
@@ -143,22 +142,22 @@ static int apply_unary(lua_State *L)
 
 static int apply_in_graph(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
+    npl_module *m = npl_enter(L);
     const neap_operation *operation = lua_touserdata(L, lua_upvalueindex(OPERATION));
     int last = lua_gettop(L);
-    nl_collect(L, m, m->context);
+    npl_collect(L, m, m->context);
 
-    nl_arguments args;
-    nl_arguments_begin(&args, L, m);
-    nl_arguments_use_graph(&args, 1);
+    npl_arguments args;
+    npl_arguments_begin(&args, L, m);
+    npl_arguments_use_graph(&args, 1);
     read_arguments(&args, operation, 2, last, true);
-    return nl_add_node(&args, operation, 2, last);
+    return npl_add_node(&args, operation, 2, last);
 }
 
 static int refuse_order(lua_State *L)
 {
-    nl_fail(L, "Lua's <, <=, > and >= give one boolean, so they cannot compare elements; write "
-               "x:lt(y), x:le(y), x:gt(y) or x:ge(y)");
+    npl_fail(L, "Lua's <, <=, > and >= give one boolean, so they cannot compare elements; write "
+                "x:lt(y), x:le(y), x:gt(y) or x:ge(y)");
 }
 
 static void set_call(lua_State *L, int module, const char *key, const neap_operation *operation,
@@ -178,17 +177,17 @@ static void set_all(lua_State *L, int module, lua_CFunction call)
     }
 }
 
-void nl_set_operations(lua_State *L, int module)
+void npl_set_operations(lua_State *L, int module)
 {
     set_all(L, module, apply_function);
 }
 
-void nl_set_graph_operations(lua_State *L, int module)
+void npl_set_graph_operations(lua_State *L, int module)
 {
     set_all(L, module, apply_in_graph);
 }
 
-void nl_set_operators(lua_State *L, int module)
+void npl_set_operators(lua_State *L, int module)
 {
     static const struct {
         const char *event, *operation;
@@ -206,7 +205,7 @@ void nl_set_operators(lua_State *L, int module)
     for (size_t i = 0; i < sizeof operators / sizeof *operators; i++) {
         neap_error error;
         const neap_operation *operation;
-        nl_try(L, neap_operation_find(operators[i].operation, &operation, &error), &error);
+        npl_try(L, neap_operation_find(operators[i].operation, &operation, &error), &error);
         set_call(L, module, operators[i].event, operation, operators[i].call);
     }
     luaL_setfuncs(L, orders, 0);

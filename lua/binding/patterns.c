@@ -10,16 +10,16 @@ static unsigned check_types(lua_State *L, int index)
         return 0;
     }
     if (!lua_istable(L, index)) {
-        return NEAP_TYPE_BIT(nl_check_type(L, index));
+        return NEAP_TYPE_BIT(npl_check_type(L, index));
     }
     unsigned types = 0;
-    size_t count = nl_check_list(L, index, "the types");
+    size_t count = npl_check_list(L, index, "the types");
     if (count == 0) {
-        nl_fail(L, "the list of types is empty; nil accepts any type");
+        npl_fail(L, "the list of types is empty; nil accepts any type");
     }
     for (size_t i = 1; i <= count; i++) {
         lua_rawgeti(L, index, (lua_Integer)i);
-        types |= NEAP_TYPE_BIT(nl_check_type(L, -1));
+        types |= NEAP_TYPE_BIT(npl_check_type(L, -1));
         lua_pop(L, 1);
     }
     return types;
@@ -28,21 +28,21 @@ static unsigned check_types(lua_State *L, int index)
 static neap_dimension check_dimension(lua_State *L, int index)
 {
     if (lua_type(L, index) == LUA_TSTRING) {
-        return (neap_dimension){NEAP_ANY_SIZE, nl_check_text(L, index, "a dimension's name")};
+        return (neap_dimension){NEAP_ANY_SIZE, npl_check_text(L, index, "a dimension's name")};
     }
     if (lua_type(L, index) != LUA_TNUMBER) {
-        nl_fail_kind(L, index, "a dimension", "a size or a name");
+        npl_fail_kind(L, index, "a dimension", "a size or a name");
     }
-    return (neap_dimension){.size = nl_check_integer(L, index, "a size")};
+    return (neap_dimension){.size = npl_check_integer(L, index, "a size")};
 }
 
-neap_pattern nl_check_pattern(lua_State *L, int types, int shape)
+neap_pattern npl_check_pattern(lua_State *L, int types, int shape)
 {
     neap_pattern pattern = {.types = check_types(L, types), .rank = NEAP_ANY_RANK};
     if (lua_isnil(L, shape)) {
         return pattern;
     }
-    pattern.rank = nl_check_rank(L, shape);
+    pattern.rank = npl_check_rank(L, shape);
     for (int axis = 0; axis < pattern.rank; axis++) {
         lua_rawgeti(L, shape, axis + 1);
         pattern.shape[axis] = check_dimension(L, -1);
@@ -51,7 +51,7 @@ neap_pattern nl_check_pattern(lua_State *L, int types, int shape)
     return pattern;
 }
 
-void nl_push_types(lua_State *L, unsigned types)
+void npl_push_types(lua_State *L, unsigned types)
 {
     if (types == 0) {
         lua_pushnil(L);
@@ -71,7 +71,7 @@ void nl_push_types(lua_State *L, unsigned types)
     }
 }
 
-void nl_push_dimensions(lua_State *L, const neap_pattern *pattern)
+void npl_push_dimensions(lua_State *L, const neap_pattern *pattern)
 {
     if (pattern->rank == NEAP_ANY_RANK) {
         lua_pushnil(L);
@@ -88,36 +88,36 @@ void nl_push_dimensions(lua_State *L, const neap_pattern *pattern)
     }
 }
 
-void nl_push_shape(lua_State *L, const neap_spec *spec)
+void npl_push_shape(lua_State *L, const neap_spec *spec)
 {
     neap_pattern pattern = {.rank = spec->rank};
     for (int axis = 0; axis < spec->rank; axis++) {
         pattern.shape[axis].size = spec->shape[axis];
     }
-    nl_push_dimensions(L, &pattern);
+    npl_push_dimensions(L, &pattern);
 }
 
 static void set_param_fields(lua_State *L, const neap_port *port)
 {
-    nl_push_elements(L, port->initial);
+    npl_push_elements(L, port->initial);
     lua_setfield(L, -2, "default");
     if (isfinite(port->min)) {
-        nl_set_number(L, "min", port->min);
+        npl_set_number(L, "min", port->min);
     }
     if (isfinite(port->max)) {
-        nl_set_number(L, "max", port->max);
+        npl_set_number(L, "max", port->max);
     }
     if (port->description && port->description[0]) {
-        nl_set_text(L, "description", port->description);
+        npl_set_text(L, "description", port->description);
     }
 }
 
 static int list_ports(lua_State *L, neap_port_kind kind)
 {
-    nl_module *m = nl_enter(L);
-    const nl_object *object = nl_test(L, m, 1);
-    bool is_pipeline = object && object->kind == NL_PIPELINE;
-    const void *owner = nl_hold(L, m, 1, is_pipeline ? NL_PIPELINE : NL_GRAPH, NL_SELF);
+    npl_module *m = npl_enter(L);
+    const npl_object *object = npl_test(L, m, 1);
+    bool is_pipeline = object && object->kind == NPL_PIPELINE;
+    const void *owner = npl_hold(L, m, 1, is_pipeline ? NPL_PIPELINE : NPL_GRAPH, NPL_SELF);
     size_t count =
         is_pipeline ? neap_pipeline_port_count(owner, kind) : neap_graph_port_count(owner, kind);
     lua_newtable(L);
@@ -125,10 +125,10 @@ static int list_ports(lua_State *L, neap_port_kind kind)
         const neap_port *port =
             is_pipeline ? neap_pipeline_port(owner, kind, i) : neap_graph_port(owner, kind, i);
         lua_newtable(L);
-        nl_set_text(L, "name", port->name);
-        nl_push_types(L, port->pattern.types);
+        npl_set_text(L, "name", port->name);
+        npl_push_types(L, port->pattern.types);
         lua_setfield(L, -2, "type");
-        nl_push_dimensions(L, &port->pattern);
+        npl_push_dimensions(L, &port->pattern);
         lua_setfield(L, -2, "shape");
         if (kind == NEAP_PARAMS) {
             set_param_fields(L, port);
@@ -138,17 +138,17 @@ static int list_ports(lua_State *L, neap_port_kind kind)
     return 1;
 }
 
-int nl_list_inputs(lua_State *L)
+int npl_list_inputs(lua_State *L)
 {
     return list_ports(L, NEAP_INPUTS);
 }
 
-int nl_list_params(lua_State *L)
+int npl_list_params(lua_State *L)
 {
     return list_ports(L, NEAP_PARAMS);
 }
 
-int nl_list_outputs(lua_State *L)
+int npl_list_outputs(lua_State *L)
 {
     return list_ports(L, NEAP_OUTPUTS);
 }

@@ -4,89 +4,89 @@
 #include "collector.h"
 #include "errors.h"
 
-int nl_compile(lua_State *L)
+int npl_compile(lua_State *L)
 {
     enum { CONTEXT, DEVICE, FUSION, THREADS, REPLAN };
     static const char *const names[] = {"context", "device", "fusion", "threads", "replan", NULL};
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 2);
-    nl_collect(L, m, m->context);
-    int first = nl_spread_options(L, 2, names);
-    nl_object *object = nl_new(L, m, NL_PIPELINE);
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 2);
+    npl_collect(L, m, m->context);
+    int first = npl_spread_options(L, 2, names);
+    npl_object *object = npl_new(L, m, NPL_PIPELINE);
 
-    neap_graph *graph = nl_check(L, m, 1, NL_GRAPH, NL_SELF);
+    neap_graph *graph = npl_check(L, m, 1, NPL_GRAPH, NPL_SELF);
     neap_compile_options options = {
         .size = sizeof options,
         .context = lua_isnil(L, first + CONTEXT)
                        ? neap_graph_context(graph)
-                       : nl_check(L, m, first + CONTEXT, NL_CONTEXT, "option 'context'"),
-        .device = nl_optional_text(L, first + DEVICE, "option 'device'"),
-        .fusion = nl_optional_fusion(L, first + FUSION),
-        .threads = nl_optional_count(L, first + THREADS, "option 'threads'"),
-        .replan = nl_optional_switch(L, first + REPLAN, "option 'replan'")};
+                       : npl_check(L, m, first + CONTEXT, NPL_CONTEXT, "option 'context'"),
+        .device = npl_optional_text(L, first + DEVICE, "option 'device'"),
+        .fusion = npl_optional_fusion(L, first + FUSION),
+        .threads = npl_optional_count(L, first + THREADS, "option 'threads'"),
+        .replan = npl_optional_switch(L, first + REPLAN, "option 'replan'")};
     neap_error error;
     neap_pipeline *pipeline;
     size_t before = neap_context_memory_used(options.context);
-    nl_try(L, neap_pipeline_create(graph, &options, &pipeline, &error), &error);
-    nl_adopt(L, m, object, pipeline, nl_growth(options.context, before));
+    npl_try(L, neap_pipeline_create(graph, &options, &pipeline, &error), &error);
+    npl_adopt(L, m, object, pipeline, npl_growth(options.context, before));
     return 1;
 }
 
-static void read_params(nl_arguments *args)
+static void read_params(npl_arguments *args)
 {
     lua_State *L = args->L;
     if (lua_istable(L, 2) && lua_isnil(L, 3)) {
         if (lua_rawlen(L, 2) > 0) {
-            nl_fail(L, "set takes params by name, not a list");
+            npl_fail(L, "set takes params by name, not a list");
         }
-        nl_arguments_read(args, 0, 0, 2);
+        npl_arguments_read(args, 0, 0, 2);
     } else {
-        const char *name = nl_check_text(L, 2, "the param's name");
-        nl_arguments_read(args, 3, 1, 0);
+        const char *name = npl_check_text(L, 2, "the param's name");
+        npl_arguments_read(args, 3, 1, 0);
         args->items[0].name = name;
     }
     if (args->graph) {
-        nl_fail(L, "a param takes numbers or a tensor, not a graph value");
+        npl_fail(L, "a param takes numbers or a tensor, not a graph value");
     }
 }
 
 static int set(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 3);
-    neap_pipeline *pipeline = nl_check(L, m, 1, NL_PIPELINE, NL_SELF);
-    nl_arguments args;
-    nl_arguments_begin(&args, L, m);
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 3);
+    neap_pipeline *pipeline = npl_check(L, m, 1, NPL_PIPELINE, NPL_SELF);
+    npl_arguments args;
+    npl_arguments_begin(&args, L, m);
     read_params(&args);
     neap_error error;
     neap_status status = neap_pipeline_set(pipeline, args.items, args.count, &error);
-    nl_arguments_end(m);
-    nl_try(L, status, &error);
+    npl_arguments_end(m);
+    npl_try(L, status, &error);
     return 0;
 }
 
 static int stats(lua_State *L)
 {
-    neap_pipeline *pipeline = nl_hold(L, nl_enter(L), 1, NL_PIPELINE, NL_SELF);
+    neap_pipeline *pipeline = npl_hold(L, npl_enter(L), 1, NPL_PIPELINE, NPL_SELF);
     neap_error error;
     neap_stats counts = {.size = sizeof counts};
-    nl_try(L, neap_pipeline_stats(pipeline, &counts, &error), &error);
+    npl_try(L, neap_pipeline_stats(pipeline, &counts, &error), &error);
     lua_newtable(L);
-    nl_set_count(L, "runs", counts.runs);
-    nl_set_count(L, "plans", counts.plans);
-    nl_set_count(L, "steps", counts.steps);
-    nl_set_count(L, "jit_steps", counts.jit_steps);
-    nl_set_count(L, "allocations", counts.allocations);
-    nl_set_count(L, "arena_bytes", counts.arena_bytes);
-    nl_set_count(L, "threads", (uint64_t)counts.threads);
-    nl_set_text(L, "isa", counts.isa);
+    npl_set_count(L, "runs", counts.runs);
+    npl_set_count(L, "plans", counts.plans);
+    npl_set_count(L, "steps", counts.steps);
+    npl_set_count(L, "jit_steps", counts.jit_steps);
+    npl_set_count(L, "allocations", counts.allocations);
+    npl_set_count(L, "arena_bytes", counts.arena_bytes);
+    npl_set_count(L, "threads", (uint64_t)counts.threads);
+    npl_set_text(L, "isa", counts.isa);
     return 1;
 }
 
 static int format_advisory(lua_State *L)
 {
     if (!lua_istable(L, 1)) {
-        nl_fail_kind(L, 1, "an advisory", "a table");
+        npl_fail_kind(L, 1, "an advisory", "a table");
     }
     lua_getfield(L, 1, "text");
     return 1;
@@ -95,16 +95,16 @@ static int format_advisory(lua_State *L)
 static void push_advisory(lua_State *L, const neap_advisory *advisory)
 {
     lua_newtable(L);
-    nl_set_text(L, "code", advisory->code);
-    nl_set_text(L, "severity", advisory->severity);
-    nl_set_text(L, "node", advisory->node);
-    nl_set_text(L, "file", advisory->file);
-    nl_set_count(L, "line", (uint64_t)advisory->line);
-    nl_set_text(L, "message", advisory->message);
-    nl_set_text(L, "fix", advisory->fix);
-    nl_set_number(L, "cost_us", advisory->cost_us);
-    nl_set_count(L, "count", advisory->count);
-    nl_set_text(L, "text", advisory->text);
+    npl_set_text(L, "code", advisory->code);
+    npl_set_text(L, "severity", advisory->severity);
+    npl_set_text(L, "node", advisory->node);
+    npl_set_text(L, "file", advisory->file);
+    npl_set_count(L, "line", (uint64_t)advisory->line);
+    npl_set_text(L, "message", advisory->message);
+    npl_set_text(L, "fix", advisory->fix);
+    npl_set_number(L, "cost_us", advisory->cost_us);
+    npl_set_count(L, "count", advisory->count);
+    npl_set_text(L, "text", advisory->text);
     lua_newtable(L);
     lua_pushcfunction(L, format_advisory);
     lua_setfield(L, -2, "__tostring");
@@ -113,14 +113,14 @@ static void push_advisory(lua_State *L, const neap_advisory *advisory)
 
 static int advisories(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 1);
-    nl_object *guard = nl_guard(L, m, NL_ADVISORIES);
-    neap_pipeline *pipeline = nl_check(L, m, 1, NL_PIPELINE, NL_SELF);
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 1);
+    npl_object *guard = npl_guard(L, m, NPL_ADVISORIES);
+    neap_pipeline *pipeline = npl_check(L, m, 1, NPL_PIPELINE, NPL_SELF);
     neap_error error;
     neap_advisories *list;
-    nl_try(L, neap_pipeline_advisories(pipeline, &list, &error), &error);
-    nl_adopt(L, m, guard, list, 0);
+    npl_try(L, neap_pipeline_advisories(pipeline, &list, &error), &error);
+    npl_adopt(L, m, guard, list, 0);
     lua_newtable(L);
     const neap_advisory *advisory;
     for (size_t i = 0; (advisory = neap_advisories_at(list, i)) != NULL; i++) {
@@ -130,14 +130,14 @@ static int advisories(lua_State *L)
     return 1;
 }
 
-static const luaL_Reg methods[] = {{"prepare", nl_prepare},
-                                   {"run", nl_run},
+static const luaL_Reg methods[] = {{"prepare", npl_prepare},
+                                   {"run", npl_run},
                                    {"set", set},
                                    {"stats", stats},
                                    {"advisories", advisories},
-                                   {"inputs", nl_list_inputs},
-                                   {"params", nl_list_params},
-                                   {"outputs", nl_list_outputs},
+                                   {"inputs", npl_list_inputs},
+                                   {"params", npl_list_params},
+                                   {"outputs", npl_list_outputs},
                                    {0}};
 
-const nl_class nl_pipeline_class = {NL_PIPELINE, methods, NULL, NULL};
+const npl_class npl_pipeline_class = {NPL_PIPELINE, methods, NULL, NULL};

@@ -17,8 +17,8 @@ static const char *port_word(neap_port_kind kind)
 static bool check_ports_table(lua_State *L, int index, neap_port_kind kind)
 {
     if (!lua_isnil(L, index) && !lua_istable(L, index)) {
-        nl_fail_kind(L, index, kind == NEAP_INPUTS ? "the inputs" : "the outputs",
-                     "a table by name");
+        npl_fail_kind(L, index, kind == NEAP_INPUTS ? "the inputs" : "the outputs",
+                      "a table by name");
     }
     return lua_istable(L, index);
 }
@@ -27,18 +27,18 @@ static bool check_ports_table(lua_State *L, int index, neap_port_kind kind)
 static size_t find_port(lua_State *L, const neap_pipeline *pipeline, neap_port_kind kind)
 {
     const char *name =
-        nl_check_text(L, -2, kind == NEAP_INPUTS ? "an input's name" : "an output's name");
+        npl_check_text(L, -2, kind == NEAP_INPUTS ? "an input's name" : "an output's name");
     neap_error error;
     size_t index;
-    nl_try(L, neap_pipeline_find(pipeline, kind, name, &index, &error), &error);
+    npl_try(L, neap_pipeline_find(pipeline, kind, name, &index, &error), &error);
     return index;
 }
 
 static _Noreturn void fail_missing(lua_State *L, const neap_port *port)
 {
     char text[1024];
-    nl_fail(L, "input '%s' is missing; it takes %s", port->name,
-            neap_pattern_format(&port->pattern, text, sizeof text));
+    npl_fail(L, "input '%s' is missing; it takes %s", port->name,
+             neap_pattern_format(&port->pattern, text, sizeof text));
 }
 
 typedef struct ports {
@@ -47,12 +47,12 @@ typedef struct ports {
     size_t missing;
 } ports;
 
-static ports read_tensors(nl_arguments *args, const neap_pipeline *pipeline, neap_port_kind kind,
+static ports read_tensors(npl_arguments *args, const neap_pipeline *pipeline, neap_port_kind kind,
                           int table)
 {
     lua_State *L = args->L;
     size_t count = neap_pipeline_port_count(pipeline, kind);
-    ports found = {nl_scratch(args, count, sizeof(neap_tensor *)), count, count};
+    ports found = {npl_scratch(args, count, sizeof(neap_tensor *)), count, count};
     for (size_t i = 0; i < count; i++) {
         found.tensors[i] = NULL;
     }
@@ -61,20 +61,20 @@ static ports read_tensors(nl_arguments *args, const neap_pipeline *pipeline, nea
     }
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
         size_t index = find_port(L, pipeline, kind);
-        const nl_object *object = nl_test(L, args->module, -1);
-        if (!object || object->kind != NL_TENSOR) {
+        const npl_object *object = npl_test(L, args->module, -1);
+        if (!object || object->kind != NPL_TENSOR) {
             int entry = lua_gettop(L);
-            nl_fail_kind(L, entry,
-                         lua_pushfstring(L, "%s '%s'", port_word(kind), lua_tostring(L, -2)),
-                         "a tensor");
+            npl_fail_kind(L, entry,
+                          lua_pushfstring(L, "%s '%s'", port_word(kind), lua_tostring(L, -2)),
+                          "a tensor");
         }
         found.missing -= found.tensors[index] == NULL;
-        found.tensors[index] = nl_handle(L, object);
+        found.tensors[index] = npl_handle(L, object);
     }
     return found;
 }
 
-static neap_tensor **read_inputs(nl_arguments *args, const neap_pipeline *pipeline)
+static neap_tensor **read_inputs(npl_arguments *args, const neap_pipeline *pipeline)
 {
     ports inputs = read_tensors(args, pipeline, NEAP_INPUTS, INPUTS);
     for (size_t i = 0; inputs.missing && i < inputs.count; i++) {
@@ -86,12 +86,12 @@ static neap_tensor **read_inputs(nl_arguments *args, const neap_pipeline *pipeli
 }
 
 /* `made` is NULL if every output was given. Otherwise it receives the new ones. */
-static void run_on(nl_arguments *args, neap_pipeline *pipeline, ports outputs, nl_batch *made)
+static void run_on(npl_arguments *args, neap_pipeline *pipeline, ports outputs, npl_batch *made)
 {
     neap_tensor **inputs = read_inputs(args, pipeline);
     neap_tensor **places = outputs.tensors;
     if (made) {
-        places = nl_scratch(args, outputs.count, sizeof *places);
+        places = npl_scratch(args, outputs.count, sizeof *places);
         memcpy(places, outputs.tensors, outputs.count * sizeof *places);
     }
     neap_error error;
@@ -101,46 +101,46 @@ static void run_on(nl_arguments *args, neap_pipeline *pipeline, ports outputs, n
     for (size_t i = 0; made && status == NEAP_OK && i < outputs.count; i++) {
         if (!outputs.tensors[i]) {
             made->tensors[i] = places[i];
-            before += nl_tensor_weight(places[i]);
+            before += npl_tensor_weight(places[i]);
         }
     }
-    nl_reweigh(args->module, lua_touserdata(args->L, PIPELINE), context, before);
-    nl_arguments_end(args->module);
-    nl_try(args->L, status, &error);
+    npl_reweigh(args->module, lua_touserdata(args->L, PIPELINE), context, before);
+    npl_arguments_end(args->module);
+    npl_try(args->L, status, &error);
 }
 
-static void run_making_outputs(lua_State *L, nl_module *m)
+static void run_making_outputs(lua_State *L, npl_module *m)
 {
-    neap_pipeline *pipeline = nl_hold(L, m, PIPELINE, NL_PIPELINE, NL_SELF);
-    nl_collect(L, m, neap_pipeline_context(pipeline));
+    neap_pipeline *pipeline = npl_hold(L, m, PIPELINE, NPL_PIPELINE, NPL_SELF);
+    npl_collect(L, m, neap_pipeline_context(pipeline));
     if (lua_isnil(L, OUTPUTS)) {
         lua_newtable(L);
         lua_replace(L, OUTPUTS);
     }
-    nl_batch *made = nl_fill_batch(L, m, nl_guard(L, m, NL_BATCH),
-                                   neap_pipeline_port_count(pipeline, NEAP_OUTPUTS));
-    nl_check(L, m, PIPELINE, NL_PIPELINE, NL_SELF);
-    nl_arguments args;
-    nl_arguments_begin(&args, L, m);
+    npl_batch *made = npl_fill_batch(L, m, npl_guard(L, m, NPL_BATCH),
+                                     neap_pipeline_port_count(pipeline, NEAP_OUTPUTS));
+    npl_check(L, m, PIPELINE, NPL_PIPELINE, NPL_SELF);
+    npl_arguments args;
+    npl_arguments_begin(&args, L, m);
     run_on(&args, pipeline, read_tensors(&args, pipeline, NEAP_OUTPUTS, OUTPUTS), made);
 
     for (size_t i = 0; i < made->count; i++) {
         if (made->tensors[i]) {
             lua_pushstring(L, neap_pipeline_port(pipeline, NEAP_OUTPUTS, i)->name);
-            nl_object *object = nl_new(L, m, NL_TENSOR);
-            nl_adopt_tensor(L, m, object, neap_tensor_retain(made->tensors[i]));
+            npl_object *object = npl_new(L, m, NPL_TENSOR);
+            npl_adopt_tensor(L, m, object, neap_tensor_retain(made->tensors[i]));
             lua_rawset(L, OUTPUTS);
         }
     }
 }
 
-int nl_run(lua_State *L)
+int npl_run(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, OUTPUTS);
-    neap_pipeline *pipeline = nl_check(L, m, PIPELINE, NL_PIPELINE, NL_SELF);
-    nl_arguments args;
-    nl_arguments_begin(&args, L, m);
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, OUTPUTS);
+    neap_pipeline *pipeline = npl_check(L, m, PIPELINE, NPL_PIPELINE, NPL_SELF);
+    npl_arguments args;
+    npl_arguments_begin(&args, L, m);
     ports outputs = read_tensors(&args, pipeline, NEAP_OUTPUTS, OUTPUTS);
     if (outputs.missing || lua_isnil(L, OUTPUTS)) {
         run_making_outputs(L, m);
@@ -152,18 +152,18 @@ int nl_run(lua_State *L)
 }
 
 /* From a tensor, a shape, or {type = ..., shape = ...}. */
-static neap_spec read_spec(lua_State *L, const nl_module *m, int index)
+static neap_spec read_spec(lua_State *L, const npl_module *m, int index)
 {
     enum { TYPE, SHAPE };
-    if (nl_test(L, m, index)) {
-        return *neap_tensor_spec(nl_check(L, m, index, NL_TENSOR, "an example of an input"));
+    if (npl_test(L, m, index)) {
+        return *neap_tensor_spec(npl_check(L, m, index, NPL_TENSOR, "an example of an input"));
     }
-    if (!nl_has_names(L, index)) {
-        return nl_check_shape(L, index);
+    if (!npl_has_names(L, index)) {
+        return npl_check_shape(L, index);
     }
-    int first = nl_spread_options(L, index, (const char *const[]){"type", "shape", NULL});
-    neap_spec spec = nl_check_shape(L, first + SHAPE);
-    spec.type = nl_optional_type(L, first + TYPE, NEAP_NO_TYPE);
+    int first = npl_spread_options(L, index, (const char *const[]){"type", "shape", NULL});
+    neap_spec spec = npl_check_shape(L, first + SHAPE);
+    spec.type = npl_optional_type(L, first + TYPE, NEAP_NO_TYPE);
     lua_settop(L, first - 1);
     return spec;
 }
@@ -185,7 +185,7 @@ static neap_spec declared_spec(lua_State *L, const neap_port *port)
     return spec;
 }
 
-static void read_specs(lua_State *L, const nl_module *m, const neap_pipeline *pipeline,
+static void read_specs(lua_State *L, const npl_module *m, const neap_pipeline *pipeline,
                        neap_spec *specs, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -204,29 +204,29 @@ static void read_specs(lua_State *L, const nl_module *m, const neap_pipeline *pi
     }
 }
 
-int nl_prepare(lua_State *L)
+int npl_prepare(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, INPUTS);
-    neap_pipeline *pipeline = nl_hold(L, m, PIPELINE, NL_PIPELINE, NL_SELF);
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, INPUTS);
+    neap_pipeline *pipeline = npl_hold(L, m, PIPELINE, NPL_PIPELINE, NPL_SELF);
     const neap_context *context = neap_pipeline_context(pipeline);
-    nl_collect(L, m, context);
+    npl_collect(L, m, context);
     size_t input_count = neap_pipeline_port_count(pipeline, NEAP_INPUTS);
     size_t output_count = neap_pipeline_port_count(pipeline, NEAP_OUTPUTS);
     neap_spec *inputs = lua_newuserdatauv(L, (input_count + output_count) * sizeof *inputs, 0);
     neap_spec *outputs = inputs + input_count;
-    nl_check(L, m, PIPELINE, NL_PIPELINE, NL_SELF);
+    npl_check(L, m, PIPELINE, NPL_PIPELINE, NPL_SELF);
     read_specs(L, m, pipeline, inputs, input_count);
 
     neap_error error;
     size_t before = neap_context_memory_used(context);
-    nl_try(L, neap_pipeline_prepare(pipeline, inputs, outputs, &error), &error);
-    nl_reweigh(m, lua_touserdata(L, PIPELINE), context, before);
+    npl_try(L, neap_pipeline_prepare(pipeline, inputs, outputs, &error), &error);
+    npl_reweigh(m, lua_touserdata(L, PIPELINE), context, before);
     lua_newtable(L);
     for (size_t i = 0; i < output_count; i++) {
         lua_newtable(L);
-        nl_set_text(L, "type", neap_type_name(outputs[i].type));
-        nl_push_shape(L, &outputs[i]);
+        npl_set_text(L, "type", neap_type_name(outputs[i].type));
+        npl_push_shape(L, &outputs[i]);
         lua_setfield(L, -2, "shape");
         lua_setfield(L, -2, neap_pipeline_port(pipeline, NEAP_OUTPUTS, i)->name);
     }

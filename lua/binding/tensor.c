@@ -6,32 +6,32 @@
 
 static int from_table(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 2);
-    nl_push_tensor_from(L, m, 1, nl_optional_type(L, 2, NEAP_NO_TYPE));
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 2);
+    npl_push_tensor_from(L, m, 1, npl_optional_type(L, 2, NEAP_NO_TYPE));
     return 1;
 }
 
 static int zeros(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 2);
-    neap_spec spec = nl_check_shape(L, 1);
-    spec.type = nl_optional_type(L, 2, NEAP_F32);
-    nl_push_zeros(L, m, &spec);
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 2);
+    neap_spec spec = npl_check_shape(L, 1);
+    spec.type = npl_optional_type(L, 2, NEAP_F32);
+    npl_push_zeros(L, m, &spec);
     return 1;
 }
 
 static int full(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 3);
-    neap_spec spec = nl_check_shape(L, 1);
-    spec.type = nl_optional_type(L, 3, lua_isboolean(L, 2) ? NEAP_BOOL : NEAP_F32);
-    neap_tensor *element = nl_push_zeros(L, m, &(neap_spec){.type = spec.type});
-    nl_store_element(L, 2, element, 0);
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 3);
+    neap_spec spec = npl_check_shape(L, 1);
+    spec.type = npl_optional_type(L, 3, lua_isboolean(L, 2) ? NEAP_BOOL : NEAP_F32);
+    neap_tensor *element = npl_push_zeros(L, m, &(neap_spec){.type = spec.type});
+    npl_store_element(L, 2, element, 0);
 
-    neap_tensor *tensor = nl_push_zeros(L, m, &spec);
+    neap_tensor *tensor = npl_push_zeros(L, m, &spec);
     char *bytes = neap_tensor_edit(tensor);
     size_t total = neap_tensor_bytes(tensor);
     if (total > 0) {
@@ -55,38 +55,38 @@ static double bytes_of(const neap_spec *spec)
 
 static int from_bytes(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 3);
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 3);
     if (lua_type(L, 1) != LUA_TSTRING) {
-        nl_fail_kind(L, 1, "the bytes", "a string");
+        npl_fail_kind(L, 1, "the bytes", "a string");
     }
     size_t length;
     const char *bytes = lua_tolstring(L, 1, &length);
-    neap_type type = nl_check_type(L, 2);
-    neap_spec spec = nl_check_shape(L, 3);
+    neap_type type = npl_check_type(L, 2);
+    neap_spec spec = npl_check_shape(L, 3);
     spec.type = type;
     if (bytes_of(&spec) != (double)length) {
         char text[NEAP_SPEC_TEXT];
         lua_Integer needed = LUA_MAXINTEGER;
         bool fits = lua_numbertointeger(bytes_of(&spec), &needed);
-        nl_fail(L, "%s takes %s%I bytes, but the string has %I",
-                neap_spec_format(&spec, text, sizeof text), fits ? "" : "over ", needed,
-                (lua_Integer)length);
+        npl_fail(L, "%s takes %s%I bytes, but the string has %I",
+                 neap_spec_format(&spec, text, sizeof text), fits ? "" : "over ", needed,
+                 (lua_Integer)length);
     }
     neap_error error;
-    nl_try(L, neap_tensor_copy_in(nl_push_zeros(L, m, &spec), bytes, &error), &error);
+    npl_try(L, neap_tensor_copy_in(npl_push_zeros(L, m, &spec), bytes, &error), &error);
     return 1;
 }
 
 static neap_tensor *self(lua_State *L)
 {
-    return nl_check(L, nl_enter(L), 1, NL_TENSOR, NL_SELF);
+    return npl_check(L, npl_enter(L), 1, NPL_TENSOR, NPL_SELF);
 }
 
 static int get_shape(lua_State *L)
 {
     neap_spec spec = *neap_tensor_spec(self(L));
-    nl_push_shape(L, &spec);
+    npl_push_shape(L, &spec);
     return 1;
 }
 
@@ -108,24 +108,24 @@ static int64_t check_position(lua_State *L, const neap_tensor *tensor, int count
     const neap_spec *spec = neap_tensor_spec(tensor);
     if (count != spec->rank) {
         char text[NEAP_SPEC_TEXT];
-        nl_fail(L, "an element of %s takes %d %s, not %d",
-                neap_spec_format(spec, text, sizeof text), spec->rank,
-                spec->rank == 1 ? "index" : "indices", count);
+        npl_fail(L, "an element of %s takes %d %s, not %d",
+                 neap_spec_format(spec, text, sizeof text), spec->rank,
+                 spec->rank == 1 ? "index" : "indices", count);
     }
     int64_t index[NEAP_MAX_RANK];
     for (int axis = 0; axis < count; axis++) {
-        index[axis] = nl_check_integer(L, axis + 2, "an index");
+        index[axis] = npl_check_integer(L, axis + 2, "an index");
     }
     neap_error error;
     int64_t position;
-    nl_try(L, neap_tensor_position(tensor, index, count, &position, &error), &error);
+    npl_try(L, neap_tensor_position(tensor, index, count, &position, &error), &error);
     return position;
 }
 
 static int get(lua_State *L)
 {
     const neap_tensor *tensor = self(L);
-    nl_push_element(L, tensor, check_position(L, tensor, lua_gettop(L) - 1));
+    npl_push_element(L, tensor, check_position(L, tensor, lua_gettop(L) - 1));
     return 1;
 }
 
@@ -133,34 +133,34 @@ static int set(lua_State *L)
 {
     neap_tensor *tensor = self(L);
     if (lua_gettop(L) < 2) {
-        nl_fail(L, "set takes the indices and then the value");
+        npl_fail(L, "set takes the indices and then the value");
     }
-    nl_store_element(L, lua_gettop(L), tensor, check_position(L, tensor, lua_gettop(L) - 2));
+    npl_store_element(L, lua_gettop(L), tensor, check_position(L, tensor, lua_gettop(L) - 2));
     return 0;
 }
 
 static int item(lua_State *L)
 {
     const neap_tensor *tensor = self(L);
-    nl_take_arguments(L, 1);
+    npl_take_arguments(L, 1);
     if (neap_tensor_count(tensor) != 1) {
         char text[NEAP_SPEC_TEXT];
-        nl_fail(L, "item needs a tensor of one element, not %s",
-                neap_spec_format(neap_tensor_spec(tensor), text, sizeof text));
+        npl_fail(L, "item needs a tensor of one element, not %s",
+                 neap_spec_format(neap_tensor_spec(tensor), text, sizeof text));
     }
-    nl_push_element(L, tensor, 0);
+    npl_push_element(L, tensor, 0);
     return 1;
 }
 
 static const neap_tensor *hold_self(lua_State *L)
 {
-    nl_take_arguments(L, 1);
-    return nl_hold(L, nl_enter(L), 1, NL_TENSOR, NL_SELF);
+    npl_take_arguments(L, 1);
+    return npl_hold(L, npl_enter(L), 1, NPL_TENSOR, NPL_SELF);
 }
 
 static int to_table(lua_State *L)
 {
-    nl_push_elements(L, hold_self(L));
+    npl_push_elements(L, hold_self(L));
     return 1;
 }
 
@@ -181,16 +181,16 @@ static int to_bytes(lua_State *L)
 /* A tensor that is already there is shared, under a new object that closes on its own. */
 static int to_device(lua_State *L)
 {
-    nl_module *m = nl_enter(L);
-    nl_take_arguments(L, 2);
-    nl_object *object = nl_new(L, m, NL_TENSOR);
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 2);
+    npl_object *object = npl_new(L, m, NPL_TENSOR);
     neap_tensor *tensor = self(L);
-    const char *device = nl_check_text(L, 2, "the device");
+    const char *device = npl_check_text(L, 2, "the device");
     if (strcmp(device, neap_tensor_device(tensor)) != 0) {
-        nl_fail_unknown(L, "device", device,
-                        (const char *const[]){neap_tensor_device(tensor), NULL});
+        npl_fail_unknown(L, "device", device,
+                         (const char *const[]){neap_tensor_device(tensor), NULL});
     }
-    nl_adopt_tensor(L, m, object, neap_tensor_retain(tensor));
+    npl_adopt_tensor(L, m, object, neap_tensor_retain(tensor));
     return 1;
 }
 
@@ -201,7 +201,7 @@ static int format(lua_State *L)
     return 1;
 }
 
-const luaL_Reg nl_tensor_functions[] = {
+const luaL_Reg npl_tensor_functions[] = {
     {"tensor", from_table}, {"zeros", zeros}, {"full", full}, {"from_bytes", from_bytes}, {0}};
 
 static const luaL_Reg methods[] = {
@@ -211,4 +211,4 @@ static const luaL_Reg methods[] = {
 static const luaL_Reg fields[] = {
     {"shape", get_shape}, {"type", get_type}, {"device", get_device}, {0}};
 
-const nl_class nl_tensor_class = {NL_TENSOR, methods, fields, format};
+const npl_class npl_tensor_class = {NPL_TENSOR, methods, fields, format};
