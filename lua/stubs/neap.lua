@@ -282,7 +282,7 @@ function neap.from_bytes(bytes, type, shape) end
 ---Reads PNG, JPEG or .npy as a tensor, and .safetensors as a table of them.
 ---@param path string
 ---@param options? { context: neap.Context? }
----@return neap.Tensor|table<string, neap.Tensor> contents
+---@return neap.Tensor|table contents
 ---@return { format: string } facts
 function neap.read(path, options) end
 
