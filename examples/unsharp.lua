@@ -37,7 +37,7 @@ local function paint_landscape(height, width)
     for ridge = 1, 5 do
         local relief = (x * (3.5 - ridge / 2) + 0.37 * ridge):noise({ seed = ridge, octaves = 7 })
         local depth = y - (0.38 + 0.1 * ridge + 0.13 * relief:unsqueeze(-1))
-        local near = g:lerp({ 0.66, 0.42, 0.48 }, { 0.06, 0.08, 0.18 }, (ridge - 1) / 4)
+        local near = neap.lerp({ 0.66, 0.42, 0.48 }, { 0.06, 0.08, 0.18 }, (ridge - 1) / 4)
         local misty = neap.lerp(near * (1 + 0.07 * rock), { 0.85, 0.55, 0.5 }, depth * 0.9)
         colour = neap.lerp(colour, misty, neap.smoothstep(0, 1.5 / height, depth))
     end
