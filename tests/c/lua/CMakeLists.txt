@@ -1,0 +1,1 @@
+target_link_libraries(test_lua_host PRIVATE neap_lua_static)
