@@ -83,7 +83,7 @@ static void plan_recipe(void *argument)
                                     .region = &planner->work,
                                     .dims = &planner->dims,
                                     .rewrites = planner->recipe->fusion == NEAP_FUSION_MAX}};
-    np_lower(planner, &module);
+    np_lower_graph(planner, &module);
     np_run_passes(planner, &module);
     np_plan_finish(planner, &module, planner->plan, false);
 }

@@ -168,7 +168,7 @@ static void lower_operation(lowering *l, const np_node *node)
     }
 }
 
-void np_lower(np_planner *planner, np_module *module)
+void np_lower_graph(np_planner *planner, np_module *module)
 {
     const np_recipe *recipe = planner->recipe;
     describe_inputs(planner);

@@ -30,7 +30,7 @@ typedef struct np_planner {
 typedef NP_LIST(np_stage *) np_stage_list;
 
 /* lower.c: checks the inputs, and lowers the nodes that the outputs need. */
-void np_lower(np_planner *planner, np_module *module);
+void np_lower_graph(np_planner *planner, np_module *module);
 
 /* evaluate.c: computes values now, on the usual kernels, and turns each into a constant. */
 void np_evaluate(np_planner *planner, np_value *const *values, size_t count);

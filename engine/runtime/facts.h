@@ -9,7 +9,7 @@ typedef struct np_port_facts {
     int64_t replan_ns;
     bool by_value;        /* the last time, it was the value that changed and not the shape */
     uint64_t allocations; /* runs that allocated this output */
-    double allocated_bytes;
+    uint64_t allocated_bytes;
 } np_port_facts;
 
 typedef struct np_facts {

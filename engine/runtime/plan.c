@@ -17,7 +17,6 @@ void np_plan_free(np_plan *plan)
 
 void np_plan_bind(np_plan *plan, char *arena)
 {
-    plan->arena = arena;
     for (size_t i = 0; i < plan->placements.count; i++) {
         plan->slots[plan->placements.items[i].slot] = arena + plan->placements.items[i].offset;
     }

@@ -46,10 +46,8 @@ typedef struct np_plan {
     size_t *scratch_offsets; /* in the arena, per thread; NULL without an arena */
     char **scratch;          /* per thread */
     size_t arena_bytes;
-    char *arena; /* where the slots point now */
 
     bool prepared;
-    uint64_t last_run;
     struct np_plan *next;
 } np_plan;
 

@@ -4,6 +4,9 @@
 
 #include "runtime/backend.h"
 
+/* Adds the one step of a row or band group. */
+void np_compile_rows(np_sink *sink, const np_group *group);
+
 /* The rows of a buffer: all of them, or a ring that holds row y at y & mask. */
 typedef struct np_rows {
     char *base;
@@ -23,7 +26,6 @@ typedef struct np_stencil_code {
     const struct np_stencil_state *state;
     size_t scratch_bytes;
     double cycles_per_row;
-    const char *generic; /* as in np_step */
 } np_stencil_code;
 
 np_stencil_code np_stencil_compile(np_sink *sink, const np_stage *stage);

@@ -1,0 +1,193 @@
+#include "api/pipeline.h"
+
+#include "advice/advice.h"
+
+#include <string.h>
+
+static neap_status read_options(neap_graph *graph, const neap_compile_options *given,
+                                neap_compile_options *options, neap_error *error)
+{
+    neap_status status =
+        np_options_read(given, options, sizeof *options, "neap_compile_options", error);
+    if (status != NEAP_OK) {
+        return status;
+    }
+    if (options->threads < 0 || (unsigned)options->fusion > NEAP_FUSION_OFF ||
+        (unsigned)options->replan > NEAP_OFF) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "the option '%s' has a bad value",
+                              options->threads < 0                   ? "threads"
+                              : (unsigned)options->replan > NEAP_OFF ? "replan"
+                                                                     : "fusion");
+    }
+    if (graph->ports[NEAP_OUTPUTS].count == 0) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT,
+                              &(neap_site){.file = neap_graph_file(graph, 0)},
+                              "the graph has no outputs");
+    }
+    options->context = options->context ? options->context : graph->context;
+    const neap_context_info *info = &options->context->info;
+    options->fusion = options->fusion ? options->fusion : info->fusion;
+    if (options->threads == 0 || options->threads > info->threads) {
+        options->threads = info->threads;
+    }
+    return np_device_check(options->device ? options->device : info->device, error);
+}
+
+static void *copy_pointers(np_region *region, const void *items, size_t count)
+{
+    return count ? np_region_copy(region, items, count * sizeof(void *)) : NULL;
+}
+
+static void freeze_graph(void *argument)
+{
+    neap_pipeline *p = argument;
+    const neap_graph *graph = p->graph;
+    np_recipe *recipe = &p->recipe;
+    recipe->nodes = copy_pointers(&p->region, graph->nodes.items, graph->nodes.count);
+    recipe->node_count = graph->nodes.count;
+    recipe->value_count = graph->value_count;
+    for (int kind = NEAP_INPUTS; kind <= NEAP_OUTPUTS; kind++) {
+        size_t count = graph->ports[kind].count;
+        recipe->ports[kind] = (np_port_list){
+            copy_pointers(&p->region, graph->ports[kind].items, count), count, count};
+        p->facts.ports[kind] = NP_NEW(&p->region, np_port_facts, count);
+    }
+    p->specs = NP_NEW(&p->region, neap_spec, recipe->ports[NEAP_INPUTS].count);
+    p->is_new = NP_NEW(&p->region, bool, recipe->ports[NEAP_OUTPUTS].count);
+    np_params_init(&p->params, &p->region, &recipe->ports[NEAP_PARAMS]);
+}
+
+neap_status neap_pipeline_create(neap_graph *graph, const neap_compile_options *given,
+                                 neap_pipeline **pipeline, neap_error *error)
+{
+    neap_compile_options options;
+    void *memory = NULL;
+    neap_status status = read_options(graph, given, &options, error);
+    if (status == NEAP_OK) {
+        status = np_heap_allocate(options.context->heap, sizeof **pipeline, &memory, error);
+    }
+    if (status != NEAP_OK) {
+        return status;
+    }
+    neap_pipeline *p = memset(memory, 0, sizeof *p);
+    np_trap trap = {.error = error};
+    atomic_init(&p->references, 1);
+    atomic_flag_clear(&p->busy);
+    p->graph = neap_graph_retain(graph);
+    p->region = (np_region){.heap = options.context->heap, .trap = &trap};
+    p->recipe = (np_recipe){.context = neap_context_retain(options.context),
+                            .fusion = options.fusion,
+                            .threads = options.threads,
+                            .dump = options.dump,
+                            .dump_user = options.dump_user};
+    p->replans = options.replan != NEAP_OFF;
+    status = np_protect(&trap, freeze_graph, p);
+    p->region.trap = NULL;
+    if (status != NEAP_OK) {
+        neap_pipeline_release(p);
+        return status;
+    }
+    *pipeline = p;
+    return NEAP_OK;
+}
+
+neap_pipeline *neap_pipeline_retain(neap_pipeline *pipeline)
+{
+    atomic_fetch_add(&pipeline->references, 1);
+    return pipeline;
+}
+
+void neap_pipeline_release(neap_pipeline *pipeline)
+{
+    if (!pipeline || atomic_fetch_sub(&pipeline->references, 1) != 1) {
+        return;
+    }
+    for (np_plan *plan = pipeline->plans, *next; plan; plan = next) {
+        next = plan->next;
+        np_plan_free(plan);
+    }
+    neap_context *context = pipeline->recipe.context;
+    neap_graph_release(pipeline->graph);
+    neap_free(pipeline->arena);
+    np_region_free(&pipeline->region);
+    neap_free(pipeline);
+    neap_context_release(context);
+}
+
+neap_context *neap_pipeline_context(const neap_pipeline *pipeline)
+{
+    return pipeline->recipe.context;
+}
+
+size_t neap_pipeline_port_count(const neap_pipeline *pipeline, neap_port_kind kind)
+{
+    return (unsigned)kind <= NEAP_OUTPUTS ? pipeline->recipe.ports[kind].count : 0;
+}
+
+const neap_port *neap_pipeline_port(const neap_pipeline *pipeline, neap_port_kind kind,
+                                    size_t index)
+{
+    return index < neap_pipeline_port_count(pipeline, kind)
+               ? pipeline->recipe.ports[kind].items[index]
+               : NULL;
+}
+
+neap_status neap_pipeline_find(const neap_pipeline *pipeline, neap_port_kind kind, const char *name,
+                               size_t *index, neap_error *error)
+{
+    if ((unsigned)kind > NEAP_OUTPUTS || !name) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "a port needs a kind and a name");
+    }
+    return np_port_find(&pipeline->recipe.ports[kind], kind, name, index, error);
+}
+
+neap_status np_pipeline_enter(neap_pipeline *pipeline, neap_error *error)
+{
+    if (atomic_flag_test_and_set_explicit(&pipeline->busy, memory_order_acquire)) {
+        return neap_error_set(error, NEAP_ERROR_BUSY, NULL,
+                              "the pipeline is running; compile one for each thread that runs it");
+    }
+    return NEAP_OK;
+}
+
+void np_pipeline_leave(neap_pipeline *pipeline)
+{
+    atomic_flag_clear_explicit(&pipeline->busy, memory_order_release);
+}
+
+neap_status neap_pipeline_stats(neap_pipeline *pipeline, neap_stats *stats, neap_error *error)
+{
+    if (stats->size < sizeof stats->size) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "neap_stats needs its size set");
+    }
+    neap_status status = np_pipeline_enter(pipeline, error);
+    if (status != NEAP_OK) {
+        return status;
+    }
+    const np_plan *plan = pipeline->plans;
+    neap_stats all = {.size = stats->size,
+                      .runs = pipeline->facts.runs,
+                      .plans = pipeline->facts.plans,
+                      .steps = plan ? plan->step_count : 0,
+                      .allocations = pipeline->facts.last_allocations,
+                      .arena_bytes = pipeline->arena_bytes,
+                      .threads = pipeline->recipe.threads,
+                      .isa = pipeline->recipe.context->info.isa};
+    for (size_t i = 0; i < all.steps; i++) {
+        all.jit_steps += plan->steps[i].uses_jit;
+    }
+    np_pipeline_leave(pipeline);
+    memcpy(stats, &all, stats->size < sizeof all ? stats->size : sizeof all);
+    return NEAP_OK;
+}
+
+neap_status neap_pipeline_advisories(neap_pipeline *pipeline, neap_advisories **list,
+                                     neap_error *error)
+{
+    neap_status status = np_pipeline_enter(pipeline, error);
+    if (status == NEAP_OK) {
+        status = np_advise(&pipeline->recipe, &pipeline->facts, pipeline->plans, list, error);
+        np_pipeline_leave(pipeline);
+    }
+    return status;
+}

@@ -1,0 +1,37 @@
+#ifndef NP_API_PIPELINE_H
+#define NP_API_PIPELINE_H
+
+#include "compile/compile.h"
+#include "runtime/facts.h"
+#include "runtime/params.h"
+#include <neap/pipeline.h>
+
+struct neap_pipeline {
+    atomic_int references;
+    atomic_flag busy; /* guards everything below but the params */
+    neap_graph *graph;
+    np_region region;
+    np_recipe recipe;
+    bool replans;
+    np_params params;
+    np_plan *plans; /* the latest in use first */
+    char *arena;
+    size_t arena_bytes;
+    np_facts facts;
+    bool *is_new;     /* per output: allocated by this run */
+    neap_spec *specs; /* per input: room to ask for a plan */
+};
+
+/* Claims the pipeline for one call, or says that it is running. */
+neap_status np_pipeline_enter(neap_pipeline *pipeline, neap_error *error);
+void np_pipeline_leave(neap_pipeline *pipeline);
+
+/* Puts first, bound to the arena, the plan for these inputs. Without them it is the plan for
+ * `specs`, and is kept for good. */
+neap_status np_pipeline_select(neap_pipeline *pipeline, neap_tensor *const *inputs,
+                               const char *params, neap_error *error);
+
+/* Gives a plan's port its staging tensor, unless it has one. */
+neap_status np_pipeline_stage(neap_pipeline *pipeline, np_plan_port *port, neap_error *error);
+
+#endif

@@ -1,0 +1,205 @@
+/* One run: check the caller's buffers, point the plan's slots at them, and drain its tasks. */
+#include "api/pipeline.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+static const neap_port *port_of(const neap_pipeline *p, neap_port_kind kind, size_t index)
+{
+    return p->recipe.ports[kind].items[index];
+}
+
+static neap_status bind_inputs(neap_pipeline *p, neap_tensor *const *inputs, neap_error *error)
+{
+    np_plan *plan = p->plans;
+    for (size_t i = 0; i < plan->input_count; i++) {
+        plan->slots[i] = inputs[i]->data;
+        if (!inputs[i]->direct) {
+            neap_status status = np_pipeline_stage(p, &plan->inputs[i], error);
+            if (status != NEAP_OK) {
+                return status;
+            }
+            plan->slots[i] = plan->inputs[i].staging->data;
+            neap_tensor_copy_out(inputs[i], plan->slots[i]);
+        }
+    }
+    return NEAP_OK;
+}
+
+static bool overlap(const neap_tensor *a, const neap_tensor *b)
+{
+    if (!a->contiguous || !b->contiguous) {
+        return np_tensors_overlap(a, b);
+    }
+    uintptr_t first = (uintptr_t)a->data;
+    uintptr_t second = (uintptr_t)b->data;
+    return first < second + b->bytes && second < first + a->bytes && a->bytes && b->bytes;
+}
+
+static bool same_memory(const neap_tensor *a, const neap_tensor *b)
+{
+    if (a->data != b->data || a->bytes != b->bytes) {
+        return false;
+    }
+    return (a->contiguous && b->contiguous) ||
+           (np_spec_equal(&a->spec, &b->spec) &&
+            memcmp(a->strides, b->strides, a->spec.rank * sizeof *a->strides) == 0);
+}
+
+static neap_status check_output(const neap_pipeline *p, neap_tensor *const *outputs, size_t index,
+                                neap_error *error)
+{
+    const neap_site *site = &port_of(p, NEAP_OUTPUTS, index)->site;
+    const neap_tensor *output = outputs[index];
+    const neap_spec *wanted = &p->plans->outputs[index].spec;
+    if (!np_spec_equal(wanted, &output->spec)) {
+        char texts[2][NEAP_SPEC_TEXT];
+        return neap_error_set(
+            error, wanted->type != output->spec.type ? NEAP_ERROR_TYPE : NEAP_ERROR_SHAPE, site,
+            "the output is %s, but the tensor given for it is %s",
+            neap_spec_format(wanted, texts[0], sizeof texts[0]),
+            neap_spec_format(&output->spec, texts[1], sizeof texts[1]));
+    }
+    if (output->read_only || (!output->contiguous && np_tensor_overlaps_itself(output))) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, site,
+                              "the tensor given for the output %s",
+                              output->read_only ? "is read-only" : "overlaps itself");
+    }
+    for (size_t other = 0; other < index; other++) {
+        if (!p->is_new[other] && overlap(output, outputs[other])) {
+            return neap_error_set(error, NEAP_ERROR_ARGUMENT, site,
+                                  "the output overlaps the output '%s'",
+                                  port_of(p, NEAP_OUTPUTS, other)->name);
+        }
+    }
+    return NEAP_OK;
+}
+
+static neap_status bind_given_output(neap_pipeline *p, neap_tensor *const *inputs,
+                                     const neap_tensor *output, size_t index, char **slot,
+                                     neap_error *error)
+{
+    np_plan *plan = p->plans;
+    bool direct = output->direct;
+    for (size_t i = 0; i < plan->input_count; i++) {
+        if (!overlap(output, inputs[i])) {
+            continue;
+        }
+        if (!same_memory(output, inputs[i])) {
+            return neap_error_set(
+                error, NEAP_ERROR_ARGUMENT, &port_of(p, NEAP_OUTPUTS, index)->site,
+                "the output overlaps the input '%s' without being its very buffer",
+                port_of(p, NEAP_INPUTS, i)->name);
+        }
+        direct = direct && (!inputs[i]->direct || np_plan_in_place(plan, i, index));
+    }
+    neap_status status = direct ? NEAP_OK : np_pipeline_stage(p, &plan->outputs[index], error);
+    if (status == NEAP_OK) {
+        *slot = direct ? output->data : plan->outputs[index].staging->data;
+    }
+    return status;
+}
+
+static char **output_slots(const np_plan *plan)
+{
+    return plan->slots + plan->input_count + plan->param_count;
+}
+
+static neap_status bind_outputs(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor **outputs,
+                                neap_error *error)
+{
+    np_plan *plan = p->plans;
+    char **slots = output_slots(plan);
+    neap_status status = NEAP_OK;
+    for (size_t i = 0; status == NEAP_OK && i < plan->output_count; i++) {
+        if (!p->is_new[i]) {
+            status = check_output(p, outputs, i, error);
+            status =
+                status ? status : bind_given_output(p, inputs, outputs[i], i, &slots[i], error);
+            continue;
+        }
+        status =
+            np_tensor_allocate(p->recipe.context->heap, &plan->outputs[i].spec, &outputs[i], error);
+        if (status == NEAP_OK) {
+            slots[i] = outputs[i]->data;
+            p->facts.last_allocations++;
+        } else {
+            outputs[i] = NULL;
+            np_error_place(error, &port_of(p, NEAP_OUTPUTS, i)->site);
+        }
+    }
+    return status;
+}
+
+static void deliver_outputs(neap_pipeline *p, neap_tensor **outputs)
+{
+    char **slots = output_slots(p->plans);
+    for (size_t i = 0; i < p->plans->output_count; i++) {
+        if (p->is_new[i]) {
+            p->facts.ports[NEAP_OUTPUTS][i].allocations++;
+            p->facts.ports[NEAP_OUTPUTS][i].allocated_bytes += outputs[i]->bytes;
+        } else if (slots[i] != outputs[i]->data) {
+            (void)neap_tensor_copy_in(outputs[i], slots[i], NULL);
+        } else {
+            outputs[i]->version++;
+        }
+    }
+}
+
+static neap_status run(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor **outputs,
+                       neap_error *error)
+{
+    for (size_t i = 0; i < p->recipe.ports[NEAP_INPUTS].count; i++) {
+        if (!inputs[i]) {
+            return neap_error_set(error, NEAP_ERROR_ARGUMENT, &port_of(p, NEAP_INPUTS, i)->site,
+                                  "the input is missing");
+        }
+    }
+    char *params = np_params_acquire(&p->params);
+    /* A graph without inputs may be given NULL, which would ask for a prepared plan. */
+    neap_status status = np_pipeline_select(p, inputs ? inputs : outputs, params, error);
+    status = status ? status : bind_inputs(p, inputs, error);
+    status = status ? status : bind_outputs(p, inputs, outputs, error);
+    if (status != NEAP_OK) {
+        return status;
+    }
+    np_plan *plan = p->plans;
+    for (size_t i = 0; i < plan->param_count; i++) {
+        plan->slots[plan->input_count + i] = params + p->params.offsets[i];
+    }
+    np_job job = {plan, p->recipe.context};
+    np_job_advance(&job, INT64_MAX);
+    return np_job_status(&job, error);
+}
+
+neap_status neap_pipeline_run(neap_pipeline *pipeline, neap_tensor *const *inputs,
+                              neap_tensor **outputs, neap_error *error)
+{
+    neap_pipeline *p = pipeline;
+    if (!outputs || (!inputs && p->recipe.ports[NEAP_INPUTS].count)) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "a run needs inputs and outputs");
+    }
+    neap_status status = np_pipeline_enter(p, error);
+    if (status != NEAP_OK) {
+        return status;
+    }
+    size_t output_count = p->recipe.ports[NEAP_OUTPUTS].count;
+    for (size_t i = 0; i < output_count; i++) {
+        p->is_new[i] = !outputs[i];
+    }
+    p->facts.last_allocations = 0;
+    status = run(p, inputs, outputs, error);
+    if (status == NEAP_OK) {
+        deliver_outputs(p, outputs);
+        p->facts.runs++;
+    }
+    for (size_t i = 0; status != NEAP_OK && i < output_count; i++) {
+        if (p->is_new[i]) {
+            neap_tensor_release(outputs[i]);
+            outputs[i] = NULL;
+        }
+    }
+    np_pipeline_leave(p);
+    return status;
+}

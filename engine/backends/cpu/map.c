@@ -1,0 +1,169 @@
+#include "backends/cpu/map.h"
+
+#include "backends/cpu/primitives.h"
+
+#include <string.h>
+
+static bool is_wide(nk_lane lane)
+{
+    return lane == NK_LANE_F64 || lane == NK_LANE_I64;
+}
+
+/* Rough cycles per element. */
+static double instruction_cost(const np_program *program, const np_instruction *instruction)
+{
+    nk_opcode opcode = instruction->opcode;
+    bool wide = is_wide(instruction->lane);
+    if (opcode >= NK_ATAN2 || opcode == NK_POW) {
+        return wide ? 40 : 1.5;
+    }
+    if (opcode == NK_DIV || opcode == NK_REM || opcode == NK_SQRT || opcode == NK_GATHER) {
+        return instruction->lane == NK_LANE_F32 && opcode != NK_REM ? 0.6 : 4;
+    }
+    if (opcode == NK_LOAD || opcode == NK_STORE) {
+        const np_stream *stream = &program->streams[instruction->stream];
+        return stream->column_stride == stream->channels ? 0.05 * nk_storage_size(stream->storage)
+                                                         : 1.5;
+    }
+    return wide ? 0.4 : 0.06;
+}
+
+static void estimate(const np_loop_nest *nest, np_step *step)
+{
+    const np_program *program = &nest->program;
+    double per_column = 0;
+    bool wide = false;
+    for (int i = 0; i < program->instruction_count; i++) {
+        const np_instruction *instruction = &program->instructions[i];
+        if (instruction->varies) {
+            per_column += instruction_cost(program, instruction);
+            wide = wide || (instruction->lane == NK_LANE_F64 && instruction->opcode >= NK_ATAN2);
+        }
+    }
+    double per_row = 4.0 + program->stream_count;
+    step->cycles += (double)np_nest_iterations(nest) *
+                    (per_column + per_row / (double)nest->extents[nest->depth - 1]);
+    if (wide) {
+        step->generic = "f64 maths functions have no SIMD kernel";
+    }
+}
+
+np_map *np_map_create(np_sink *sink, const np_loop_nest *nest, np_step *step)
+{
+    const np_program *program = &nest->program;
+    np_map *map = NP_NEW(sink->keep, np_map, 1);
+    map->depth = nest->depth;
+    map->stream_count = program->stream_count;
+    map->iterations = np_nest_iterations(nest);
+    memcpy(map->extents, nest->extents, sizeof map->extents);
+    map->streams = NP_NEW(sink->keep, np_map_stream, program->stream_count);
+    for (int i = 0; i < program->stream_count; i++) {
+        const np_walk *walk = &nest->walks[i];
+        int64_t size = walk->buffer ? nk_storage_size(program->streams[i].storage) : 1;
+        map->streams[i] =
+            (np_map_stream){walk->buffer ? walk->buffer->slot : -1, walk->offset * size};
+        for (int loop = 0; loop < nest->depth; loop++) {
+            map->streams[i].strides[loop] = walk->strides[loop] * size;
+        }
+    }
+    np_map_hints hints = {nest->extents[nest->depth - 1], map->iterations};
+    np_interpret(sink, program, hints, &map->code);
+    if (np_jit_supports(sink->context, program)) {
+        step->could_use_jit = true;
+        if (sink->jit) {
+            np_jit_add(sink, program, hints, &map->code);
+            step->uses_jit = true;
+        }
+    }
+    estimate(nest, step);
+    return map;
+}
+
+void np_map_run(const np_map *map, const int64_t *bases, int64_t first, int64_t end, char *scratch,
+                bool warm, np_fault *fault)
+{
+    int last = map->depth - 1;
+    int64_t columns = map->extents[last];
+    np_map_call call;
+    for (; first < end; warm = true) {
+        int64_t point[NP_MAX_LOOPS];
+        int64_t rest = first;
+        for (int loop = last; loop >= 0; loop--) {
+            int64_t laps = rest < map->extents[loop] ? 0 : rest / map->extents[loop];
+            point[loop] = rest - laps * map->extents[loop];
+            rest = laps;
+        }
+        for (int i = 0; i < map->stream_count; i++) {
+            const int64_t *strides = map->streams[i].strides;
+            int64_t position = bases[i];
+            for (int loop = 0; first > 0 && loop <= last; loop++) {
+                position += point[loop] * strides[loop];
+            }
+            call.streams[i] = (np_cursor){.at.position = position, .row_step = strides[last - 1]};
+        }
+        call.columns = np_least(columns - point[last], end - first);
+        call.rows = call.columns < columns ? 1 : map->extents[last - 1] - point[last - 1];
+        if (call.rows * call.columns > end - first) {
+            call.rows = (end - first) / columns;
+        }
+        first += call.rows * call.columns;
+        call.scratch = scratch;
+        call.fault = fault;
+        call.warm = warm;
+        map->code.run(&map->code, &call);
+    }
+}
+
+typedef struct map_step {
+    const np_map *map;
+    int64_t per_task;
+} map_step;
+
+static void run_map(const void *state, const np_task *task)
+{
+    const map_step *step = state;
+    const np_map *map = step->map;
+    int64_t bases[NP_MAX_STREAMS];
+    for (int i = 0; i < map->stream_count; i++) {
+        bases[i] = np_map_base(&map->streams[i], task);
+    }
+    int64_t first = task->index * step->per_task;
+    np_map_run(map, bases, first, np_least(first + step->per_task, map->iterations), task->scratch,
+               task->continues, task->fault);
+}
+
+/* Streams share a tag with the first written one that walks the same bytes. */
+static int tag_of(const np_loop_nest *nest, const np_map *map, int stream)
+{
+    const np_stream *streams = nest->program.streams;
+    for (int i = 0; streams[stream].role != NP_STREAM_TABLE && i < map->stream_count; i++) {
+        if (streams[i].role == NP_STREAM_WRITE && streams[i].channels == streams[stream].channels &&
+            nk_storage_size(streams[i].storage) == nk_storage_size(streams[stream].storage) &&
+            map->streams[i].offset == map->streams[stream].offset &&
+            memcmp(map->streams[i].strides, map->streams[stream].strides,
+                   map->depth * sizeof(int64_t)) == 0) {
+            return i + 1;
+        }
+    }
+    return 0;
+}
+
+void np_compile_map(np_sink *sink, const np_loop_nest *nest)
+{
+    enum { TASK_ALIGNMENT = 256 };
+    map_step *state = NP_NEW(sink->keep, map_step, 1);
+    np_step step = {.run = run_map, .state = state, .kernel = "map"};
+    const np_map *map = state->map = np_map_create(sink, nest, &step);
+    int64_t columns = nest->extents[nest->depth - 1];
+    int64_t wanted = np_items_per_task(step.cycles / (double)map->iterations);
+    state->per_task = np_round_up(wanted, columns <= wanted ? columns : TASK_ALIGNMENT);
+    step.task_count = np_ceil_div(map->iterations, state->per_task);
+    step.scratch_bytes = map->code.scratch_bytes;
+    for (int i = 0; i < map->stream_count; i++) {
+        if (nest->walks[i].buffer) {
+            np_sink_use(sink, nest->walks[i].buffer,
+                        nest->program.streams[i].role == NP_STREAM_WRITE, tag_of(nest, map, i));
+        }
+    }
+    np_sink_add(sink, &step);
+}

@@ -1,0 +1,301 @@
+/* Row and band steps. The step walks down its rows a chunk at a time, and runs every member on
+ * each chunk. A member that feeds a stencil runs ahead by the rows that the stencil looks down, and
+ * what passes between members lives in rings in the thread's scratch. */
+#include "backends/cpu/row_stages.h"
+
+#include "backends/cpu/map.h"
+#include "backends/cpu/primitives.h"
+#include "ir/stencil.h"
+
+enum { CHUNK_BYTES = 12 * 1024, MOST_CHUNK_ROWS = 1024 };
+
+/* A buffer as a member sees it: whole, in its slot, or as a ring in scratch. */
+typedef struct row_source {
+    np_place place; /* the slot is -1 for a ring */
+    int64_t row_bytes;
+    int64_t pitch;
+    int64_t mask;
+} row_source;
+
+typedef struct member {
+    np_primitive kind;
+    int64_t lead;
+    int64_t per_row; /* a map's iterations, or a reduction's slabs */
+    size_t scratch;
+    const np_map *map;
+    const void *state;
+    row_source *sources; /* per stream; or the operand, the result and a stencil's weights */
+} member;
+
+typedef struct rows_step {
+    member *members;
+    int member_count;
+    int64_t rows, chunk, rows_per_task;
+    int64_t warm_up; /* rows before its own at which a task starts, unless it continues another */
+    bool padded;     /* the rows of a ring do not follow on from each other */
+} rows_step;
+
+static np_rows rows_of(const row_source *source, const np_task *task)
+{
+    char *base = source->place.slot < 0 ? task->scratch : task->slots[source->place.slot];
+    return (np_rows){base + source->place.offset, source->pitch, source->mask};
+}
+
+static void run_map_rows(const member *m, const np_task *task, int64_t y, int64_t end, bool warm)
+{
+    int64_t bases[NP_MAX_STREAMS];
+    for (int i = 0; i < m->map->stream_count; i++) {
+        const row_source *source = &m->sources[i];
+        if (source->mask < 0) {
+            bases[i] = np_map_base(&m->map->streams[i], task);
+            continue;
+        }
+        /* Where the whole buffer would begin if its row y were this row of the ring. */
+        np_rows ring = rows_of(source, task);
+        bases[i] =
+            (int64_t)(intptr_t)np_row(&ring, y) - y * source->row_bytes + m->map->streams[i].offset;
+    }
+    np_map_run(m->map, bases, y * m->per_row, end * m->per_row, task->scratch + m->scratch, warm,
+               task->fault);
+}
+
+static void run_member(const rows_step *step, const member *m, const np_task *task, int64_t y,
+                       int64_t end, bool warm)
+{
+    char *scratch = task->scratch + m->scratch;
+    if (m->kind == NP_STENCIL) {
+        np_rows source = rows_of(&m->sources[0], task);
+        np_rows result = rows_of(&m->sources[1], task);
+        np_stencil_run(m->state, &source, rows_of(&m->sources[2], task).base, &result, y,
+                       (int)(end - y), scratch);
+        return;
+    }
+    for (int64_t count = step->padded ? 1 : end - y; y < end; y += count, warm = true) {
+        if (m->kind == NP_MAP) {
+            run_map_rows(m, task, y, y + count, warm);
+            continue;
+        }
+        np_rows source = rows_of(&m->sources[0], task);
+        np_rows result = rows_of(&m->sources[1], task);
+        np_reduce_run(m->state, np_row(&source, y), np_row(&result, y), count * m->per_row,
+                      scratch);
+    }
+}
+
+static void run_rows(const void *state, const np_task *task)
+{
+    const rows_step *step = state;
+    int64_t first = task->index * step->rows_per_task;
+    int64_t end = np_least(first + step->rows_per_task, step->rows);
+    uint64_t warm = task->continues ? UINT64_MAX : 0;
+    for (int64_t y = task->continues ? first : first - step->warm_up; y < end; y += step->chunk) {
+        for (int i = 0; i < step->member_count; i++) {
+            const member *m = &step->members[i];
+            int64_t from = np_most(y + m->lead, np_most(first - m->lead, 0));
+            int64_t to = np_least(y + m->lead + step->chunk, step->rows);
+            if (from < to) {
+                run_member(step, m, task, from, to, warm >> i & 1);
+                warm |= UINT64_C(1) << i;
+            }
+        }
+    }
+}
+
+typedef struct ring {
+    int64_t lead;   /* of its writer */
+    int64_t oldest; /* the least lead of a row that a reader still needs */
+    row_source source;
+} ring;
+
+typedef struct compiler {
+    np_sink *sink;
+    const np_group *group;
+    rows_step *state;
+    np_step step;
+    ring *rings; /* per inner buffer */
+    int at;      /* the stage being visited */
+} compiler;
+
+static ring *ring_of(const compiler *c, const np_buffer *buffer)
+{
+    for (int i = 0; i < c->group->inner_count; i++) {
+        if (c->group->inner[i] == buffer) {
+            return &c->rings[i];
+        }
+    }
+    return NULL;
+}
+
+static void take_lead(void *user, np_buffer *buffer, bool writes)
+{
+    compiler *c = user;
+    const ring *written = writes ? ring_of(c, buffer) : NULL;
+    member *m = &c->state->members[c->at];
+    m->lead = written ? np_most(m->lead, written->lead) : m->lead;
+}
+
+static void pass_lead(void *user, np_buffer *buffer, bool writes)
+{
+    compiler *c = user;
+    const np_stage *stage = c->group->stages[c->at];
+    int64_t lead = c->state->members[c->at].lead;
+    ring *used = ring_of(c, buffer);
+    if (!used) {
+        return;
+    }
+    int64_t reach = 0;
+    if (stage->kind == NP_STENCIL && !writes) {
+        reach = np_least(((const np_stencil_details *)stage->details)->height / 2, c->group->rows);
+    }
+    used->lead = np_most(used->lead, lead + reach);
+    used->oldest = np_least(used->oldest, lead - reach);
+}
+
+static void find_leads(compiler *c)
+{
+    for (int i = 0; i < c->group->inner_count; i++) {
+        c->rings[i].oldest = INT64_MAX;
+    }
+    for (c->at = c->group->stage_count - 1; c->at >= 0; c->at--) {
+        np_stage_visit(c->group->stages[c->at], take_lead, c);
+        np_stage_visit(c->group->stages[c->at], pass_lead, c);
+        c->state->warm_up = np_most(c->state->warm_up, 2 * c->state->members[c->at].lead);
+    }
+    c->state->warm_up = np_round_up(c->state->warm_up, c->state->chunk);
+}
+
+static size_t reserve(compiler *c, int64_t bytes)
+{
+    size_t offset = c->step.scratch_bytes;
+    if (offset > (size_t)NP_DIM_LIMIT) {
+        np_raise(c->sink->trap, NEAP_ERROR_LIMIT, "a step's scratch would pass the memory limit");
+    }
+    c->step.scratch_bytes += (size_t)np_round_up(bytes, NP_ALIGNMENT);
+    return offset;
+}
+
+static void lay_out_rings(compiler *c)
+{
+    const rows_step *state = c->state;
+    for (int i = 0; i < c->group->inner_count; i++) {
+        ring *r = &c->rings[i];
+        int64_t row_bytes = c->group->inner[i]->bytes / state->rows;
+        /* An odd number of cache lines spreads a column of rows over the cache's sets. */
+        int64_t pitch =
+            state->padded ? (np_ceil_div(row_bytes, NP_ALIGNMENT) | 1) * NP_ALIGNMENT : row_bytes;
+        int64_t size = state->chunk;
+        while (size < np_least(state->chunk + r->lead - r->oldest, state->rows)) {
+            size *= 2;
+        }
+        np_place place = {-1, (int64_t)reserve(c, np_least(size, state->rows) * pitch)};
+        r->source = (row_source){place, row_bytes, pitch, size - 1};
+    }
+}
+
+static row_source source_of(compiler *c, const np_access *access, bool writes)
+{
+    const ring *inner = ring_of(c, access->buffer);
+    if (inner) {
+        return inner->source;
+    }
+    int64_t bytes =
+        np_access_count(access) * (int64_t)neap_type_size(access->type) / c->state->rows;
+    return (row_source){(writes ? np_sink_write : np_sink_read)(c->sink, access), bytes, bytes, -1};
+}
+
+static void compile_map_member(compiler *c, member *m, const np_loop_nest *nest)
+{
+    m->map = np_map_create(c->sink, nest, &c->step);
+    m->per_row = m->map->iterations / c->state->rows;
+    m->scratch = reserve(c, (int64_t)m->map->code.scratch_bytes);
+    m->sources = NP_NEW(c->sink->keep, row_source, nest->program.stream_count);
+    for (int i = 0; i < nest->program.stream_count; i++) {
+        np_buffer *buffer = nest->walks[i].buffer;
+        const ring *inner = ring_of(c, buffer);
+        m->sources[i] = inner ? inner->source : (row_source){.mask = -1};
+        if (buffer && !inner) {
+            np_sink_use(c->sink, buffer, nest->program.streams[i].role == NP_STREAM_WRITE, 0);
+        }
+    }
+}
+
+/* Returns the scratch that it needs during a call. */
+static size_t compile_window_member(compiler *c, member *m, const np_stage *stage)
+{
+    m->sources = NP_NEW(c->sink->keep, row_source, 3);
+    m->sources[0] = source_of(c, &stage->operands[0], false);
+    m->sources[1] = source_of(c, &stage->result, true);
+    m->sources[2] = source_of(c, &stage->operands[stage->operand_count - 1], false);
+    if (stage->kind == NP_REDUCE) {
+        np_reduce_code code = np_reduce_compile(c->sink, stage);
+        m->state = code.state;
+        m->per_row = stage->result.shape[0] / c->state->rows;
+        c->step.cycles += code.cycles_per_slab * (double)stage->result.shape[0];
+        return code.scratch_bytes;
+    }
+    np_stencil_code code = np_stencil_compile(c->sink, stage);
+    m->state = code.state;
+    c->step.cycles += code.cycles_per_row * (double)c->state->rows;
+    if (stage->result.type == NEAP_F64) {
+        c->step.generic = "f64 stencils have no SIMD kernel";
+    }
+    return code.scratch_bytes;
+}
+
+static void compile_members(compiler *c)
+{
+    size_t shared_bytes = 0;
+    for (int i = 0; i < c->group->stage_count; i++) {
+        const np_stage *stage = c->group->stages[i];
+        member *m = &c->state->members[i];
+        m->kind = stage->kind;
+        if (stage->kind == NP_MAP) {
+            compile_map_member(c, m, stage->nest);
+        } else {
+            size_t bytes = compile_window_member(c, m, stage);
+            shared_bytes = bytes > shared_bytes ? bytes : shared_bytes;
+        }
+    }
+    size_t shared = reserve(c, (int64_t)shared_bytes);
+    for (int i = 0; i < c->group->stage_count; i++) {
+        member *m = &c->state->members[i];
+        m->scratch = m->kind == NP_MAP ? m->scratch : shared;
+    }
+}
+
+/* As many rows as keep one operand's chunk in the first cache beside the others. */
+static int64_t chunk_of_rows(const np_group *group)
+{
+    int64_t widest = 1;
+    for (int i = 0; i < group->stage_count; i++) {
+        const np_access *operand = group->stages[i]->operands;
+        if (operand) {
+            int64_t bytes = np_access_count(operand) * (int64_t)neap_type_size(operand->type);
+            widest = np_most(widest, bytes / group->rows);
+        }
+    }
+    int64_t chunk = 1;
+    while (chunk < MOST_CHUNK_ROWS && 2 * chunk * widest <= CHUNK_BYTES) {
+        chunk *= 2;
+    }
+    return chunk;
+}
+
+void np_compile_rows(np_sink *sink, const np_group *group)
+{
+    bool is_band = group->kind == NP_GROUP_BAND;
+    rows_step *state = NP_NEW(sink->keep, rows_step, 1);
+    *state =
+        (rows_step){NP_NEW(sink->keep, member, group->stage_count), group->stage_count, group->rows,
+                    is_band ? NP_STENCIL_ROWS : chunk_of_rows(group), .padded = is_band};
+    compiler c = {sink, group, state,
+                  (np_step){.run = run_rows, .state = state, .kernel = is_band ? "band" : "row"},
+                  NP_NEW(sink->work, ring, group->inner_count)};
+    find_leads(&c);
+    lay_out_rings(&c);
+    compile_members(&c);
+    state->rows_per_task =
+        np_round_up(np_items_per_task(c.step.cycles / (double)state->rows), state->chunk);
+    c.step.task_count = np_ceil_div(state->rows, state->rows_per_task);
+    np_sink_add(sink, &c.step);
+}

@@ -1,0 +1,34 @@
+/* Small helpers of the stencil and reduction kernels. */
+#ifndef NK_ISA_LANES_H
+#define NK_ISA_LANES_H
+
+#include "kernels/simd/vector.h"
+
+#include <math.h>
+
+/* For code that is inlined once with a constant NK_LANES, and once for the last vector of a row. */
+NK_INLINE nk_f32 nk_load_lanes(const float *from, int lanes)
+{
+    return lanes == NK_LANES ? nk_f32_load(from) : nk_f32_load_part(from, lanes);
+}
+
+NK_INLINE void nk_store_lanes(float *to, nk_f32 value, int lanes)
+{
+    if (lanes == NK_LANES) {
+        nk_f32_store(to, value);
+    } else {
+        nk_f32_store_part(to, value, lanes);
+    }
+}
+
+/* Passes NaN on, and orders -0 below +0. */
+NK_INLINE double nk_extreme(double x, double y, bool greatest)
+{
+    if (isnan(x) || isnan(y)) {
+        return x + y;
+    }
+    bool x_is_below = x < y || (x == y && signbit(x));
+    return x_is_below == greatest ? y : x;
+}
+
+#endif
