@@ -16,8 +16,8 @@ typedef struct recipe {
     unsigned char colour[4];
     bool progressive;
     bool without_adobe_marker;
-    const char *exif;
     unsigned exif_bytes;
+    const char *exif;
 } recipe;
 
 static const recipe orange = {JCS_RGB, JCS_YCbCr, 3, {200, 100, 50}};
