@@ -39,10 +39,11 @@ static void release_contexts(void)
     }
 }
 
-static const neap_context_info *add_context(const char *isa, neap_switch jit)
+static const neap_context_info *add_context(const char *isa, neap_switch jit, int threads)
 {
     neap_error error;
-    neap_context_options options = {.size = sizeof options, .threads = 1, .isa = isa, .jit = jit};
+    neap_context_options options = {
+        .size = sizeof options, .threads = threads, .isa = isa, .jit = jit};
     assert_true(context_count < MOST_CONTEXTS);
     assert_ok(neap_context_create(&options, &contexts[context_count], &error));
     return neap_context_describe(contexts[context_count++]);
@@ -54,10 +55,11 @@ static void create_contexts(void)
         return;
     }
     for (const char *const *isa = neap_context_describe(op_context())->isas; *isa; isa++) {
-        if (add_context(*isa, NEAP_ON)->jit) {
-            add_context(*isa, NEAP_OFF);
+        if (add_context(*isa, NEAP_ON, 1)->jit) {
+            add_context(*isa, NEAP_OFF, 1);
         }
     }
+    add_context(NULL, NEAP_DEFAULT, 3);
     assert_int_equal(atexit(release_contexts), 0);
 }
 

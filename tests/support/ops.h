@@ -4,9 +4,10 @@
  *     assert_op_near(OP("elu", x, NAMED("alpha", FLOAT(2))), 1e-6, TENSOR("f32[]", -1.2642411));
  *     assert_op_fails(OP("reshape", COUNTING("u8[5]"), INTS(2, -1)), NEAP_ERROR_SHAPE, "[2, -1]");
  *
- * Each call runs on every instruction set of the machine, with and without generated code, and once
- * with its inputs' sizes left open in the graph. All of them must give the same bits. Tensors are
- * inputs of the graph, unless CONSTANT() wraps them. They live until the program ends. */
+ * Each call runs on every instruction set of the machine, with and without generated code, on three
+ * threads, and once with its inputs' sizes left open in the graph. All of them must give the same
+ * bits. Tensors are inputs of the graph, unless CONSTANT() wraps them. They live until the program
+ * ends. */
 #ifndef TESTS_SUPPORT_OPS_H
 #define TESTS_SUPPORT_OPS_H
 
