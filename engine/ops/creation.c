@@ -24,6 +24,9 @@ static np_value *integer_range(np_builder *b, np_value *const *given)
     if (delta == 0) {
         np_fail(b, NEAP_ERROR_ARGUMENT, "delta must not be 0");
     }
+    if (np_dim_is(start, NP_DIM_LIMIT) || np_dim_is(start, -NP_DIM_LIMIT)) {
+        np_fail(b, NEAP_ERROR_LIMIT, "start passes the limit of 2^62");
+    }
     np_dim count = np_steps_between(b, start, limit, delta);
     if (np_dim_is_number(count) && count.code <= NP_MAX_CONTENTS) {
         np_dim *items = NP_NEW(b->region, np_dim, count.code);
