@@ -15,7 +15,8 @@ static const int64_t stand_ins[] = {64, 3, 1};
 
 typedef struct planning {
     bool made;
-    int64_t stand_in; /* for the sizes that nothing gives; 0 if there are none */
+    int64_t stand_in;   /* for the sizes that nothing gives; 0 if there are none */
+    neap_spec *outputs; /* in the plan */
     neap_error obstacle;
 } planning;
 
@@ -63,7 +64,8 @@ static void try_plan(const session *self, int64_t stand_in, planning *plan)
     for (size_t i = 0; i < self->inputs.count; i++) {
         specs[i] = spec_for(self, i, stand_in, plan);
     }
-    plan->made = neap_pipeline_prepare(self->pipeline, specs, NULL, &plan->obstacle) == NEAP_OK;
+    plan->made =
+        neap_pipeline_prepare(self->pipeline, specs, plan->outputs, &plan->obstacle) == NEAP_OK;
     free(specs);
 }
 
@@ -80,7 +82,7 @@ static bool make_plan(session *self, planning *plan, neap_error *error)
     try_plan(self, stand_ins[0], plan);
     for (size_t i = 1; !plan->made && plan->stand_in && i < sizeof stand_ins / sizeof *stand_ins;
          i++) {
-        planning other = {false};
+        planning other = {.outputs = plan->outputs};
         try_plan(self, stand_ins[i], &other);
         if (other.made) {
             *plan = other;
@@ -95,7 +97,28 @@ static bool make_plan(session *self, planning *plan, neap_error *error)
     }
     /* A shape depends on an input's contents, which only a run gives to the planner. */
     plan->made = require_inputs(self, error);
-    return !plan->made || session_run(self, error);
+    if (plan->made && !session_run(self, error)) {
+        return false;
+    }
+    for (size_t i = 0; plan->made && i < self->outputs.count; i++) {
+        plan->outputs[i] = *neap_tensor_spec(self->outputs.tensors[i]);
+    }
+    return true;
+}
+
+/* A plan for real sizes knows more about an output than the graph does. */
+static neap_port describe_port(const session *self, const planning *plan, neap_port_kind kind,
+                               size_t index)
+{
+    neap_port port = *session_port(self, kind, index);
+    if (kind == NEAP_OUTPUTS && plan->made && !plan->stand_in) {
+        const neap_spec *spec = &plan->outputs[index];
+        port.pattern = (neap_pattern){NEAP_TYPE_BIT(spec->type), spec->rank};
+        for (int axis = 0; axis < spec->rank; axis++) {
+            port.pattern.shape[axis].size = spec->shape[axis];
+        }
+    }
+    return port;
 }
 
 static void print_port(const neap_port *port)
@@ -119,10 +142,10 @@ static void print_text(const session *self, const planning *plan)
     const char *description = neap_graph_description(self->graph);
     printf("%s%s%s\n", *name ? name : self->args->subject, *description ? ": " : "", description);
     for (neap_port_kind kind = NEAP_INPUTS; kind <= NEAP_OUTPUTS; kind++) {
-        const neap_port *port = NULL;
-        for (size_t i = 0; (port = session_port(self, kind, i)); i++) {
+        for (size_t i = 0; session_port(self, kind, i); i++) {
+            neap_port port = describe_port(self, plan, kind, i);
             printf("%s%s", i ? "" : headings[kind], i ? "" : ":\n");
-            print_port(port);
+            print_port(&port);
         }
     }
     if (!plan->made) {
@@ -183,9 +206,9 @@ static void print_json(const session *self, const planning *plan)
     json_text(&out, "description", neap_graph_description(self->graph));
     for (neap_port_kind kind = NEAP_INPUTS; kind <= NEAP_OUTPUTS; kind++) {
         json_open(&out, headings[kind], '[');
-        const neap_port *port = NULL;
-        for (size_t i = 0; (port = session_port(self, kind, i)); i++) {
-            print_port_json(&out, port);
+        for (size_t i = 0; session_port(self, kind, i); i++) {
+            neap_port port = describe_port(self, plan, kind, i);
+            print_port_json(&out, &port);
         }
         json_close(&out, ']');
     }
@@ -201,12 +224,13 @@ static void print_json(const session *self, const planning *plan)
 
 static bool check_session(session *self, neap_error *error)
 {
-    planning plan = {false};
-    if (!read_first_inputs(self, error) || !make_plan(self, &plan, error)) {
-        return false;
+    planning plan = {.outputs = allocate_zeros(self->outputs.count, sizeof *plan.outputs)};
+    bool valid = read_first_inputs(self, error) && make_plan(self, &plan, error);
+    if (valid) {
+        (self->args->json ? print_json : print_text)(self, &plan);
     }
-    (self->args->json ? print_json : print_text)(self, &plan);
-    return true;
+    free(plan.outputs);
+    return valid;
 }
 
 bool check_graph(neap_context *context, const arguments *args, neap_error *error)

@@ -21,6 +21,7 @@ describe("neap check", function()
         local report = program.json("neap check pair.yaml -i b=x.npy")
         assert.is_true(report.planned)
         assert.is_nil(report.stand_in_size)
+        assert.same({ 3 }, report.outputs[1].shape)
         program.write("short.npy", program.npy({ 1 }))
         fails("neap check pair.yaml -i a=x.npy -i b=short.npy", 1, "N")
     end)
@@ -39,7 +40,7 @@ nodes:
 outputs: [y]
 ]])
         assert.is_false(program.json("neap check g.yaml").planned)
-        assert.is_true(program.json("neap check g.yaml -i x.npy").planned)
+        assert.same({ 1, 2, 3 }, program.json("neap check g.yaml -i x.npy").outputs[1].shape)
     end)
 
     it("lists advisories", function()

@@ -8,10 +8,12 @@ from pathlib import Path
 
 STAGES = ["base", "ir", "graph", "ops", "formats", "runtime", "backends", "compile", "advice", "api"]
 PUBLIC = ["engine/include"]
+EMULATION = "tests/support/avx512_shim.h"  # takes the place of <immintrin.h> in a test build
 SEARCHED = [".", "engine", "engine/include", "lua/include"]
 
 ALLOWED: dict[str, list[str]] = {
-    "kernels": [],
+    EMULATION: [],
+    "kernels": [EMULATION],
     "engine/include": [],
     **{
         f"engine/{stage}": ["kernels", *PUBLIC, *(f"engine/{earlier}" for earlier in STAGES[:i])]
@@ -46,7 +48,7 @@ def problems_in(root: Path, file: Path) -> list[str]:
 
 def main() -> int:
     root = Path(sys.argv[1]).resolve()
-    tops = sorted({Path(layer).parts[0] for layer in ALLOWED})
+    tops = ["kernels", "engine", "lua", "examples"]
     files = [file for top in tops for file in sorted((root / top).rglob("*.[ch]"))]
     problems = [problem for file in files for problem in problems_in(root, file)]
     print(*problems, f"{len(problems)} problems in {len(files)} files", sep="\n")
