@@ -26,6 +26,7 @@ typedef enum nk_pair_step {
     NK_STEP_SUB,
     NK_STEP_SUB_FROM, /* y - x */
     NK_STEP_MUL,
+    NK_STEP_NEG,
     NK_STEP_ABS,
     NK_STEP_SQRT,
     NK_STEP_CONVERT,  /* from i32 */

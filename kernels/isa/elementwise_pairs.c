@@ -7,6 +7,7 @@
 #define SUB(x, y) nk_f32_sub(x, y)
 #define SUB_FROM(x, y) nk_f32_sub(y, x)
 #define MUL(x, y) nk_f32_mul(x, y)
+#define NEG(x, y) nk_f32_neg(x)
 #define ABS(x, y) nk_f32_abs(x)
 #define SQRT(x, y) nk_f32_sqrt(x)
 #define CONVERT(x, y) nk_f32_from_i32(nk_f32_bits(x))
@@ -22,7 +23,7 @@
     THEN_ARITHMETIC(X, ADD) THEN_LIMIT(X, ADD)                 \
     THEN_ARITHMETIC(X, SUB) THEN_LIMIT(X, SUB) X(SUB, ABS)     \
     THEN_ARITHMETIC(X, MUL) THEN_LIMIT(X, MUL)                 \
-    THEN_ARITHMETIC(X, SQRT)                                   \
+    THEN_ARITHMETIC(X, SQRT) X(SQRT, NEG)                      \
     THEN_ARITHMETIC(X, CONVERT)                                \
     X(AT_LEAST, AT_MOST) X(AT_LEAST, MUL) X(AT_MOST, AT_LEAST) X(AT_MOST, MUL)
 // clang-format on

@@ -99,11 +99,11 @@ static void make_pair(nk_opcode first, nk_opcode second, int shape)
 static void merges_pairs_of_operations(void **state)
 {
     (void)state;
-    static const nk_opcode opcodes[] = {NK_ADD, NK_SUB, NK_MUL,  NK_MIN,
-                                        NK_MAX, NK_ABS, NK_SQRT, NK_CONVERT};
+    static const nk_opcode opcodes[] = {NK_ADD, NK_SUB, NK_MUL,  NK_MIN,    NK_MAX,
+                                        NK_NEG, NK_ABS, NK_SQRT, NK_CONVERT};
     uint64_t seed = 1;
-    for (int i = 0; i < 8 * 7 * 8; i++) {
-        make_pair(opcodes[i % 8], opcodes[i / 8 % 7], i / (8 * 7));
+    for (int i = 0; i < 9 * 8 * 8; i++) {
+        make_pair(opcodes[i % 9], opcodes[i / 9 % 8], i / (9 * 8));
         check_on_every_isa(&seed);
     }
 }

@@ -166,6 +166,23 @@ static void limits_by_any_constant(void **state)
     close_sink(&to->t);
 }
 
+static void negates_any_operands_of_an_fma(void **state)
+{
+    target *to = open_target(state);
+    for (int negated = 0; negated < 8; negated++) {
+        map_case c = {.rows = 1, .columns = 90};
+        int x[3];
+        for (int k = 0; k < 3; k++) {
+            x[k] = case_load(&c, case_stream(&c, NP_STREAM_READ, NK_F32, 1, 1), 0);
+            x[k] = negated >> k & 1 ? case_apply(&c, NK_NEG, NK_LANE_F32, x[k], 0, 0) : x[k];
+        }
+        int result = case_apply(&c, NK_FMA, NK_LANE_F32, x[0], x[1], x[2]);
+        case_store(&c, case_stream(&c, NP_STREAM_WRITE, NK_F32, 1, 1), 0, result);
+        assert_true(check_generated(to, &c, 1));
+    }
+    close_sink(&to->t);
+}
+
 static void holds_more_than_the_registers_do(void **state)
 {
     target *to = open_target(state);
@@ -184,9 +201,10 @@ static void holds_more_than_the_registers_do(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ON_BOTH(stays_within_every_layout), ON_BOTH(runs_short_programs),
-        ON_BOTH(spills_in_long_programs),   ON_BOTH(inlines_all_of_the_maths),
-        ON_BOTH(limits_by_any_constant),    ON_BOTH(holds_more_than_the_registers_do),
+        ON_BOTH(stays_within_every_layout),        ON_BOTH(runs_short_programs),
+        ON_BOTH(spills_in_long_programs),          ON_BOTH(inlines_all_of_the_maths),
+        ON_BOTH(limits_by_any_constant),           ON_BOTH(negates_any_operands_of_an_fma),
+        ON_BOTH(holds_more_than_the_registers_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

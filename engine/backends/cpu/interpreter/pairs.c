@@ -22,9 +22,9 @@ static bool is_constant_limit(const np_schedule *schedule, int number)
 static nk_pair_step step_of(const np_schedule *schedule, const np_action *action, int k)
 {
     static const nk_pair_step steps[NK_OPCODE_COUNT] = {
-        [NK_ADD] = NK_STEP_ADD,      [NK_SUB] = NK_STEP_SUB,    [NK_MUL] = NK_STEP_MUL,
-        [NK_ABS] = NK_STEP_ABS,      [NK_SQRT] = NK_STEP_SQRT,  [NK_CONVERT] = NK_STEP_CONVERT,
-        [NK_MAX] = NK_STEP_AT_LEAST, [NK_MIN] = NK_STEP_AT_MOST};
+        [NK_ADD] = NK_STEP_ADD,         [NK_SUB] = NK_STEP_SUB,      [NK_MUL] = NK_STEP_MUL,
+        [NK_NEG] = NK_STEP_NEG,         [NK_ABS] = NK_STEP_ABS,      [NK_SQRT] = NK_STEP_SQRT,
+        [NK_CONVERT] = NK_STEP_CONVERT, [NK_MAX] = NK_STEP_AT_LEAST, [NK_MIN] = NK_STEP_AT_MOST};
     nk_pair_step step = steps[action->opcode];
     bool limits = step == NK_STEP_AT_LEAST || step == NK_STEP_AT_MOST;
     if (action->lane != NK_LANE_F32 || nk_lane_size(action->operand_lane) != 4 ||

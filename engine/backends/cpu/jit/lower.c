@@ -85,6 +85,21 @@ static int lower_load(lowering *l, const np_instruction *load)
     return channels[load->immediate];
 }
 
+/* The instruction can negate one of its operands itself. */
+static int lower_fma(lowering *l, const np_instruction *fma)
+{
+    np_jit_node node = {NP_X86_F32_FMA};
+    for (int k = 0; k < 3; k++) {
+        const np_instruction *operand = &l->g->program->instructions[fma->operands[k]];
+        bool negates = operand->opcode == NK_NEG && node.op == NP_X86_F32_FMA;
+        node.operands[k] = l->nodes[negates ? operand->operands[0] : fma->operands[k]];
+        if (negates) {
+            node.op = k == 2 ? NP_X86_F32_FMS : NP_X86_F32_FNMA;
+        }
+    }
+    return np_jit_add_node(l->g, &node);
+}
+
 static int lower_instruction(lowering *l, const np_instruction *instruction)
 {
     int operands[3] = {0};
@@ -98,6 +113,8 @@ static int lower_instruction(lowering *l, const np_instruction *instruction)
         return 0;
     case NK_INDEX:
         return np_jit_count(l->g, instruction->stream, instruction->varies);
+    case NK_FMA:
+        return lower_fma(l, instruction);
     case NK_GATHER:
         return lower_gather(l, instruction);
     default:
