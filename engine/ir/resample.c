@@ -36,7 +36,8 @@ static bool find_pattern(const np_resample_axis *axis, np_dim from, np_dim to, p
     return true;
 }
 
-/* Picking at a whole factor is a view. NULL if that is not what the axes do. */
+/* Picking at a whole factor is a view. NULL if that is not what the axes do, or if it would copy
+ * a few channels at a time, which is slower than the primitive. */
 static np_value *as_view(np_builder *b, np_value *x, const np_shape *shape,
                          const np_resample_axis *axes)
 {
@@ -47,7 +48,9 @@ static np_value *as_view(np_builder *b, np_value *x, const np_shape *shape,
     np_dim offset = np_dim_of(0);
     for (int axis = 0; axis < shape->rank; axis++) {
         pattern p;
-        if (!find_pattern(&axes[axis], x->shape.dims[axis], shape->dims[axis], &p) ||
+        bool has_channels = strides[axis].code > 1 && strides[axis].code <= MOST_CHANNELS;
+        if ((has_channels && axes[axis].filter != NP_RESAMPLE_KEEP) ||
+            !find_pattern(&axes[axis], x->shape.dims[axis], shape->dims[axis], &p) ||
             walk.rank + 1 + (p.repeats > 1) > NEAP_MAX_RANK) {
             return NULL;
         }
