@@ -20,7 +20,7 @@ foreach(library neap_lua neap_lua_static)
   target_link_libraries(${library} INTERFACE ${LUA_LIBRARY})
 endforeach()
 
-# For the stock interpreter: one file that holds the engine too, and exports only its loader.
+# For the stock interpreter: one file that holds the engine too, and hides its names.
 add_library(neap_lua_module MODULE $<TARGET_OBJECTS:neap_binding>)
 set_target_properties(neap_lua_module PROPERTIES OUTPUT_NAME neap PREFIX ""
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/lua/5.4)
