@@ -21,6 +21,15 @@ static np_value *crop(np_builder *b, np_value *x, int axis, np_dim before, np_di
     return np_slice(b, x, axis, front, np_dim_sub(b, x->shape.dims[axis], cut), 1);
 }
 
+/* Whether one end cuts away all of the axis, and part of what the other end adds. */
+static bool crops_into_margin(np_builder *b, np_dim size, np_dim before, np_dim after)
+{
+    np_dim zero = np_dim_of(0);
+    np_dim left = np_dim_add(b, size, np_dim_min(b, before, after));
+    return np_dim_surely_less(b, left, zero) &&
+           !np_dim_surely_less(b, np_dim_add(b, left, np_dim_max(b, before, after)), zero);
+}
+
 /* The `count` elements beyond one end, as a view. */
 static np_value *margin(np_builder *b, np_value *x, int axis, bool at_front, np_dim count,
                         np_border border, np_value *filler)
@@ -66,6 +75,11 @@ static np_value *repeat_periodically(np_builder *b, np_value *x, int axis, np_di
 np_value *np_pad_axis(np_builder *b, np_value *x, int axis, np_dim before, np_dim after,
                       np_border border, np_value *filler)
 {
+    if (border == NP_BORDER_CONSTANT && crops_into_margin(b, x->shape.dims[axis], before, after)) {
+        np_shape shape = x->shape;
+        shape.dims[axis] = np_dim_add(b, shape.dims[axis], np_dim_add(b, before, after));
+        return np_broadcast(b, filler, &shape);
+    }
     x = crop(b, x, axis, before, after);
     before = positive_part(b, before);
     after = positive_part(b, after);

@@ -293,9 +293,6 @@ void np_onnx_import_node(np_onnx_importer *importer, const np_onnx_node *node)
 {
     const np_onnx_operator *row = np_onnx_find_operator(importer, node);
     np_onnx_call call = {importer, node, np_op_find(row->operation)};
-    if (!call.op) {
-        NP_ONNX_FAIL(importer, NEAP_ERROR_UNSUPPORTED, "this build lacks %s", row->operation);
-    }
     bind_attributes(&call, row->attributes);
     if (call.op->parameters->kind == NEAP_OPERANDS) {
         bind_all_inputs(&call);

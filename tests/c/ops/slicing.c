@@ -83,6 +83,7 @@ static void pads(void **state)
               TENSOR("f32[2, 3]", -1, -1, -1, 0, 1, -1));
     assert_op(OP("pad", COUNTING("f32[1, 2]"), INTS(1, 0), NAMED("axes", INT(-1))),
               TENSOR("f32[1, 3]", 0, 0, 1));
+    assert_op(OP("pad", x, INTS(-4, 2), INT(9)), TENSOR("i16[1]", 9));
     assert_op_fails(OP("pad", x, INTS(1)), NEAP_ERROR_ARGUMENT, "needs 2");
     assert_op_fails(OP("pad", x, INTS(-2, -2)), NEAP_ERROR_SHAPE, "crop 4");
     assert_op_fails(OP("pad", COUNTING("u8[0]"), INTS(1, 1), MODE("edge")), NEAP_ERROR_SHAPE,
