@@ -1,1 +1,2 @@
 add_subdirectory(accuracy)
+add_subdirectory(native)

@@ -28,6 +28,13 @@ install_packages() {
         apt-get install -y -q --no-install-recommends -o DPkg::Lock::Timeout=120 "${missing[@]}"
 }
 
+# The benchmark's peer, whose headers clang-tidy needs too. Debian does not package it.
+install_onnxruntime() {
+    [[ -e $root/build/onnxruntime/lib/libonnxruntime.so ]] ||
+        { command -v micromamba >/dev/null &&
+            quietly micromamba create -y -p "$root/build/onnxruntime" -c conda-forge 'onnxruntime-cpp=*=*cpu*'; }
+}
+
 # Shows a command's output only if it fails.
 quietly() {
     local output

@@ -1,0 +1,123 @@
+"""Times Neap beside its peers, and prints Markdown tables. bench/run sets it up and calls it."""
+import argparse
+import ctypes
+import json
+import subprocess
+
+import numpy as np
+from runners import BENCH, BUILD, HAS_ONNXRUNTIME, Arrays, Runners, aligned, native
+from timing import Timer, duration, looped, medians
+from workloads import WORKLOADS, Workload, cv2, uniform, unsharp
+
+NEAP = BUILD / "bin" / "neap"
+ONE_NODE = "inputs: {x: {type: f32, shape: [4]}}\nnodes: {y: x + 1}\noutputs: [y]\n"
+
+
+def blank(outputs: Arrays) -> Arrays:
+    return {name: aligned(np.zeros_like(array)) for name, array in outputs.items()}
+
+
+def check_agreement(name: str, timer: Timer, got: Arrays, expected: Arrays, tolerance: float) -> None:
+    timer(1)
+    for output, array in expected.items():
+        error = np.abs(got[output].astype(np.float64) - array).max()
+        if not error <= tolerance * (1 if array.dtype == np.uint8 else max(1, np.abs(array).max())):
+            raise SystemExit(f"{name} differs from Neap by {error} in {output}")
+
+
+def compare(work: Workload, rounds: int) -> str:
+    variants: dict[str, dict[str, object]] = {"JIT off": {"jit": False}, "2 threads": {"threads": 2}}
+    if not HAS_ONNXRUNTIME:
+        work.peers.pop("ONNX Runtime", None)
+    if work.times_scalar_path:
+        variants["Neap's scalar path"] = {"isa": b"scalar"}
+    with Runners() as runners:
+        expected = blank(work.outputs)
+        timers = {"Neap": runners.neap(work.graph, work.inputs, expected)}
+        timers["Neap"](1)
+        for name in [*variants, *work.peers]:
+            outputs = blank(work.outputs)
+            if name in variants:
+                timers[name] = runners.neap(work.graph, work.inputs, outputs, **variants[name])
+            else:
+                timers[name] = work.peers[name](runners, work.inputs, outputs)
+            check_agreement(name, timers[name], outputs, expected, 0 if name in variants else work.tolerance)
+        times = medians(timers, rounds)
+    own, interpreted, shared = (times.pop(name) for name in ("Neap", "JIT off", "2 threads"))
+    peers = "; ".join(f"**{time / own:.3g}x** {name} ({duration(time)})" for name, time in reversed(times.items()))
+    return f"| {work.title} | {duration(own)} | {peers} | {interpreted / own:.2f} | {own / shared:.2f}x |"
+
+
+def chain_of_nodes(count: int) -> str:
+    steps = ("n{} * 0.5", "n{} + x", "abs(n{})")
+    nodes = "".join(f"  n{i + 1}: {steps[i % 3].format(i)}\n" for i in range(count))
+    return f"inputs: {{x: {{type: f32, shape: [4]}}}}\nnodes:\n  n0: -x\n{nodes}outputs: [n{count}]\n"
+
+
+def fixed_costs(rounds: int) -> list[str]:
+    tiny, large = {"x": uniform(4)}, {"x": uniform(2048, 2048)}
+    mask = unsharp()
+    with Runners() as runners:
+        planned = runners.open_neap(mask.graph, mask.inputs, blank(mask.outputs))
+        times = medians({
+            "A warm run of one node, from C": runners.neap(ONE_NODE, tiny, blank(tiny)),
+            "The same from Lua": runners.script([NEAP, "run", BENCH / "overhead.lua", "pipeline"]),
+            "An immediate `a + b` in Lua": runners.script([NEAP, "run", BENCH / "overhead.lua", "immediate"]),
+            "Planning the unsharp mask, with the JIT": runners.repeating("neap_runner_plan", planned),
+            "Limit: `memcpy` of 4 MiB": runners.by_hand("copy", {"x": large["x"][:512]}, blank(large)),
+            "Limit: `memcpy` of 16 MiB": runners.by_hand("copy", large, blank(large)),
+            "Limit: a million `f32` FMAs": runners.by_hand("multiply_add", large, blank(large)),
+        }, rounds)
+    return [f"| {name} | {duration(time)} |" for name, time in times.items()]
+
+
+def arena(height: int, width: int) -> str:
+    mask = unsharp(height, width)
+    with Runners() as runners:
+        runner = runners.open_neap(mask.graph, mask.inputs, blank(mask.outputs))
+        runners.repeating("neap_runner_repeat", runner)(1)
+        size = native("neap_bench", "neap_runner_arena_bytes", ctypes.c_uint64)(runner)
+    return f"| The unsharp mask's arena, {width} x {height} | {size / 1024:.0f} KiB |"
+
+
+def growth() -> str:
+    def load_and_plan(nodes: int) -> Timer:
+        graph, tiny = chain_of_nodes(nodes), {"x": uniform(4)}
+
+        def once() -> None:
+            with Runners() as runners:
+                runners.neap(graph, tiny, blank(tiny))(1)
+
+        return looped(once)
+
+    times = medians({"short": load_and_plan(10_000), "long": load_and_plan(100_000)}, 5)
+    return (f"| Loading and planning 10,000 and 100,000 nodes | {duration(times['short'])} and "
+            f"{duration(times['long'])}: {times['long'] / times['short']:.1f} times as long |")
+
+
+def main() -> None:
+    names = [*WORKLOADS, "costs"]
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {' '.join(names)}; all by default")
+    parser.add_argument("--rounds", type=int, default=31, help="turns per contender")
+    args = parser.parse_args()
+    if unknown := set(args.names) - set(names):
+        parser.error(f"no such workload: {' '.join(sorted(unknown))}")
+    chosen = args.names or names
+    cv2.setNumThreads(1)
+    info = json.loads(subprocess.run([NEAP, "info", "--json"], check=True, capture_output=True).stdout)
+    peer = "absent"
+    if HAS_ONNXRUNTIME:
+        peer = native("neap_bench_onnxruntime", "onnxruntime_runner_version", ctypes.c_char_p)().decode()
+    print(f"{info['cpu']}, {info['isa']}; ONNX Runtime {peer}, OpenCV {cv2.__version__}\n")
+    print("| Workload | Neap | Speed beside each peer | Time with the JIT off | Speed on 2 threads |\n" + "|---" * 5 + "|")
+    for name in chosen:
+        if name in WORKLOADS:
+            print(compare(WORKLOADS[name](), args.rounds), flush=True)
+    if "costs" in chosen:
+        sizes = [arena(1080, 1920), arena(4320, 1920), arena(1080, 3840)]
+        print("", "| Cost | Measured |", "|---|---|", *fixed_costs(args.rounds), *sizes, growth(), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,79 @@
+#include "runners.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+struct neap_runner {
+    neap_context *context;
+    neap_graph *graph;
+    neap_pipeline *pipeline;
+    neap_tensor *tensors[MOST_ARRAYS];
+    neap_spec specs[MOST_ARRAYS];
+    int inputs;
+    neap_error error;
+};
+
+static void check(const neap_runner *runner, neap_status status)
+{
+    if (status != NEAP_OK) {
+        (void)fprintf(stderr, "%s\n", runner->error.message);
+        exit(EXIT_FAILURE);
+    }
+}
+
+neap_runner *neap_runner_create(const bench_job *job)
+{
+    neap_runner *r = calloc(1, sizeof *r);
+    if (!r) {
+        abort();
+    }
+    neap_context_options options = {sizeof options, job->threads, job->isa,
+                                    job->jit ? NEAP_ON : NEAP_OFF, .ignore_environment = true};
+    check(r, neap_context_create(&options, &r->context, &r->error));
+    check(r, neap_graph_parse_yaml(r->context, job->graph, job->graph_bytes, NULL, &r->graph,
+                                   &r->error));
+    check(r, neap_pipeline_create(r->graph, NULL, &r->pipeline, &r->error));
+    r->inputs = job->inputs;
+    for (int i = 0; i < job->inputs + job->outputs; i++) {
+        r->specs[i] = job->arrays[i].spec;
+        check(r, neap_tensor_wrap(r->context, &r->specs[i], job->arrays[i].data, NULL,
+                                  &r->tensors[i], &r->error));
+    }
+    return r;
+}
+
+void neap_runner_repeat(neap_runner *runner, int64_t count)
+{
+    while (count-- > 0) {
+        check(runner, neap_pipeline_run(runner->pipeline, runner->tensors,
+                                        runner->tensors + runner->inputs, &runner->error));
+    }
+}
+
+void neap_runner_plan(neap_runner *runner, int64_t count)
+{
+    while (count-- > 0) {
+        neap_pipeline *pipeline;
+        check(runner, neap_pipeline_create(runner->graph, NULL, &pipeline, &runner->error));
+        check(runner, neap_pipeline_prepare(pipeline, runner->specs, NULL, &runner->error));
+        neap_pipeline_release(pipeline);
+    }
+}
+
+uint64_t neap_runner_arena_bytes(neap_runner *runner)
+{
+    neap_stats stats = {sizeof stats};
+    check(runner, neap_pipeline_stats(runner->pipeline, &stats, &runner->error));
+    return stats.arena_bytes;
+}
+
+void neap_runner_free(neap_runner *runner)
+{
+    for (int i = 0; i < MOST_ARRAYS; i++) {
+        neap_tensor_release(runner->tensors[i]);
+    }
+    neap_pipeline_release(runner->pipeline);
+    neap_graph_release(runner->graph);
+    neap_context_release(runner->context);
+    free(runner);
+}
