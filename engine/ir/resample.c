@@ -6,6 +6,9 @@
 /* With more channels than this, they fill vectors by themselves, and each axis goes alone. */
 #define MOST_CHANNELS 15
 
+/* Looking through a longer axis would hold up the check of the memory limit. */
+#define LONGEST_PATTERN (1 << 20)
+
 /* Element i of the result is element first + i / repeats * step. */
 typedef struct pattern {
     int64_t first, step, repeats;
@@ -18,7 +21,7 @@ static bool find_pattern(const np_resample_axis *axis, np_dim from, np_dim to, p
         return axis->filter == NP_RESAMPLE_KEEP;
     }
     const int64_t size = from.code, new_size = to.code;
-    if (new_size > INT32_MAX) { /* too long to look through before the memory limit is checked */
+    if (new_size > LONGEST_PATTERN) {
         return false;
     }
     found->first = np_resample_nearest(axis, size, new_size, 0);

@@ -28,9 +28,6 @@ static np_value *keys_of(np_builder *b, np_value *x, bool largest)
 
 np_value *np_top_k(np_builder *b, np_value *x, int axis, np_dim k, bool largest)
 {
-    if (np_dim_is(k, 1)) {
-        return np_arg_extreme(b, x, axis, largest, false);
-    }
     np_value *keys = np_around_axis(b, keys_of(b, x, largest), axis);
     np_shape chosen = keys->shape;
     np_shape result = x->shape;
@@ -38,9 +35,13 @@ np_value *np_top_k(np_builder *b, np_value *x, int axis, np_dim k, bool largest)
     return np_reshape(b, np_emit(b, NP_TOP_K, NEAP_I64, &chosen, &keys, 1, NULL, 0), &result);
 }
 
-/* Two reductions, which run on vectors, are faster than the primitive. */
+/* The primitive walks one line at a time. Across lines that interleave, two reductions are faster.
+ */
 np_value *np_arg_extreme(np_builder *b, np_value *x, int axis, bool largest, bool last)
 {
+    if (!last && np_dim_is(np_shape_span(b, &x->shape, axis + 1, x->shape.rank), 1)) {
+        return np_top_k(b, x, axis, np_dim_of(1), largest);
+    }
     np_value *keys = keys_of(b, x, largest);
     np_value *best = np_reduce(b, NP_REDUCE_MAX, keys, 1U << axis, true);
     neap_type type = np_index_type(b, x->shape.dims[axis]);

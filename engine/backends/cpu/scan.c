@@ -27,35 +27,36 @@ typedef struct scan_state {
     int64_t units, units_per_task;
 } scan_state;
 
-/* One column at a time keeps its sum in a register; several take the rows in memory order. */
-#define DEFINE_SCAN(name, type, sum_type)                                            \
-    static inline void name##_rows(const block *work, int64_t columns)               \
-    {                                                                                \
-        const block w = *work;                                                       \
-        sum_type sums[COLUMNS];                                                      \
-        for (int64_t c = 0; c < columns; c++) {                                      \
-            sums[c] = w.start ? ((const sum_type *)w.start)[c] : 0;                  \
-        }                                                                            \
-        for (int64_t row = 0, at = 0; row < w.rows; row++, at += w.step) {           \
-            for (int64_t c = 0; c < columns; c++) {                                  \
-                sum_type before = sums[c];                                           \
-                sums[c] += ((const type *)w.from)[at + c];                           \
-                if (w.to) {                                                          \
-                    ((type *)w.to)[at + c] = (type)(w.exclusive ? before : sums[c]); \
-                }                                                                    \
-            }                                                                        \
-        }                                                                            \
-        for (int64_t c = 0; c < columns && w.totals; c++) {                          \
-            ((sum_type *)w.totals)[c] = sums[c];                                     \
-        }                                                                            \
-    }                                                                                \
-    static void name(const block *work)                                              \
-    {                                                                                \
-        if (work->columns == 1) {                                                    \
-            name##_rows(work, 1);                                                    \
-        } else {                                                                     \
-            name##_rows(work, work->columns);                                        \
-        }                                                                            \
+/* One column keeps its sum in a register, and several take the rows in memory order. */
+#define DEFINE_SCAN(name, type, sum_type)                                                         \
+    static inline                                                                                 \
+        __attribute__((always_inline)) void name##_rows(block w, sum_type *sums, int64_t columns) \
+    {                                                                                             \
+        for (int64_t c = 0; c < columns; c++) {                                                   \
+            sums[c] = w.start ? ((const sum_type *)w.start)[c] : 0;                               \
+        }                                                                                         \
+        for (int64_t row = 0, at = 0; row < w.rows; row++, at += w.step) {                        \
+            for (int64_t c = 0; c < columns; c++) {                                               \
+                sum_type before = sums[c];                                                        \
+                sums[c] += ((const type *)w.from)[at + c];                                        \
+                if (w.to) {                                                                       \
+                    ((type *)w.to)[at + c] = (type)(w.exclusive ? before : sums[c]);              \
+                }                                                                                 \
+            }                                                                                     \
+        }                                                                                         \
+        for (int64_t c = 0; c < columns && w.totals; c++) {                                       \
+            ((sum_type *)w.totals)[c] = sums[c];                                                  \
+        }                                                                                         \
+    }                                                                                             \
+    static void name(const block *work)                                                           \
+    {                                                                                             \
+        if (work->columns == 1) {                                                                 \
+            sum_type sum;                                                                         \
+            name##_rows(*work, &sum, 1);                                                          \
+        } else {                                                                                  \
+            sum_type sums[COLUMNS];                                                               \
+            name##_rows(*work, sums, work->columns);                                              \
+        }                                                                                         \
     }
 
 DEFINE_SCAN(scan_f32, float, double)
