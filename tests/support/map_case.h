@@ -40,10 +40,6 @@ uint64_t random_element(uint64_t *seed, nk_storage storage);
 /* Runs the block one element at a time. Returns whether an index was out of range. */
 bool evaluate_case(const map_case *c, const np_cursor *cursors);
 
-/* Memory that touches a guard page at its start or its end. Each room, from 0 to NP_MAX_STREAMS, is
- * mapped once and used again. */
-char *guarded_memory(int room, size_t bytes, bool at_end);
-
 /* Runs `code` on random data beside guard pages, and fails unless all memory ends up as
  * evaluate_case() leaves it. */
 void check_case(const map_case *c, const np_map_code *code, uint64_t seed);

@@ -1,26 +1,9 @@
 /* Runs a map's code beside guard pages, and compares all of its memory with the reference's. */
-#define _DEFAULT_SOURCE
+#include "support/guard.h"
 #include "support/map_case.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-
-#define ROOM ((size_t)1 << 20)
-#define GUARD ((size_t)1 << 16)
-
-char *guarded_memory(int room, size_t bytes, bool at_end)
-{
-    static char *rooms[NP_MAX_STREAMS + 1];
-    if (!rooms[room]) {
-        char *pages = mmap(NULL, ROOM + 2 * GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        assert_true(pages != MAP_FAILED);
-        rooms[room] = pages + GUARD;
-        assert_int_equal(mprotect(rooms[room], ROOM, PROT_READ | PROT_WRITE), 0);
-    }
-    assert_true(bytes <= ROOM);
-    return rooms[room] + (at_end ? ROOM - bytes : 0);
-}
 
 typedef struct buffer {
     char *tested, *expected;
