@@ -69,9 +69,7 @@ static np_value *float_key(np_builder *b, np_value *x)
 /* An i32 for each value, which is the value itself where that fits. */
 static np_value *key_of(np_builder *b, np_value *x)
 {
-    if (neap_type_is_float(x->type)) {
-        x = float_key(b, np_working_float(b, x));
-    }
+    x = neap_type_is_float(x->type) ? float_key(b, np_working_float(b, x)) : np_cast(b, x, x->type);
     np_value *low = np_cast(b, x, NEAP_I32);
     if (x->type != NEAP_I64) {
         return low;
