@@ -1,5 +1,5 @@
 /* Each function is one long chain of dependent instructions. Interleaving the chains of two vectors
- * saves about a quarter of the time, and GCC does that only when asked. */
+ * saves up to a fifth of the time, and GCC does that only when asked. */
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC optimize("schedule-insns", "sched-pressure", "fp-contract=off")
 #endif
