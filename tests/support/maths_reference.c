@@ -33,21 +33,21 @@ NK_ALL_MATHS(DEFINE)
 const maths_reference maths_references[] = {NK_ALL_MATHS(ENTRY)};
 const int maths_reference_count = sizeof maths_references / sizeof *maths_references;
 
-#define DEFINE_ERROR(name, narrow, wide, suffix, LIMITS)                                 \
-    double name(narrow got, wide exact)                                                  \
-    {                                                                                    \
-        if (isnan(got) || isnan(exact)) {                                                \
-            return isnan(got) && isnan(exact) ? 0 : INFINITY;                            \
-        }                                                                                \
-        if (!signbit(got) != !signbit(exact)) {                                          \
-            return INFINITY;                                                             \
-        }                                                                                \
-        wide past_largest = ldexp##suffix(1, LIMITS##_MAX_EXP);                          \
-        wide size = fmin##suffix(fabs##suffix(exact), past_largest);                     \
-        wide gap = fabs##suffix(fmin##suffix(fabs##suffix(got), past_largest) - size);   \
-        int exponent =                                                                   \
-            ilogb##suffix(fmax##suffix(fmin##suffix(size, LIMITS##_MAX), LIMITS##_MIN)); \
-        return (double)ldexp##suffix(gap, LIMITS##_MANT_DIG - 1 - exponent);             \
+#define DEFINE_ERROR(name, narrow, wide, suffix, LIMITS)                                     \
+    double name(narrow got, wide exact)                                                      \
+    {                                                                                        \
+        if (isnan(got) || isnan(exact)) {                                                    \
+            return isnan(got) && isnan(exact) ? 0 : INFINITY;                                \
+        }                                                                                    \
+        if (!signbit(got) != !signbit(exact)) {                                              \
+            return INFINITY;                                                                 \
+        }                                                                                    \
+        wide past_largest = ldexp##suffix(1, LIMITS##_MAX_EXP);                              \
+        wide size = fmin##suffix(fabs##suffix(exact), past_largest);                         \
+        wide gap = fabs##suffix(fmin##suffix(fabs##suffix((wide)got), past_largest) - size); \
+        int exponent =                                                                       \
+            ilogb##suffix(fmax##suffix(fmin##suffix(size, LIMITS##_MAX), LIMITS##_MIN));     \
+        return (double)ldexp##suffix(gap, LIMITS##_MANT_DIG - 1 - exponent);                 \
     }
 DEFINE_ERROR(f32_error, float, double, , FLT)
 DEFINE_ERROR(f64_error, double, long double, l, DBL)
