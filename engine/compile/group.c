@@ -216,7 +216,10 @@ static void compile_span(const np_backend *backend, np_sink *sink, const span *s
     }
     np_group group = {kind,    s->stages + s->first, (int)(s->end - s->first),
                       s->rows, c.inner.items,        (int)c.inner.count};
+    const neap_site *outer = sink->trap->site;
+    sink->trap->site = &sink->origin->site;
     backend->compile(sink, &group);
+    sink->trap->site = outer;
 }
 
 static void note_variation(void *user, np_buffer *buffer, bool writes)
