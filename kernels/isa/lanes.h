@@ -1,4 +1,4 @@
-/* Small helpers of the stencil and reduction kernels. */
+/* Small helpers of the stencil, reduction and contraction kernels. */
 #ifndef NK_ISA_LANES_H
 #define NK_ISA_LANES_H
 

@@ -63,8 +63,7 @@ static void size_tasks(np_sweep_state *state, int64_t rows, int64_t columns, dou
     /* Fewer rows than a tile cost about as much as a whole one, in waiting for the weights. */
     int64_t wanted = np_most(NK_TILE_ROWS, np_least(rows, WANTED_ROWS));
     int64_t unit = state->panel_columns * (rows == 1 ? 4 : 1);
-    int64_t blocks = np_ceil_div(columns, np_most(unit, elements / wanted / unit * unit));
-    state->columns_per_task = np_round_up(np_ceil_div(columns, blocks), unit);
+    state->columns_per_task = np_most(1, elements / wanted / unit) * unit;
     state->column_blocks = np_ceil_div(state->sweep.columns, state->columns_per_task);
 
     columns = np_least(columns, state->columns_per_task);

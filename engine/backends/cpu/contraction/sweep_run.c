@@ -49,7 +49,7 @@ static void list_pairs(const np_pair_nest *nest, int64_t first, int64_t count, n
         nk_pair at = nest->first, step = nest->steps[0];
         int64_t rest = first + done;
         int64_t line = np_least(count - done, nest->counts[0] - rest % nest->counts[0]);
-        for (int i = 0; rest > 0; i++) {
+        for (int i = 0; i < nest->depth && rest > 0; i++) {
             int64_t position = rest % nest->counts[i];
             rest /= nest->counts[i];
             at.source += position * nest->steps[i].source;
