@@ -1,36 +1,5 @@
 #include "ops/indexing.h"
-
-typedef enum range_rule { RANGE_ERROR, RANGE_CLAMP, RANGE_WRAP } range_rule;
-
-static np_value *integer_indices(np_builder *b, np_call *call)
-{
-    np_value *indices = np_operand(call, "indices");
-    if (!np_type_is_integer(indices->type)) {
-        np_fail(b, NEAP_ERROR_TYPE, "indices must hold integers, but is %s",
-                np_value_text(b, indices));
-    }
-    return indices;
-}
-
-/* Indices as positions from 0 along an axis of this size. */
-static np_value *in_range(np_builder *b, np_call *call, np_value *indices, np_dim size)
-{
-    if (np_dim_is(size, 0) &&
-        np_dim_surely_less(b, np_dim_of(0), np_shape_count(b, &indices->shape))) {
-        np_fail(b, NEAP_ERROR_RANGE, "every index is out of range for an axis of size 0");
-    }
-    range_rule rule = (range_rule)np_choice(call, "out_of_range");
-    if (rule != RANGE_ERROR) {
-        bool wide = indices->type == NEAP_I64 || indices->type == NEAP_U32;
-        neap_type type = wide ? NEAP_I64 : np_index_type(b, size);
-        np_value *count = np_size_as(b, size, type);
-        indices = np_cast(b, indices, type);
-        indices = rule == RANGE_WRAP ? np_binary(b, NK_REM, indices, count)
-                                     : np_clamp(b, indices, np_unary(b, NK_NEG, count),
-                                                np_sub(b, count, np_integer(b, 1)));
-    }
-    return np_check_index(b, indices, size);
-}
+#include "ops/positions.h"
 
 /* sum + position * stride. `sum` may be NULL. */
 static np_value *advance(np_builder *b, np_value *sum, np_value *position, np_dim stride,
@@ -128,7 +97,7 @@ static int64_t even_step(np_builder *b, const np_dim *positions, int64_t count)
 static void lower_gather(np_builder *b, np_call *call)
 {
     np_value *x = np_operand(call, "x");
-    np_value *indices = integer_indices(b, call);
+    np_value *indices = np_indices_operand(b, call);
     int axis = np_axis(call, "axis", x->shape.rank);
     np_dim count = np_shape_count(b, &indices->shape);
     const np_dim *positions = constant_positions(b, indices, x->shape.dims[axis]);
@@ -139,32 +108,17 @@ static void lower_gather(np_builder *b, np_call *call)
     } else if (positions && count.code <= NP_MAX_CONTENTS) {
         np_yield(call, np_take(b, x, axis, np_sizes(b, &indices->shape, positions)));
     } else {
-        np_yield(call, np_take(b, x, axis, in_range(b, call, indices, x->shape.dims[axis])));
+        np_yield(call,
+                 np_take(b, x, axis, np_indices_within(b, call, indices, x->shape.dims[axis])));
     }
 }
 
 static void lower_gather_elements(np_builder *b, np_call *call)
 {
     np_value *x = np_operand(call, "x");
-    np_value *indices = integer_indices(b, call);
-    int rank = x->shape.rank;
-    int chosen = np_axis(call, "axis", rank);
-    np_expect_rank(b, indices, "indices", rank, rank);
-    neap_type type = np_index_type(b, np_shape_count(b, &x->shape));
-    np_dim strides[NEAP_MAX_RANK];
-    np_shape_strides(b, &x->shape, strides);
-    np_value *positions = NULL;
-    for (int axis = 0; axis < rank; axis++) {
-        np_dim size = x->shape.dims[axis];
-        if (axis != chosen && np_dim_surely_less(b, size, indices->shape.dims[axis])) {
-            np_fail(b, NEAP_ERROR_SHAPE, "on axis %d, the indices %s are larger than x, %s", axis,
-                    np_value_text(b, indices), np_value_text(b, x));
-        }
-        np_value *position = axis == chosen ? in_range(b, call, indices, size)
-                                            : np_coordinate(b, type, &indices->shape, axis);
-        positions = advance(b, positions, position, strides[axis], type);
-    }
-    np_yield(call, np_gather(b, x, positions));
+    np_value *indices = np_indices_operand(b, call);
+    int axis = np_axis(call, "axis", x->shape.rank);
+    np_yield(call, np_gather(b, x, np_element_positions(b, call, x, indices, axis, 0)));
 }
 
 static int shared_batch_axes(np_builder *b, np_call *call, const np_value *x,
@@ -187,22 +141,11 @@ static int shared_batch_axes(np_builder *b, np_call *call, const np_value *x,
 static void lower_gather_nd(np_builder *b, np_call *call)
 {
     np_value *x = np_operand(call, "x");
-    np_value *indices = integer_indices(b, call);
+    np_value *indices = np_indices_operand(b, call);
     int first = shared_batch_axes(b, call, x, indices);
     int last = indices->shape.rank - 1;
-    int64_t depth = np_dim_fixed(b, indices->shape.dims[last]);
-    if (depth < 1 || depth > x->shape.rank - first) {
-        np_fail(b, NEAP_ERROR_SHAPE, "the last axis of the indices %s must have size 1 to %d",
-                np_value_text(b, indices), x->shape.rank - first);
-    }
-    int end = first + (int)depth;
-    neap_type type = np_index_type(b, np_shape_count(b, &x->shape));
-    np_value *picks = NULL;
-    for (int axis = first; axis < end; axis++) {
-        np_value *index = np_pick(b, indices, last, np_dim_of(axis - first));
-        picks = advance(b, picks, in_range(b, call, index, x->shape.dims[axis]),
-                        np_shape_span(b, &x->shape, axis + 1, end), type);
-    }
+    int end = 0;
+    np_value *picks = np_block_positions(b, call, x, indices, first, &end);
     np_shape columns = {3,
                         {np_shape_span(b, &indices->shape, 0, first),
                          np_shape_span(b, &indices->shape, first, last), np_dim_of(1)}};
@@ -214,24 +157,21 @@ static void lower_gather_nd(np_builder *b, np_call *call)
 
 #define SOURCE NP_OPERAND("x", "The values to read from.")
 #define AXIS NP_INT("axis", "0", "The axis that the indices are for.")
-#define OUT_OF_RANGE                                       \
-    NP_CHOICE("out_of_range", "error|clamp|wrap", "error", \
-              "What an index past either end does. Negative ones count from the end.")
 
 static const np_op ops[] = {
     {{"gather", "Takes whole slices along an axis, as NumPy's take does."},
      lower_gather,
      NP_PARAMETERS(SOURCE, NP_OPERAND("indices", "Integers, whose axes replace that axis."), AXIS,
-                   OUT_OF_RANGE)},
+                   NP_OUT_OF_RANGE)},
     {{"gather_elements", "Takes one element for each index, as NumPy's take_along_axis does."},
      lower_gather_elements,
      NP_PARAMETERS(SOURCE, NP_OPERAND("indices", "Integers of x's rank, in the result's shape."),
-                   AXIS, OUT_OF_RANGE)},
+                   AXIS, NP_OUT_OF_RANGE)},
     {{"gather_nd", "Takes elements or slices at coordinates."},
      lower_gather_nd,
      NP_PARAMETERS(SOURCE, NP_OPERAND("indices", "Integers, with coordinates in the last axis."),
                    NP_INT("batch_dims", "0", "How many leading axes x and the indices share."),
-                   OUT_OF_RANGE)},
+                   NP_OUT_OF_RANGE)},
 };
 
 NP_DEFINE_OPS(gather, ops);
