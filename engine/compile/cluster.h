@@ -5,6 +5,7 @@
 #define NP_COMPILE_CLUSTER_H
 
 #include "compile/affine.h"
+#include "runtime/backend.h"
 
 /* One use of a value in a cluster: the element that each point of the domain needs. */
 typedef struct np_site {
@@ -46,7 +47,7 @@ static inline bool np_same_for_channels(const np_cluster *cluster, const np_affi
     return cluster->channels == 1 || at->strides[cluster->domain.rank - 1] == 0;
 }
 
-/* nest.c: the finished cluster's loops and program, in `region`. */
-np_loop_nest *np_cluster_nest(const np_cluster *cluster, np_region *region, np_region *scratch);
+/* nest.c: the finished cluster's loops and program, in the sink's `work` region. */
+np_loop_nest *np_cluster_nest(const np_cluster *cluster, const np_sink *sink, np_region *scratch);
 
 #endif

@@ -55,8 +55,8 @@ static int by_id(const void *x, const void *y)
 
 static void reach(np_builder *b, np_value *value)
 {
-    if (!value->replacement) {
-        value->replacement = value;
+    if (!value->copy) {
+        value->copy = value;
         NP_PUSH(b->region, &b->values, value);
     }
 }
@@ -85,16 +85,16 @@ static void copy_dependencies(np_planner *planner, np_module *module, np_value *
         copy->id = id;
         copy->operands = NP_NEW(b->region, np_value *, copy->operand_count);
         for (int i = 0; i < copy->operand_count; i++) {
-            copy->operands[i] = originals[id]->operands[i]->replacement;
+            copy->operands[i] = originals[id]->operands[i]->copy;
         }
-        b->values.items[id] = originals[id]->replacement = copy;
+        b->values.items[id] = originals[id]->copy = copy;
     }
     module->outputs = NP_NEW(b->region, np_value *, module->output_count);
     for (size_t i = 0; i < module->output_count; i++) {
-        module->outputs[i] = wanted[i]->replacement;
+        module->outputs[i] = wanted[i]->copy;
     }
     for (size_t id = 0; id < count; id++) {
-        originals[id]->replacement = NULL;
+        originals[id]->copy = NULL;
     }
 }
 

@@ -118,6 +118,7 @@ static void offer_to_newest(np_fuser *f, const np_value *value)
     if (newest && newest->sequence == f->stages.count && f->fusion != NEAP_FUSION_OFF &&
         newest->sequence > f->demands[value->id].first_reader &&
         is_output(newest->stores.items[0].buffer) &&
+        np_domain_count(&newest->domain) == np_value_count(value) &&
         np_shape_same(&newest->stores.items[0].site->value->shape, &value->shape) &&
         is_affordable(f, value, newest)) {
         np_affine dense = np_affine_dense(&newest->domain);
@@ -138,6 +139,29 @@ static np_cluster *earliest_cluster(const np_demand *demand, bool *is_only)
     return earliest;
 }
 
+/* A cluster that visits each pixel of the value can store it whole once it has a channel axis. */
+static void widen_to_channels(np_fuser *f, const np_value *value, np_cluster *cluster)
+{
+    int64_t width = value->shape.rank ? value->shape.dims[value->shape.rank - 1].code : 1;
+    np_domain wider = cluster->domain;
+    if (width < 2 || width > NP_MAX_CHANNELS || wider.rank == NP_MAX_LOOPS ||
+        cluster->channels > 1 || np_domain_count(&wider) * width != np_value_count(value) ||
+        (cluster->streams + NP_MAX_CHANNELS) * width > NP_MAX_STREAMS) {
+        return;
+    }
+    wider.extents[wider.rank++] = width;
+    np_affine dense = np_affine_dense(&wider);
+    for (const np_site *site = f->demands[value->id].sites; site; site = site->next) {
+        if (site->cluster == cluster &&
+            memcmp(site->at.strides, dense.strides, cluster->domain.rank * sizeof(int64_t)) == 0) {
+            cluster->domain = wider;
+            cluster->channels = (int)width;
+            np_site_add(f, cluster, value, &dense);
+            return;
+        }
+    }
+}
+
 /* Stores the value from the cluster that needs it first, if that computes all of it anyway. */
 static bool store_from_reader(np_fuser *f, const np_value *value)
 {
@@ -147,6 +171,7 @@ static bool store_from_reader(np_fuser *f, const np_value *value)
     if (!home || home->sequence <= demand->first_reader || !is_affordable(f, value, home)) {
         return false;
     }
+    widen_to_channels(f, value, home);
     np_site *whole = NULL;
     for (np_site *site = demand->sites; site; site = site->next) {
         whole = site->cluster == home && covers_in_order(site) ? site : whole;
@@ -338,7 +363,7 @@ np_stage_list np_fuse(np_module *module, const np_backend *backend, neap_fusion 
     *scratch = (np_region){.heap = b->region->heap, .trap = b->trap};
     np_region_defer(b->region, free_region, scratch);
     for (size_t i = 0; i < f.clusters.count; i++) {
-        f.clusters.items[i]->stage->nest = np_cluster_nest(f.clusters.items[i], b->region, scratch);
+        f.clusters.items[i]->stage->nest = np_cluster_nest(f.clusters.items[i], sink, scratch);
         np_region_reset(scratch);
     }
     for (size_t i = 0, last = f.stages.count - 1; i < f.stages.count / 2; i++) {

@@ -191,9 +191,10 @@ static void collapse_loops(np_loop_nest *nest)
     nest->depth = depth;
 }
 
-np_loop_nest *np_cluster_nest(const np_cluster *cluster, np_region *region, np_region *scratch)
+np_loop_nest *np_cluster_nest(const np_cluster *cluster, const np_sink *sink, np_region *scratch)
 {
-    emitter e = {cluster, {.region = scratch}, 1, cluster->domain};
+    np_region *region = sink->work;
+    emitter e = {cluster, {scratch, sink->context->info.flush_denormals}, 1, cluster->domain};
     if (must_unroll(cluster)) {
         e.channels = cluster->channels;
         e.loops.rank--;

@@ -10,6 +10,7 @@ typedef struct np_module {
     np_builder builder;
     np_value **outputs;
     size_t output_count;
+    bool changed; /* by a pass, so that it may have dead code */
 } np_module;
 
 typedef struct np_planner {

@@ -66,7 +66,7 @@ static neap_port *create_port(neap_graph *graph, const char *name, neap_site sit
 
 static np_dim declare_size(np_builder *b, const np_node *input, int axis, neap_dimension *size)
 {
-    static const np_dim_bounds any_size = {0, INT64_C(1) << 56};
+    static const np_dim_bounds any_size = {0, NP_MOST_ELEMENTS};
     neap_graph *graph = input->graph;
     if (!size->name) {
         if (size->size < NEAP_ANY_SIZE || size->size > any_size.high) {

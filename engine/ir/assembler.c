@@ -138,6 +138,23 @@ static bool stays_in_range(nk_opcode opcode, neap_type type)
            (type == NEAP_F16 && (opcode == NK_NEG || opcode == NK_ABS));
 }
 
+/* Per-channel constants such as [1, -1, 1] leave many operations with nothing to do. */
+static int unchanged_operand(const np_assembler *a, nk_opcode opcode, const int *operands)
+{
+    enum { F32_ONE = 0x3f800000 };
+    if (opcode == NK_SELECT && operands[1] == operands[2]) {
+        return operands[1];
+    }
+    for (int i = 0; opcode == NK_MUL && !a->flushes_denormals && i < 2; i++) {
+        const np_instruction *factor = &a->instructions.items[operands[i]];
+        if (factor->opcode == NK_CONSTANT && factor->lane == NK_LANE_F32 &&
+            factor->immediate == F32_ONE) {
+            return operands[1 - i];
+        }
+    }
+    return -1;
+}
+
 int np_assemble_map(np_assembler *a, const np_value *map, const int *operands)
 {
     const np_map_details *details = map->details;
@@ -149,6 +166,10 @@ int np_assemble_map(np_assembler *a, const np_value *map, const int *operands)
     /* True is the mask -1, so masks order the other way round. */
     if (from == NEAP_BOOL && (opcode == NK_LT || opcode == NK_LE)) {
         return binary(a, opcode, NK_LANE_I32, operands[1], operands[0]);
+    }
+    int same = unchanged_operand(a, opcode, operands);
+    if (same >= 0) {
+        return same;
     }
     np_instruction made = {opcode, lane_of(map->type), .immediate = details->bound.code};
     memcpy(made.operands, operands, map->operand_count * sizeof *operands);

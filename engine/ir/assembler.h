@@ -8,6 +8,7 @@
  * equal one where there is one. */
 typedef struct np_assembler {
     np_region *region;
+    bool flushes_denormals; /* so multiplying by 1 is not for nothing */
     const np_origin *origin;
     NP_LIST(np_instruction) instructions;
     NP_LIST(np_stream) streams;

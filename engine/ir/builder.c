@@ -45,7 +45,7 @@ static void check_size(np_builder *b, const np_shape *shape)
                     np_shape_text(b, shape));
         }
         if (np_dim_is_number(size) &&
-            (!NP_MUL_FITS(count, np_most(size.code, 1), &count) || count > INT64_C(1) << 56)) {
+            (!NP_MUL_FITS(count, np_most(size.code, 1), &count) || count > NP_MOST_ELEMENTS)) {
             np_fail(b, NEAP_ERROR_LIMIT, "the shape %s passes the limit of 2^56 elements",
                     np_shape_text(b, shape));
         }

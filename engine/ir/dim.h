@@ -12,6 +12,8 @@ typedef struct np_builder np_builder;
 /* Numbers lie within +-NP_DIM_LIMIT. The codes above it index the builder's expressions. */
 #define NP_DIM_LIMIT (INT64_C(1) << 62)
 
+#define NP_MOST_ELEMENTS (INT64_C(1) << 56)
+
 typedef struct np_dim {
     int64_t code;
 } np_dim;

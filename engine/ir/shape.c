@@ -69,11 +69,12 @@ np_shape np_shape_broadcast(np_builder *b, const np_shape *x, const np_shape *y)
             np_fail(b, NEAP_ERROR_SHAPE, "the shapes %s and %s do not broadcast",
                     np_shape_text(b, x), np_shape_text(b, y));
         }
-        /* Beside a number, a symbol must be that number or 1. Of two symbols, either may be 1. */
+        /* Beside a number, a symbol must be that number or 1. Of two symbols, either may be 1,
+         * so only the plan knows the result. */
         if (np_dim_is(*size, 1) || np_dim_is_number(other)) {
             *size = other;
         } else if (!np_dim_is_number(*size)) {
-            np_defer(b);
+            *size = np_dim_symbol(b, NULL, (np_dim_bounds){0, NP_MOST_ELEMENTS});
         }
     }
     return result;

@@ -94,6 +94,7 @@ typedef struct np_value {
 
     /* For the pass in progress. */
     struct np_value *replacement;
+    struct np_value *copy; /* NULL outside an evaluation */
     size_t uses;
 } np_value;
 

@@ -9,14 +9,22 @@ NK_INLINE nk_f32 load(const void *tap, int64_t at, int lanes)
     return nk_load_lanes((const float *)tap + at, lanes);
 }
 
-NK_INLINE nk_f32 term(nk_pass pass, const void *const *taps, int middle, int k, int64_t at,
-                      int lanes)
+typedef struct tap_pair {
+    const float *mirror, *tap;
+} tap_pair;
+
+NK_INLINE tap_pair pair_at(const void *const *taps, int mirror, int tap, int64_t at)
 {
-    nk_f32 tap = load(taps[k], at, lanes);
+    return (tap_pair){(const float *)taps[mirror] + at, (const float *)taps[tap] + at};
+}
+
+NK_INLINE nk_f32 term(nk_pass pass, tap_pair pair, int at, int lanes)
+{
+    nk_f32 tap = nk_load_lanes(pair.tap + at, lanes);
     if (pass != NK_PASS_EVEN && pass != NK_PASS_ODD) {
         return tap;
     }
-    nk_f32 mirror = load(taps[2 * middle - k], at, lanes);
+    nk_f32 mirror = nk_load_lanes(pair.mirror + at, lanes);
     return pass == NK_PASS_EVEN ? nk_f32_add(tap, mirror) : nk_f32_sub(tap, mirror);
 }
 
@@ -25,18 +33,22 @@ NK_INLINE void pass_block(nk_pass pass, float *out, const void *const *taps, con
 {
     int middle = count / 2;
     int k = pass == NK_PASS_EVEN ? middle : pass == NK_PASS_ODD ? middle + 1 : 0;
+    bool mirrors = pass == NK_PASS_EVEN || pass == NK_PASS_ODD;
+    tap_pair pair = pair_at(taps, mirrors ? 2 * middle - k : k, k, at);
     nk_f32 sums[UNROLL];
 #pragma GCC unroll 8
     for (int v = 0; v < vectors; v++) {
-        sums[v] = term(pass == NK_PASS_ODD ? pass : NK_PASS_WEIGHTED, taps, middle, k,
-                       at + v * NK_LANES, lanes);
+        sums[v] = term(pass == NK_PASS_ODD ? pass : NK_PASS_WEIGHTED, pair, v * NK_LANES, lanes);
         sums[v] = pass < NK_PASS_MIN ? nk_f32_mul(sums[v], nk_f32_splat(weights[k])) : sums[v];
     }
-    while (++k < count) {
+    /* GCC would otherwise take the inner loop's count for this one. */
+#pragma GCC unroll 1
+    for (k++; k < count; k++) {
         nk_f32 weight = nk_f32_splat(pass < NK_PASS_MIN ? weights[k] : 0);
+        pair = pair_at(taps, mirrors ? 2 * middle - k : k, k, at);
 #pragma GCC unroll 8
         for (int v = 0; v < vectors; v++) {
-            nk_f32 next = term(pass, taps, middle, k, at + v * NK_LANES, lanes);
+            nk_f32 next = term(pass, pair, v * NK_LANES, lanes);
             sums[v] = pass == NK_PASS_MIN   ? nk_f32_min(sums[v], next)
                       : pass == NK_PASS_MAX ? nk_f32_max(sums[v], next)
                                             : nk_f32_fma(weight, next, sums[v]);

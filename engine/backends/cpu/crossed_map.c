@@ -23,7 +23,7 @@ typedef struct crossed_step {
     int64_t tiles_down, tiles_across, tiles;
 } crossed_step;
 
-static void run_tile(const crossed_step *step, const np_task *task, int64_t tile, bool warm)
+static void run_tile(const crossed_step *step, const np_task *task, int64_t tile)
 {
     const np_map *map = step->map;
     int last = map->depth - 1;
@@ -58,7 +58,7 @@ static void run_tile(const crossed_step *step, const np_task *task, int64_t tile
     if (!step->only_copies) {
         call.scratch = task->scratch;
         call.fault = task->fault;
-        call.warm = warm;
+
         map->code.run(&map->code, &call);
     }
 }
@@ -68,7 +68,7 @@ static void run_crossed(const void *state, const np_task *task)
     const crossed_step *step = state;
     int64_t first = task->index * TILES_PER_TASK;
     for (int64_t tile = first; tile < np_least(first + TILES_PER_TASK, step->tiles); tile++) {
-        run_tile(step, task, tile, tile > first);
+        run_tile(step, task, tile);
     }
 }
 

@@ -68,7 +68,7 @@ np_map *np_map_create(np_sink *sink, const np_loop_nest *nest, np_step *step)
     }
     np_map_hints hints = {nest->extents[nest->depth - 1], map->iterations};
     np_interpret(sink, program, hints, &map->code);
-    if (np_jit_supports(sink->context, program)) {
+    if (np_jit_supports(sink->context, program) && np_jit_helps(sink->context, hints)) {
         step->could_use_jit = true;
         if (sink->jit) {
             np_jit_add(sink, program, hints, &map->code);
@@ -80,12 +80,12 @@ np_map *np_map_create(np_sink *sink, const np_loop_nest *nest, np_step *step)
 }
 
 void np_map_run(const np_map *map, const int64_t *bases, int64_t first, int64_t end, char *scratch,
-                bool warm, np_fault *fault)
+                np_fault *fault)
 {
     int last = map->depth - 1;
     int64_t columns = map->extents[last];
     np_map_call call;
-    for (; first < end; warm = true) {
+    while (first < end) {
         int64_t point[NP_MAX_LOOPS];
         int64_t rest = first;
         for (int loop = last; loop >= 0; loop--) {
@@ -109,7 +109,7 @@ void np_map_run(const np_map *map, const int64_t *bases, int64_t first, int64_t 
         first += call.rows * call.columns;
         call.scratch = scratch;
         call.fault = fault;
-        call.warm = warm;
+
         map->code.run(&map->code, &call);
     }
 }
@@ -129,7 +129,7 @@ static void run_map(const void *state, const np_task *task)
     }
     int64_t first = task->index * step->per_task;
     np_map_run(map, bases, first, np_least(first + step->per_task, map->iterations), task->scratch,
-               task->continues, task->fault);
+               task->fault);
 }
 
 /* Streams share a tag with the first written one that walks the same bytes. */

@@ -29,10 +29,9 @@ static inline int64_t np_map_base(const np_map_stream *stream, const np_task *ta
     return stream->offset + (stream->slot < 0 ? 0 : (int64_t)(intptr_t)task->slots[stream->slot]);
 }
 
-/* Runs the iterations from `first` up to `end`, from one base per stream. `warm` is as in
- * np_map_call. */
+/* Runs the iterations from `first` up to `end`, from one base per stream. */
 void np_map_run(const np_map *map, const int64_t *bases, int64_t first, int64_t end, char *scratch,
-                bool warm, np_fault *fault);
+                np_fault *fault);
 
 /* Each adds one step. The second is for a nest with an np_nest_crossed_loop(). */
 void np_compile_map(np_sink *sink, const np_loop_nest *nest);

@@ -19,9 +19,6 @@ typedef struct np_map_call {
     int64_t rows, columns;
     char *scratch; /* aligned to NP_ALIGNMENT */
     np_fault *fault;
-
-    /* Set when `scratch` is as the last call of this code left it, within one run of one step. */
-    bool warm;
     np_cursor streams[NP_MAX_STREAMS];
 } np_map_call;
 
@@ -42,6 +39,9 @@ void np_interpret(np_sink *sink, const np_program *program, np_map_hints hints, 
 
 /* Whether code can be generated for this program on the context's instruction set. */
 bool np_jit_supports(const neap_context *context, const np_program *program);
+
+/* False where the interpreter is the faster of the two. */
+bool np_jit_helps(const neap_context *context, np_map_hints hints);
 
 /* Replaces `code`, made by np_interpret(), with generated code once np_jit_finish() has succeeded.
  * `code` must stay where it is, and its scratch_bytes may grow at once. Where the hints say that

@@ -41,7 +41,7 @@ static np_rows rows_of(const row_source *source, const np_task *task)
     return (np_rows){base + source->place.offset, source->pitch, source->mask};
 }
 
-static void run_map_rows(const member *m, const np_task *task, int64_t y, int64_t end, bool warm)
+static void run_map_rows(const member *m, const np_task *task, int64_t y, int64_t end)
 {
     int64_t bases[NP_MAX_STREAMS];
     for (int i = 0; i < m->map->stream_count; i++) {
@@ -55,12 +55,12 @@ static void run_map_rows(const member *m, const np_task *task, int64_t y, int64_
         bases[i] =
             (int64_t)(intptr_t)np_row(&ring, y) - y * source->row_bytes + m->map->streams[i].offset;
     }
-    np_map_run(m->map, bases, y * m->per_row, end * m->per_row, task->scratch + m->scratch, warm,
+    np_map_run(m->map, bases, y * m->per_row, end * m->per_row, task->scratch + m->scratch,
                task->fault);
 }
 
 static void run_member(const rows_step *step, const member *m, const np_task *task, int64_t y,
-                       int64_t end, bool warm)
+                       int64_t end)
 {
     char *scratch = task->scratch + m->scratch;
     if (m->kind == NP_STENCIL) {
@@ -70,9 +70,9 @@ static void run_member(const rows_step *step, const member *m, const np_task *ta
                        (int)(end - y), scratch);
         return;
     }
-    for (int64_t count = step->padded ? 1 : end - y; y < end; y += count, warm = true) {
+    for (int64_t count = step->padded ? 1 : end - y; y < end; y += count) {
         if (m->kind == NP_MAP) {
-            run_map_rows(m, task, y, y + count, warm);
+            run_map_rows(m, task, y, y + count);
             continue;
         }
         np_rows source = rows_of(&m->sources[0], task);
@@ -87,15 +87,14 @@ static void run_rows(const void *state, const np_task *task)
     const rows_step *step = state;
     int64_t first = task->index * step->rows_per_task;
     int64_t end = np_least(first + step->rows_per_task, step->rows);
-    uint64_t warm = task->continues ? UINT64_MAX : 0;
+
     for (int64_t y = task->continues ? first : first - step->warm_up; y < end; y += step->chunk) {
         for (int i = 0; i < step->member_count; i++) {
             const member *m = &step->members[i];
             int64_t from = np_most(y + m->lead, np_most(first - m->lead, 0));
             int64_t to = np_least(y + m->lead + step->chunk, step->rows);
             if (from < to) {
-                run_member(step, m, task, from, to, warm >> i & 1);
-                warm |= UINT64_C(1) << i;
+                run_member(step, m, task, from, to);
             }
         }
     }

@@ -77,5 +77,6 @@ void np_fold_constants(np_planner *planner, np_module *module)
     }
     if (f.values.count) {
         np_evaluate(planner, f.values.items, f.values.count);
+        module->changed = true;
     }
 }

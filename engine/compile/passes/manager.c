@@ -6,7 +6,6 @@ static void remove_dead_code(np_module *module)
     size_t count = module->builder.values.count;
     for (size_t id = 0; id < count; id++) {
         values[id]->uses = 0;
-        values[id]->replacement = NULL;
     }
     for (size_t i = 0; i < module->output_count; i++) {
         module->outputs[i]->uses++;
@@ -24,6 +23,7 @@ static void remove_dead_code(np_module *module)
         }
     }
     module->builder.values.count = kept;
+    module->changed = false;
 }
 
 void np_rewrite(np_module *module, np_value *(*rule)(np_builder *b, np_value *value, void *user),
@@ -42,10 +42,12 @@ void np_rewrite(np_module *module, np_value *(*rule)(np_builder *b, np_value *va
         NP_PUSH(b->region, &b->values, value);
         b->origin = value->origin;
         value->replacement = rule(b, value, user);
+        module->changed = module->changed || value->replacement != value;
     }
     for (size_t i = 0; i < module->output_count; i++) {
         module->outputs[i] = module->outputs[i]->replacement;
     }
+    module->changed = module->changed || b->values.count != count;
 }
 
 static void dump(const np_recipe *recipe, np_module *module, const char *pass)
@@ -78,7 +80,9 @@ void np_run_passes(np_planner *planner, np_module *module)
         if (passes[i].run) {
             passes[i].run(planner, module);
         }
-        remove_dead_code(module);
+        if (module->changed || !passes[i].run) {
+            remove_dead_code(module);
+        }
         dump(recipe, module, passes[i].name);
     }
 }

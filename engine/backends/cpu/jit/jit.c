@@ -74,17 +74,25 @@ void np_jit_add_lanes(np_sink *sink, const np_program *program, np_map_hints hin
                              last_origin(sink, program)});
 }
 
-void np_jit_add(np_sink *sink, const np_program *program, np_map_hints hints, np_map_code *code)
+static int lanes_of(const neap_context *context)
 {
 #ifdef NEAP_EMULATE_AVX512
-    int lanes = 8;
+    (void)context;
+    return 8;
 #else
-    int lanes = sink->context->isa == NK_ISA_AVX512 ? 16 : 8;
+    return context->isa == NK_ISA_AVX512 ? 16 : 8;
 #endif
-    bool mostly_tails = hints.columns < SHORT_ROW && hints.columns % lanes != 0;
-    if (!mostly_tails || hints.elements < MANY_ROWS * hints.columns) {
-        np_jit_add_lanes(sink, program, hints, lanes, code);
-    }
+}
+
+bool np_jit_helps(const neap_context *context, np_map_hints hints)
+{
+    bool mostly_tails = hints.columns < SHORT_ROW && hints.columns % lanes_of(context) != 0;
+    return !mostly_tails || hints.elements < MANY_ROWS * hints.columns;
+}
+
+void np_jit_add(np_sink *sink, const np_program *program, np_map_hints hints, np_map_code *code)
+{
+    np_jit_add_lanes(sink, program, hints, lanes_of(sink->context), code);
 }
 
 typedef struct mapping {
