@@ -156,11 +156,11 @@ typedef struct theme {
     step steps[8];
 } theme;
 
-static const step any_step[] = {add_random_map,   add_random_map,  add_random_map, add_random_map,
-                                add_cast,         add_where,       add_slice,      add_slice,
-                                add_shifted_pair, add_transpose,   add_reshape,    add_expand,
-                                add_join,         add_channel_mix, add_pad,        add_gather,
-                                add_reduction,    add_row_pattern, add_stencil};
+static const step any_step[] = {
+    add_random_map, add_random_map, add_random_map, add_random_map,   add_cast,
+    add_where,      add_slice,      add_slice,      add_shifted_pair, add_viewed_product,
+    add_transpose,  add_reshape,    add_expand,     add_join,         add_channel_mix,
+    add_pad,        add_gather,     add_reduction,  add_row_pattern,  add_stencil};
 
 static const theme themes[] = {
     {0, MOST_CASE_RANK, false, {add_random_map, add_cast, add_where}},
@@ -213,7 +213,8 @@ void generate_graph(graph_case *c, neap_context *context, uint64_t seed)
     g.usual_type = one_in(&g, 3) ? (neap_type)draw(&g, NEAP_BOOL, NEAP_F64) : NEAP_F32;
     const theme *t = &DRAW_FROM(&g, themes);
     case_node *x = new_input(&g, draw_spec(&g, t));
-    for (int64_t steps = draw(&g, 1, 12); steps > 0 && c->count + LONGEST_STEP < MOST_NODES;
+    int64_t longest = one_in(&g, 16) && spec_count(&x->spec) < 10000 ? 64 : 12;
+    for (int64_t steps = draw(&g, 1, longest); steps > 0 && c->count + LONGEST_STEP < MOST_NODES;
          steps--) {
         if (one_in(&g, 6)) {
             x->is_output = !one_in(&g, 4);
