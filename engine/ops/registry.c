@@ -88,6 +88,18 @@ const neap_parameter *neap_operation_parameter(const neap_operation *operation, 
     return parameter->name ? parameter : NULL;
 }
 
+const char *neap_parameter_kind_name(neap_parameter_kind kind)
+{
+    static const char *const kinds[] = {
+        [NEAP_OPERAND] = "operand",         [NEAP_OPERANDS] = "operands",
+        [NEAP_ATTRIBUTE_BOOL] = "bool",     [NEAP_ATTRIBUTE_INT] = "int",
+        [NEAP_ATTRIBUTE_FLOAT] = "float",   [NEAP_ATTRIBUTE_INTS] = "ints",
+        [NEAP_ATTRIBUTE_FLOATS] = "floats", [NEAP_ATTRIBUTE_TYPE] = "type",
+        [NEAP_ATTRIBUTE_CHOICE] = "choice", [NEAP_ATTRIBUTE_CHOICES] = "choices",
+        [NEAP_ATTRIBUTE_TEXT] = "text",     [NEAP_ATTRIBUTE_SLICE] = "slice"};
+    return (unsigned)kind < NP_COUNT(kinds) ? kinds[kind] : "?";
+}
+
 neap_status neap_graph_add(neap_graph *graph, const char *operation, const neap_arg *args,
                            size_t count, const neap_site *site, neap_values *results,
                            neap_error *error)

@@ -71,6 +71,16 @@ NK_INLINE nk_f32 block_tree(kind k, const float *block, int at, int64_t left)
     return join_eight(k, v);
 }
 
+NK_INLINE float fold_vector(kind k, nk_f32 folded)
+{
+#pragma GCC unroll 4
+    for (int half = NK_LANES / 2; half > 0; half /= 2) {
+        nk_i32 partners = nk_i32_xor(nk_i32_iota(), nk_i32_splat(half));
+        folded = join(k, folded, nk_f32_permute(folded, partners));
+    }
+    return nk_f32_first(folded);
+}
+
 NK_INLINE float fold_lanes(kind k, nk_f32 *lanes)
 {
     for (int half = VECTORS / 2; half > 0; half /= 2) {
@@ -78,13 +88,7 @@ NK_INLINE float fold_lanes(kind k, nk_f32 *lanes)
             lanes[v] = join(k, lanes[v], lanes[v + half]);
         }
     }
-    nk_f32 folded = lanes[0];
-#pragma GCC unroll 4
-    for (int half = NK_LANES / 2; half > 0; half /= 2) {
-        nk_i32 partners = nk_i32_xor(nk_i32_iota(), nk_i32_splat(half));
-        folded = join(k, folded, nk_f32_permute(folded, partners));
-    }
-    return nk_f32_first(folded);
+    return fold_vector(k, lanes[0]);
 }
 
 /* Finished subtrees wait on a stack, and merge as the bits of a counter carry. */
@@ -115,6 +119,34 @@ NK_INLINE float reduce_row(kind k, const float *row, int64_t length)
         }
         depth++;
     }
+}
+
+/* The CPU's own min and max are right unless there is a NaN, which a sum beside them shows, or the
+ * result is a zero, whose sign they may get wrong. */
+NK_INLINE bool quick_extreme(kind k, const float *row, int64_t length, float *result)
+{
+    enum { CHAINS = 4, STEP = CHAINS * NK_LANES };
+    if (k < MIN || NK_LANES == 1 || length < STEP) {
+        return false;
+    }
+    nk_f32 best[CHAINS];
+    nk_f32 sums[CHAINS];
+#pragma GCC unroll 4
+    for (int c = 0; c < CHAINS; c++) {
+        best[c] = sums[c] = nk_f32_load(row + length - STEP + c * NK_LANES);
+    }
+#pragma GCC unroll 1
+    for (int64_t at = 0; at + STEP < length; at += STEP) {
+#pragma GCC unroll 4
+        for (int c = 0; c < CHAINS; c++) {
+            nk_f32 next = nk_f32_load(row + at + c * NK_LANES);
+            best[c] = k == MIN ? nk_f32_min_raw(best[c], next) : nk_f32_max_raw(best[c], next);
+            sums[c] = nk_f32_add(sums[c], next);
+        }
+    }
+    nk_f32 sum = nk_f32_add(nk_f32_add(sums[0], sums[1]), nk_f32_add(sums[2], sums[3]));
+    *result = fold_vector(k, join(k, join(k, best[0], best[1]), join(k, best[2], best[3])));
+    return *result != 0 && !nk_mask_any(nk_f32_is_nan(sum));
 }
 
 NK_INLINE double join_f64(kind k, double a, double b)
@@ -173,7 +205,9 @@ DEFINE_INTEGER_TREE(i64, int64_t)
     static void name##_##k(float *out, const float *rows, int64_t count, int64_t length) \
     {                                                                                    \
         for (int64_t row = 0; row < count; row++) {                                      \
-            out[row] = reduce_row(k, rows + row * length, length);                       \
+            if (!quick_extreme(k, rows + row * length, length, &out[row])) {             \
+                out[row] = reduce_row(k, rows + row * length, length);                   \
+            }                                                                            \
         }                                                                                \
     }
 KINDS(DEFINE_TREE, f32)

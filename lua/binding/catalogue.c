@@ -19,16 +19,9 @@ static void set_words(lua_State *L, const char *name, const char *words)
 
 static void push_parameter(lua_State *L, const neap_parameter *parameter)
 {
-    static const char *const kinds[] = {
-        [NEAP_OPERAND] = "operand",         [NEAP_OPERANDS] = "operands",
-        [NEAP_ATTRIBUTE_BOOL] = "bool",     [NEAP_ATTRIBUTE_INT] = "int",
-        [NEAP_ATTRIBUTE_FLOAT] = "float",   [NEAP_ATTRIBUTE_INTS] = "ints",
-        [NEAP_ATTRIBUTE_FLOATS] = "floats", [NEAP_ATTRIBUTE_TYPE] = "type",
-        [NEAP_ATTRIBUTE_CHOICE] = "choice", [NEAP_ATTRIBUTE_CHOICES] = "choices",
-        [NEAP_ATTRIBUTE_TEXT] = "text",     [NEAP_ATTRIBUTE_SLICE] = "slice"};
     lua_newtable(L);
     npl_set_text(L, "name", parameter->name);
-    npl_set_text(L, "kind", kinds[parameter->kind]);
+    npl_set_text(L, "kind", neap_parameter_kind_name(parameter->kind));
     npl_set_text(L, "help", parameter->help);
     npl_set_flag(L, "required", parameter->fallback == NULL);
     if (parameter->fallback && parameter->fallback[0]) {

@@ -6,15 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const kind_names[] = {
-    [NEAP_OPERAND] = "tensor",           [NEAP_OPERANDS] = "tensors",
-    [NEAP_ATTRIBUTE_BOOL] = "boolean",   [NEAP_ATTRIBUTE_INT] = "integer",
-    [NEAP_ATTRIBUTE_FLOAT] = "number",   [NEAP_ATTRIBUTE_INTS] = "integers",
-    [NEAP_ATTRIBUTE_FLOATS] = "numbers", [NEAP_ATTRIBUTE_TYPE] = "type",
-    [NEAP_ATTRIBUTE_CHOICE] = "choice",  [NEAP_ATTRIBUTE_CHOICES] = "choices",
-    [NEAP_ATTRIBUTE_TEXT] = "text",      [NEAP_ATTRIBUTE_SLICE] = "slice",
-};
-
 static void print_signature(const neap_operation *operation)
 {
     printf("%s(", operation->name);
@@ -43,7 +34,7 @@ static void describe(const neap_operation *operation)
     const neap_parameter *parameter = NULL;
     for (size_t i = 0; (parameter = neap_operation_parameter(operation, i)); i++) {
         printf("  %-16s %s%s%s\n", parameter->name,
-               parameter->choices ? parameter->choices : kind_names[parameter->kind],
+               parameter->choices ? parameter->choices : neap_parameter_kind_name(parameter->kind),
                parameter->help ? ": " : "", parameter->help ? parameter->help : "");
     }
 }
@@ -86,7 +77,7 @@ static void describe_json(json *out, const neap_operation *operation)
     for (size_t i = 0; (parameter = neap_operation_parameter(operation, i)); i++) {
         json_open(out, NULL, '{');
         json_text(out, "name", parameter->name);
-        json_text(out, "kind", kind_names[parameter->kind]);
+        json_text(out, "kind", neap_parameter_kind_name(parameter->kind));
         json_bool(out, "required", !parameter->fallback);
         if (parameter->fallback && *parameter->fallback) {
             json_text(out, "default", parameter->fallback);

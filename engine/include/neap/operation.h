@@ -82,6 +82,9 @@ NEAP_API neap_status neap_operation_find(const char *name, const neap_operation 
 NEAP_API const neap_parameter *neap_operation_parameter(const neap_operation *operation,
                                                         size_t index);
 
+/* "operand", "ints" and so on. */
+NEAP_API const char *neap_parameter_kind_name(neap_parameter_kind kind);
+
 static inline neap_arg neap_arg_of(neap_arg_kind kind)
 {
     neap_arg arg = {NULL, kind, {NULL}};

@@ -42,6 +42,22 @@ static void types_zeros_and_empty_axes(void **state)
     assert_op(OP("mean", COUNTING("f32[0]")), TENSOR("f32[]", NAN));
 }
 
+static void extremes_of_long_rows_see_every_element(void **state)
+{
+    (void)state;
+    enum { LENGTH = 131 };
+    const double specials[] = {NAN, -0.0, -INFINITY, -3};
+    for (size_t k = 0; k < sizeof specials / sizeof *specials; k++) {
+        neap_arg rows = TENSOR("f32[131, 131]", k == 1 ? 0 : INFINITY);
+        for (int64_t row = 0; row < LENGTH; row++) {
+            neap_tensor_set_float(rows.as.tensor, row * LENGTH + row, specials[k], NULL);
+        }
+        assert_op(OP("reduce_min", rows, INT(1)), TENSOR("f32[131]", specials[k]));
+        assert_op(OP("reduce_max", run_op(OP("neg", rows)).items[0], INT(1)),
+                  TENSOR("f32[131]", -specials[k]));
+    }
+}
+
 static void sums_are_accurate_and_ignore_the_layout(void **state)
 {
     (void)state;
@@ -69,6 +85,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_over_listed_axes),
         cmocka_unit_test(types_zeros_and_empty_axes),
+        cmocka_unit_test(extremes_of_long_rows_see_every_element),
         cmocka_unit_test(sums_are_accurate_and_ignore_the_layout),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
