@@ -26,20 +26,28 @@ typedef enum node_kind {
 typedef enum border_rule { BORDER_REFLECT, BORDER_EDGE, BORDER_WRAP, BORDER_CONSTANT } border_rule;
 
 /* They are grouped by the types that they take and give. */
-#define CASE_MAPS(X)                                                                        \
-    X(add)                                                                                  \
-    X(mul)                                                                                  \
-    X(min)                                                                                  \
-    X(max)                                                                                  \
-    X(sub) X(floor_div) X(mod) X(pow) X(div) X(lt) X(le) X(gt) X(eq) X(ne) X(logical_and)   \
-        X(logical_or) X(bitwise_and) X(bitwise_xor) X(neg) X(abs) X(relu) X(floor) X(round) \
-            X(sqrt) X(exp) X(log) X(tanh) X(sigmoid) X(sin) X(erf) X(logical_not) X(cast) X(where)
+#define CASE_MAPS(X)                                                                               \
+    X(add)                                                                                         \
+    X(mul)                                                                                         \
+    X(min)                                                                                         \
+    X(max)                                                                                         \
+    X(sub)                                                                                         \
+    X(floor_div)                                                                                   \
+    X(mod) X(pow) X(div) X(lt) X(le) X(gt) X(eq) X(ne) X(logical_and) X(logical_or) X(bitwise_and) \
+        X(bitwise_xor) X(neg) X(abs) X(relu) X(floor) X(round) X(sqrt) X(exp) X(log) X(tanh)       \
+            X(sigmoid) X(sin) X(erf) X(logical_not) X(cast) X(where)
 
 typedef enum map_rule {
 #define ENUMERATE(name) MAP_##name,
     CASE_MAPS(ENUMERATE)
 #undef ENUMERATE
 } map_rule;
+
+/* Fusion "max" may rewrite these, which changes bits only where they round. */
+static inline bool is_scaling(map_rule map)
+{
+    return map == MAP_mul || map == MAP_div;
+}
 
 typedef enum cast_rule { CAST_ZERO, CAST_NEAREST, CAST_DOWN, CAST_UP, CAST_SATURATE } cast_rule;
 

@@ -156,14 +156,15 @@ typedef struct theme {
     step steps[8];
 } theme;
 
-static const step any_step[] = {
-    add_random_map, add_random_map, add_random_map, add_random_map,   add_cast,
-    add_where,      add_slice,      add_slice,      add_shifted_pair, add_viewed_product,
-    add_transpose,  add_reshape,    add_expand,     add_join,         add_channel_mix,
-    add_pad,        add_gather,     add_reduction,  add_row_pattern,  add_stencil};
+static const step any_step[] = {add_random_map,   add_random_map,  add_random_map,  add_random_map,
+                                add_cast,         add_where,       add_slice,       add_slice,
+                                add_shifted_pair, add_product_sum, add_transpose,   add_reshape,
+                                add_expand,       add_join,        add_channel_mix, add_pad,
+                                add_gather,       add_reduction,   add_row_pattern, add_stencil};
 
 static const theme themes[] = {
     {0, MOST_CASE_RANK, false, {add_random_map, add_cast, add_where}},
+    {0, 3, false, {add_product_sum}},
     {0, MOST_CASE_RANK, false, {NULL}},
     {1, MOST_CASE_RANK, false, {add_slice, add_transpose, add_reshape, add_join, add_random_map}},
     {1, 4, false, {add_row_pattern, add_reduction, add_random_map}},

@@ -53,7 +53,7 @@ case_node *add_where(generator *g, case_node *x);
 case_node *add_slice(generator *g, case_node *x);
 case_node *add_shifted_pair(generator *g, case_node *x);
 case_node *add_transpose(generator *g, case_node *x);
-case_node *add_viewed_product(generator *g, case_node *x);
+case_node *add_product_sum(generator *g, case_node *x);
 case_node *add_reshape(generator *g, case_node *x);
 case_node *add_expand(generator *g, case_node *x);
 case_node *add_join(generator *g, case_node *x);

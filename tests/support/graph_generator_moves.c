@@ -81,11 +81,11 @@ case_node *add_transpose(generator *g, case_node *x)
     return node;
 }
 
-/* Fusion "max" contracts such a sum, even through the view. */
-case_node *add_viewed_product(generator *g, case_node *x)
+/* Fusion "max" contracts such a sum, even through a view. */
+case_node *add_product_sum(generator *g, case_node *x)
 {
     x = add_map(g, MAP_mul, x, draw_partner(g, x));
-    x = one_in(g, 2) ? add_slice(g, x) : add_transpose(g, x);
+    x = one_in(g, 2) ? x : one_in(g, 2) ? add_slice(g, x) : add_transpose(g, x);
     case_node *other = draw_partner(g, x);
     map_rule map = one_in(g, 2) ? MAP_add : MAP_sub;
     return one_in(g, 2) ? add_map(g, map, x, other) : add_map(g, map, other, x);

@@ -270,7 +270,7 @@ void check_node(const graph_case *c, case_node *node)
     int64_t cost = node->kind == NODE_SOFTMAX ? node->spec.shape[node->axis] : 0;
     int64_t checked = MOST_CHECKED / (1 + cost / 64) + 2;
     checked = checked < count ? checked : count;
-    node->rewritable = checked < count && node->kind == NODE_MAP && node->map == MAP_mul &&
+    node->rewritable = checked < count && node->kind == NODE_MAP && is_scaling(node->map) &&
                        neap_type_is_float(node->spec.type);
     for (int i = 0; i < node->operand_count; i++) {
         node->rewritable |= node->operands[i]->rewritable;

@@ -177,9 +177,10 @@ static expectation expect_arithmetic(map_rule map, neap_type type, long double x
     }
     long double value =
         converted(float_map(map, (double)x, (double)y, type), NEAP_F64, type, CAST_ZERO);
-    bool inexact_product = map == MAP_mul && fma((double)x, (double)y, (double)-value) != 0;
-    bool underflowed = map == MAP_mul && fabsl(value) < FLT_MIN && x != 0 && y != 0;
-    return (expectation){value, 0, inexact_product || underflowed};
+    bool inexact = map == MAP_mul ? fma((double)x, (double)y, (double)-value) != 0
+                                  : fma((double)value, (double)y, (double)-x) != 0;
+    bool underflowed = fabsl(value) < FLT_MIN && x != 0 && y != 0;
+    return (expectation){value, 0, is_scaling(map) && (inexact || underflowed)};
 }
 
 expectation expect_map(const case_node *node, const long double *operands)
