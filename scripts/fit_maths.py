@@ -84,7 +84,8 @@ def odd_tail(name: str, function: Function, reach: Real) -> Target:
     def value(z: Real) -> Real:
         return (function(mp.sqrt(z)) / mp.sqrt(z) - 1) / z
 
-    return Target(f"{name}(x) = x + x^3 P(x^2)", value, lambda z: z / (1 + z * value(z)), 0, reach**2)
+    meaning = f"{name}(x) = x + x^3 P(x^2)"
+    return Target(meaning, value, lambda z: z / (1 + z * value(z)), 0, reach**2)
 
 
 def erf_exponent(reach: Real) -> Target:
@@ -190,7 +191,8 @@ def literal(kind: str, x: Real) -> str:
 
 def array(kind: str, name: str, values: list[Real]) -> str:
     prefix = "nk_f32" if kind == "float" else "nk_f64"
-    return f"static const {kind} {prefix}_{name}[] = {{{', '.join(literal(kind, v) for v in values)}}};"
+    items = ", ".join(literal(kind, value) for value in values)
+    return f"static const {kind} {prefix}_{name}[] = {{{items}}};"
 
 
 def two_over_pi(count: int) -> str:
