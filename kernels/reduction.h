@@ -19,11 +19,11 @@ typedef void (*nk_tree_kernel)(void *out, const void *rows, int64_t pitch, int c
                                int64_t width);
 
 /* Reduces each of `count` neighbouring rows: a tree per logical lane, then the lanes by halves. */
-typedef void (*nk_row_kernel)(float *out, const float *rows, int64_t count, int64_t length);
+typedef void (*nk_row_kernel)(void *out, const void *rows, int64_t count, int64_t length);
 
 typedef struct nk_reduction {
     nk_tree_kernel tree[NK_LANE_COUNT][NK_REDUCTIONS];
-    nk_row_kernel rows[NK_REDUCTIONS];
+    nk_row_kernel rows[NK_LANE_COUNT][NK_REDUCTIONS]; /* NULL for 64-bit lanes */
 } nk_reduction;
 
 #endif

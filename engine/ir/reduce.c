@@ -78,6 +78,7 @@ static np_value *reduce_span(np_builder *b, np_reduction reduction, np_value *x,
     }
     while (np_dim_is_number(length) && length.code > NP_REDUCE_LENGTH) {
         x = reduce_blocks(b, reduction, x);
+        x = reduction == NP_REDUCE_SUM && x->type == NEAP_I32 ? np_cast(b, x, NEAP_I64) : x;
         length = x->shape.dims[1];
     }
     return reduce_slabs(b, reduction, x, outer, length, inner);
@@ -125,7 +126,9 @@ np_value *np_reduce(np_builder *b, np_reduction reduction, np_value *x, unsigned
         return np_broadcast(b, identity_of(b, reduction, type), &shape);
     }
     static const neap_type lane_types[] = {NEAP_F32, NEAP_I32, NEAP_F64, NEAP_I64};
-    x = np_cast(b, x, lane_types[nk_storage_lane((nk_storage)type)]);
+    /* One block of narrow integers adds up within i32, which has SIMD kernels. */
+    bool starts_narrow = reduction == NP_REDUCE_SUM && x->type <= NEAP_I16;
+    x = np_cast(b, x, starts_narrow ? NEAP_I32 : lane_types[nk_storage_lane((nk_storage)type)]);
     return np_cast(b, axes ? np_reshape(b, reduce_axes(b, reduction, x, axes), &shape) : x, type);
 }
 

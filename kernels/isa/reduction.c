@@ -2,12 +2,24 @@
 #include "kernels/isa/lanes.h"
 #include "kernels/kernels.h"
 
-typedef enum kind { SUM, PRODUCT, MIN, MAX } kind;
+/* Kinds with the bit I32 work on integers, which travel in the same vectors as floats do. */
+typedef enum kind { SUM, PRODUCT, MIN, MAX, I32 } kind;
 
 enum { VECTORS = NK_REDUCE_LANES / NK_LANES, BLOCK = NK_REDUCE_LANES * NK_REDUCE_FAN, LEVELS = 6 };
 
+NK_INLINE nk_i32 join_i32(kind k, nk_i32 a, nk_i32 b)
+{
+    return k == SUM       ? nk_i32_add(a, b)
+           : k == PRODUCT ? nk_i32_mul(a, b)
+           : k == MIN     ? nk_i32_min(a, b)
+                          : nk_i32_max(a, b);
+}
+
 NK_INLINE nk_f32 join(kind k, nk_f32 a, nk_f32 b)
 {
+    if (k & I32) {
+        return nk_f32_from_bits(join_i32(k ^ I32, nk_f32_bits(a), nk_f32_bits(b)));
+    }
     return k == SUM       ? nk_f32_add(a, b)
            : k == PRODUCT ? nk_f32_mul(a, b)
            : k == MIN     ? nk_f32_min(a, b)
@@ -17,6 +29,10 @@ NK_INLINE nk_f32 join(kind k, nk_f32 a, nk_f32 b)
 /* Joining with it changes nothing, so it can stand in for a missing branch of a tree. */
 NK_INLINE nk_f32 neutral(kind k)
 {
+    static const int32_t integers[] = {0, 1, INT32_MAX, INT32_MIN};
+    if (k & I32) {
+        return nk_f32_from_bits(nk_i32_splat(integers[k ^ I32]));
+    }
     return nk_f32_splat(k == SUM ? -0.0F : k == PRODUCT ? 1 : k == MIN ? INFINITY : -INFINITY);
 }
 
@@ -53,20 +69,24 @@ NK_INLINE void tree_f32(kind k, float *out, const float *rows, int64_t pitch, in
     }
 }
 
+NK_INLINE nk_f32 load_padded(kind k, const float *row, int at, int64_t length)
+{
+    if (at + NK_LANES <= length) {
+        return nk_f32_load(row + at);
+    }
+    if (at >= length) {
+        return neutral(k);
+    }
+    int lanes = (int)(length - at);
+    return nk_f32_select(nk_mask_first(lanes), nk_f32_load_part(row + at, lanes), neutral(k));
+}
+
 NK_INLINE nk_f32 block_tree(kind k, const float *block, int at, int64_t left)
 {
     nk_f32 v[NK_REDUCE_FAN];
 #pragma GCC unroll 8
-    for (int i = 0; i < NK_REDUCE_FAN; i++, at += NK_REDUCE_LANES) {
-        if (at + NK_LANES <= left) {
-            v[i] = nk_f32_load(block + at);
-        } else if (at < left) {
-            int lanes = (int)(left - at);
-            v[i] = nk_f32_select(nk_mask_first(lanes), nk_f32_load_part(block + at, lanes),
-                                 neutral(k));
-        } else {
-            v[i] = neutral(k);
-        }
+    for (int i = 0; i < NK_REDUCE_FAN; i++) {
+        v[i] = load_padded(k, block, at + i * NK_REDUCE_LANES, left);
     }
     return join_eight(k, v);
 }
@@ -81,14 +101,30 @@ NK_INLINE float fold_vector(kind k, nk_f32 folded)
     return nk_f32_first(folded);
 }
 
-NK_INLINE float fold_lanes(kind k, nk_f32 *lanes)
+NK_INLINE nk_f32 fold_halves(kind k, nk_f32 *vectors, int count)
 {
-    for (int half = VECTORS / 2; half > 0; half /= 2) {
+#pragma GCC unroll 4
+    for (int half = count / 2; half > 0; half /= 2) {
+#pragma GCC unroll 8
         for (int v = 0; v < half; v++) {
-            lanes[v] = join(k, lanes[v], lanes[v + half]);
+            vectors[v] = join(k, vectors[v], vectors[v + half]);
         }
     }
-    return fold_vector(k, lanes[0]);
+    return vectors[0];
+}
+
+/* Rows of at most one element per logical lane, turned so that each lane of a vector folds one. */
+NK_INLINE void reduce_short_rows(kind k, float *out, const float *rows, int64_t length)
+{
+    nk_f32 folded[NK_LANES];
+    for (int row = 0; row < NK_LANES; row++, rows += length) {
+        folded[row] = load_padded(k, rows, 0, length);
+        if (length > NK_LANES) {
+            folded[row] = join(k, folded[row], load_padded(k, rows, NK_LANES, length));
+        }
+    }
+    nk_f32_transpose(folded);
+    nk_f32_store(out, fold_halves(k, folded, NK_LANES));
 }
 
 /* Finished subtrees wait on a stack, and merge as the bits of a counter carry. */
@@ -111,7 +147,7 @@ NK_INLINE float reduce_row(kind k, const float *row, int64_t length)
             }
         }
         if (left <= BLOCK) {
-            return fold_lanes(k, lanes);
+            return fold_vector(k, fold_halves(k, lanes, VECTORS));
         }
 #pragma GCC unroll 2
         for (int v = 0; v < VECTORS; v++) {
@@ -126,7 +162,7 @@ NK_INLINE float reduce_row(kind k, const float *row, int64_t length)
 NK_INLINE bool quick_extreme(kind k, const float *row, int64_t length, float *result)
 {
     enum { CHAINS = 4, STEP = CHAINS * NK_LANES };
-    if (k < MIN || NK_LANES == 1 || length < STEP) {
+    if ((k != MIN && k != MAX) || NK_LANES == 1 || length < STEP) {
         return false;
     }
     nk_f32 best[CHAINS];
@@ -147,6 +183,19 @@ NK_INLINE bool quick_extreme(kind k, const float *row, int64_t length, float *re
     nk_f32 sum = nk_f32_add(nk_f32_add(sums[0], sums[1]), nk_f32_add(sums[2], sums[3]));
     *result = fold_vector(k, join(k, join(k, best[0], best[1]), join(k, best[2], best[3])));
     return *result != 0 && !nk_mask_any(nk_f32_is_nan(sum));
+}
+
+NK_INLINE void reduce_rows(kind k, float *out, const float *rows, int64_t count, int64_t length)
+{
+    int64_t row = 0;
+    for (; VECTORS <= 2 && length <= NK_REDUCE_LANES && row + NK_LANES <= count; row += NK_LANES) {
+        reduce_short_rows(k, out + row, rows + row * length, length);
+    }
+    for (; row < count; row++) {
+        if (!quick_extreme(k, rows + row * length, length, &out[row])) {
+            out[row] = reduce_row(k, rows + row * length, length);
+        }
+    }
 }
 
 NK_INLINE double join_f64(kind k, double a, double b)
@@ -171,7 +220,7 @@ NK_INLINE void tree_f64(kind k, double *out, const double *rows, int64_t pitch, 
     }
 }
 
-NK_INLINE int64_t join_integers(kind k, int64_t a, int64_t b)
+NK_INLINE int64_t join_i64(kind k, int64_t a, int64_t b)
 {
     if (k == SUM || k == PRODUCT) {
         return (int64_t)(k == SUM ? (uint64_t)a + (uint64_t)b : (uint64_t)a * (uint64_t)b);
@@ -180,45 +229,45 @@ NK_INLINE int64_t join_integers(kind k, int64_t a, int64_t b)
 }
 
 /* Integers give the same result in any order. */
-#define DEFINE_INTEGER_TREE(name, type)                                                       \
-    NK_INLINE void tree_##name(kind k, type *out, const type *rows, int64_t pitch, int count, \
-                               int64_t width)                                                 \
-    {                                                                                         \
-        for (int64_t at = 0; at < width; at++) {                                              \
-            int64_t joined = rows[at];                                                        \
-            for (int i = 1; i < count; i++) {                                                 \
-                joined = join_integers(k, joined, rows[i * pitch + at]);                      \
-            }                                                                                 \
-            out[at] = (type)joined;                                                           \
-        }                                                                                     \
+NK_INLINE void tree_i64(kind k, int64_t *out, const int64_t *rows, int64_t pitch, int count,
+                        int64_t width)
+{
+    for (int64_t at = 0; at < width; at++) {
+        int64_t joined = rows[at];
+        for (int i = 1; i < count; i++) {
+            joined = join_i64(k, joined, rows[i * pitch + at]);
+        }
+        out[at] = joined;
     }
-DEFINE_INTEGER_TREE(i32, int32_t)
-DEFINE_INTEGER_TREE(i64, int64_t)
+}
 
-#define KINDS(X, type) X(type, SUM) X(type, PRODUCT) X(type, MIN) X(type, MAX)
-#define DEFINE_TREE(type, k)                                                                     \
-    static void type##_##k(void *out, const void *rows, int64_t pitch, int count, int64_t width) \
+#define KINDS(X, name, ...)   \
+    X(name, SUM, __VA_ARGS__) \
+    X(name, PRODUCT, __VA_ARGS__) X(name, MIN, __VA_ARGS__) X(name, MAX, __VA_ARGS__)
+#define DEFINE_TREE(name, k, body, flags)                                                        \
+    static void name##_##k(void *out, const void *rows, int64_t pitch, int count, int64_t width) \
     {                                                                                            \
-        tree_##type(k, out, rows, pitch, count, width);                                          \
+        body(k | flags, out, rows, pitch, count, width);                                         \
     }
-#define DEFINE_ROWS(name, k)                                                             \
-    static void name##_##k(float *out, const float *rows, int64_t count, int64_t length) \
-    {                                                                                    \
-        for (int64_t row = 0; row < count; row++) {                                      \
-            if (!quick_extreme(k, rows + row * length, length, &out[row])) {             \
-                out[row] = reduce_row(k, rows + row * length, length);                   \
-            }                                                                            \
-        }                                                                                \
+#define DEFINE_ROWS(name, k, flags)                                                    \
+    static void name##_##k(void *out, const void *rows, int64_t count, int64_t length) \
+    {                                                                                  \
+        reduce_rows(k | flags, out, rows, count, length);                              \
     }
-KINDS(DEFINE_TREE, f32)
-KINDS(DEFINE_TREE, i32)
-KINDS(DEFINE_TREE, f64)
-KINDS(DEFINE_TREE, i64)
-KINDS(DEFINE_ROWS, rows)
+KINDS(DEFINE_TREE, f32, tree_f32, 0)
+KINDS(DEFINE_TREE, i32, tree_f32, I32)
+KINDS(DEFINE_TREE, f64, tree_f64, 0)
+KINDS(DEFINE_TREE, i64, tree_i64, 0)
+KINDS(DEFINE_ROWS, f32_rows, 0)
+KINDS(DEFINE_ROWS, i32_rows, I32)
 
-#define NAME(type, k) type##_##k,
-const nk_reduction NK_PER_ISA(nk_reduction) = {{[NK_LANE_F32] = {KINDS(NAME, f32)},
-                                                [NK_LANE_I32] = {KINDS(NAME, i32)},
-                                                [NK_LANE_F64] = {KINDS(NAME, f64)},
-                                                [NK_LANE_I64] = {KINDS(NAME, i64)}},
-                                               {KINDS(NAME, rows)}};
+#define TABLE(name)                                        \
+    {                                                      \
+        name##_SUM, name##_PRODUCT, name##_MIN, name##_MAX \
+    }
+const nk_reduction NK_PER_ISA(nk_reduction) = {
+    {[NK_LANE_F32] = TABLE(f32),
+     [NK_LANE_I32] = TABLE(i32),
+     [NK_LANE_F64] = TABLE(f64),
+     [NK_LANE_I64] = TABLE(i64)},
+    {[NK_LANE_F32] = TABLE(f32_rows), [NK_LANE_I32] = TABLE(i32_rows)}};

@@ -88,18 +88,19 @@ np_reduce_code np_reduce_compile(np_sink *sink, const np_stage *stage)
     const np_access *operand = &stage->operands[0];
     int64_t reduction = ((const np_reduce_details *)stage->details)->reduction;
     reducer *r = NP_NEW(sink->keep, reducer, 1);
-    r->tree = kernels->tree[nk_storage_lane((nk_storage)operand->type)][reduction];
+    nk_lane lane = nk_storage_lane((nk_storage)operand->type);
+    r->tree = kernels->tree[lane][reduction];
     r->length = operand->shape[1];
     r->inner = operand->shape[2];
     r->size = (int64_t)neap_type_size(operand->type);
-    r->rows = operand->type == NEAP_F32 && r->inner == 1 ? kernels->rows[reduction] : NULL;
+    r->rows = r->inner == 1 ? kernels->rows[lane][reduction] : NULL;
     r->flat = r->inner * NK_REDUCE_LANES <= BLOCK_COLUMNS;
     r->block = np_round_up(np_ceil_div(r->inner, np_ceil_div(r->inner, BLOCK_COLUMNS)), 16);
     int64_t widest = r->flat ? r->inner * NK_REDUCE_LANES : r->block;
     int64_t scratch = NK_REDUCE_LANES * r->block + (LEVELS - 1) * NK_REDUCE_FAN * widest;
-    double per_element = operand->type == NEAP_F32 ? 0.2 : 1;
+    double per_element = r->size == 4 ? 0.2 : 1;
     return (np_reduce_code){r, r->rows ? 0 : (size_t)(scratch * r->size),
-                            20 + per_element * (double)(r->length * r->inner)};
+                            5 + per_element * (double)(r->length * r->inner)};
 }
 
 typedef struct reduce_step {

@@ -30,6 +30,7 @@ static void types_zeros_and_empty_axes(void **state)
 {
     (void)state;
     assert_op(OP("sum", TENSOR("u8[5000]", 255)), TENSOR("i64[]", 1275000));
+    assert_op(OP("sum", TENSOR("u16[70000]", 65535)), TENSOR("i64[]", 70000.0 * 65535));
     assert_op(OP("sum", TENSOR("bool[7]", 1)), TENSOR("i64[]", 7));
     assert_op(OP("mean", TENSOR("u8[2]", 255, 254)), TENSOR("f32[]", 254.5));
     assert_op(OP("sum", TENSOR("f16[4096]", 1)), TENSOR("f16[]", 4096));
@@ -61,7 +62,8 @@ static void extremes_of_long_rows_see_every_element(void **state)
 static void sums_are_accurate_and_ignore_the_layout(void **state)
 {
     (void)state;
-    const int sizes[][2] = {{3, 5}, {15, 2}, {17, 33}, {129, 7}, {768, 530}, {4097, 3}, {20000, 2}};
+    const int sizes[][2] = {{3, 5},   {7, 35},    {13, 40},  {15, 2},   {17, 33},
+                            {129, 7}, {768, 530}, {4097, 3}, {20000, 2}};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
         int length = sizes[i][0];
         int columns = sizes[i][1];
