@@ -7,80 +7,6 @@
 
 #include <string.h>
 
-/* Work this small costs less than a stage of its own. */
-enum { FREE_EVALUATIONS = 64, LONG_ROW = 64 };
-
-static bool may_enter(const np_fuser *f, const np_cluster *cluster, const np_value *value)
-{
-    return f->fusion != NEAP_FUSION_OFF || value->origin == cluster->stage->origin;
-}
-
-/* As cheap to compute again as to load. */
-static bool is_cheap(const np_value *value)
-{
-    if (value->kind == NP_MAP && ((const np_map_details *)value->details)->opcode == NK_CONVERT) {
-        value = value->operands[0];
-        value = value->kind == NP_VIEW ? value->operands[0] : value;
-        return np_is_leaf(value) || value->kind == NP_INDEX;
-    }
-    return value->kind == NP_VIEW || value->kind == NP_INDEX;
-}
-
-/* How often the site is computed. What stays the same along a long row is computed once for it. */
-static int64_t evaluations(const np_site *site)
-{
-    const np_cluster *cluster = site->cluster;
-    int rank = cluster->domain.rank - (cluster->channels > 1);
-    int64_t count = 1;
-    bool moves = false;
-    for (int axis = 0; axis < rank; axis++) {
-        int64_t extent = cluster->domain.extents[axis];
-        moves = moves || site->at.strides[axis];
-        count *= axis == rank - 1 && extent >= LONG_ROW && !site->at.strides[axis] ? 1 : extent;
-    }
-    return (moves ? count : 1) * (np_same_for_channels(cluster, &site->at) ? 1 : cluster->channels);
-}
-
-/* Sites that pick channels of one pixel share their instructions once the channels are unrolled. */
-static bool same_pixel(const np_site *x, const np_site *y)
-{
-    const np_shape *shape = &x->value->shape;
-    int64_t width = shape->rank ? shape->dims[shape->rank - 1].code : 1;
-    int rank = x->cluster->domain.rank - (x->cluster->channels > 1);
-    return width <= NP_MAX_CHANNELS && x->at.offset / width == y->at.offset / width &&
-           memcmp(x->at.strides, y->at.strides, rank * sizeof(int64_t)) == 0;
-}
-
-/* Whether all the value's sites in this cluster can be computed there. */
-static bool is_affordable(const np_fuser *f, const np_value *value, const np_cluster *cluster)
-{
-    const np_site *first = NULL;
-    int count = 0;
-    int64_t total = 0;
-    for (const np_site *site = f->demands[value->id].sites; site; site = site->next) {
-        if (site->cluster != cluster) {
-            continue;
-        }
-        count++;
-        if (!first || !same_pixel(first, site)) {
-            total = np_least(total + evaluations(site), NP_DIM_LIMIT);
-        }
-        first = first ? first : site;
-    }
-    return may_enter(f, cluster, value) && np_cluster_has_room(cluster, count + 1) &&
-           total <= 2 * np_value_count(value) + FREE_EVALUATIONS;
-}
-
-/* Whether several clusters want separate parts of it, so that none repeats another's work. */
-static bool is_shared_out(const np_fuser *f, const np_value *value)
-{
-    int64_t left = np_value_count(value);
-    for (const np_site *site = f->demands[value->id].sites; site && left >= 0; site = site->next) {
-        left -= evaluations(site);
-    }
-    return left >= 0;
-}
-
 static bool covers_in_order(const np_site *site)
 {
     const np_cluster *cluster = site->cluster;
@@ -101,7 +27,7 @@ static bool covers_in_order(const np_site *site)
 static bool compute_if_allowed(np_fuser *f, np_site *site)
 {
     return site->computed ||
-           (may_enter(f, site->cluster, site->value) &&
+           (np_may_enter(f, site->cluster, site->value) &&
             (site->value->kind == NP_VIEW || np_cluster_has_room(site->cluster, 1)) &&
             np_site_compute(f, site));
 }
@@ -120,7 +46,7 @@ static void offer_to_newest(np_fuser *f, const np_value *value)
         is_output(newest->stores.items[0].buffer) &&
         np_domain_count(&newest->domain) == np_value_count(value) &&
         np_shape_same(&newest->stores.items[0].site->value->shape, &value->shape) &&
-        is_affordable(f, value, newest)) {
+        np_is_affordable(f, value, newest)) {
         np_affine dense = np_affine_dense(&newest->domain);
         np_site_add(f, newest, value, &dense);
     }
@@ -168,7 +94,7 @@ static bool store_from_reader(np_fuser *f, const np_value *value)
     np_demand *demand = &f->demands[value->id];
     bool is_only;
     np_cluster *home = earliest_cluster(demand, &is_only);
-    if (!home || home->sequence <= demand->first_reader || !is_affordable(f, value, home)) {
+    if (!home || home->sequence <= demand->first_reader || !np_is_affordable(f, value, home)) {
         return false;
     }
     widen_to_channels(f, value, home);
@@ -282,9 +208,9 @@ static void place_fusible(np_fuser *f, const np_value *value)
     if (!earliest && !demand->buffer) {
         return;
     }
-    bool repeats = is_cheap(value) ||
+    bool repeats = np_is_cheap(value) ||
                    (!demand->buffer &&
-                    (is_only ? is_affordable(f, value, earliest) : is_shared_out(f, value)));
+                    (is_only ? np_is_affordable(f, value, earliest) : np_is_shared_out(f, value)));
     if (repeats && compute_sites(f, value) && !demand->buffer) {
         return;
     }

@@ -1,5 +1,5 @@
-/* What the two halves of map fusion share. sites.c moves values into clusters, and fuse.c decides
- * which to move and which to store. */
+/* What the parts of map fusion share. sites.c moves values into clusters, costs.c says what that
+ * repeats, and fuse.c decides which to move and which to store. */
 #ifndef NP_COMPILE_FUSER_H
 #define NP_COMPILE_FUSER_H
 
@@ -45,5 +45,17 @@ bool np_cluster_has_room(const np_cluster *cluster, int sites);
  * site's walk cannot follow. */
 bool np_site_compute(np_fuser *f, np_site *site);
 void np_site_load(np_fuser *f, np_site *site);
+
+/* With fusion off, a cluster holds one node's values only. */
+bool np_may_enter(const np_fuser *f, const np_cluster *cluster, const np_value *value);
+
+/* As cheap to compute again as to load. */
+bool np_is_cheap(const np_value *value);
+
+/* Whether all the value's sites in this cluster can be computed there. */
+bool np_is_affordable(const np_fuser *f, const np_value *value, const np_cluster *cluster);
+
+/* Whether several clusters want separate parts of it, so that none repeats another's work. */
+bool np_is_shared_out(const np_fuser *f, const np_value *value);
 
 #endif

@@ -59,6 +59,19 @@ static void lower(void *argument)
     in->call.op->lower(&in->builder, &in->call);
 }
 
+static neap_status infer(inference *in, const np_node *node)
+{
+    *in = (inference){.builder = np_graph_builder(node->graph, &node->origin)};
+    in->builder.evaluate = presume_initial_value;
+    in->call = (np_call){&in->builder, node->op, node->args, stand_in, in};
+    return np_protect(in->builder.trap, lower, in);
+}
+
+static bool has_any_results(const np_op *op)
+{
+    return op->about.results && strcmp(op->about.results, "*") == 0;
+}
+
 static size_t named_result_count(const np_op *op)
 {
     size_t count = 1;
@@ -71,13 +84,11 @@ static size_t named_result_count(const np_op *op)
 static size_t result_count(inference *in, bool lowered)
 {
     const np_op *op = in->call.op;
-    if (!op->about.results || strcmp(op->about.results, "*") != 0) {
+    if (!has_any_results(op)) {
         return named_result_count(op);
     }
     size_t count = lowered ? in->call.results.count : in->call.promised;
-    if (count == 0 && !in->builder.deferred) {
-        np_propagate(in->builder.trap, in->builder.trap->status);
-    }
+
     if (count == 0) {
         np_fail(&in->builder, NEAP_ERROR_SHAPE,
                 "the number of results must be known when the node is added; give the input a "
@@ -114,18 +125,23 @@ static void add_operation(void *argument)
     node->op = add->op;
     np_node_bind(node, add->args, add->count);
 
-    inference in = {.builder = np_graph_builder(graph, &node->origin)};
-    in.builder.evaluate = presume_initial_value;
-    in.call = (np_call){&in.builder, add->op, node->args, stand_in, &in};
-    neap_status status = np_protect(&graph->trap, lower, &in);
+    /* The first try is silent, since most failures only leave the results unknown. */
+    inference in;
+    neap_error *error = graph->trap.error;
+    graph->trap.error = NULL;
+    neap_status status = infer(&in, node);
+    graph->trap.error = error;
     /* What fails for a presumed type or param may be right for the real one. */
     bool presumption_failed = in.certainty == NP_PRESUMED ||
                               (in.certainty == NP_SHAPE_CERTAIN && status == NEAP_ERROR_TYPE);
-    if (status != NEAP_OK && !in.builder.deferred &&
-        (!presumption_failed || status == NEAP_ERROR_MEMORY)) {
-        np_propagate(&graph->trap, status);
+    bool can_wait = presumption_failed && (!has_any_results(add->op) || in.call.promised);
+    if (status == NEAP_ERROR_MEMORY) {
+        np_fail(&in.builder, status, "out of memory");
     }
-    graph->trap.status = status;
+    if (status != NEAP_OK && !in.builder.deferred && !can_wait) {
+        status = infer(&in, node);
+        np_check(&graph->trap, status);
+    }
     size_t count = result_count(&in, status == NEAP_OK);
     neap_value *values = np_node_append(node, count);
     for (size_t i = 0; status == NEAP_OK && i < count && i < in.call.results.count; i++) {

@@ -1,35 +1,6 @@
-#include "ir/builder.h"
+#include "ir/polynomial.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-enum { MAX_FACTORS = 8, MAX_TERMS = 16, MAX_DEPTH = 12 };
-
-typedef enum atom_kind { ATOM_SYMBOL, ATOM_DIV, ATOM_MIN, ATOM_MAX } atom_kind;
-
-/* What a polynomial cannot see into. */
-typedef struct np_dim_atom {
-    atom_kind kind;
-    int32_t number; /* from 1, so that 0 can end a term's factors */
-    int depth;
-    const char *name;
-    np_dim x, y;
-    np_dim_bounds bounds;
-} atom;
-
-typedef struct term {
-    int64_t coefficient;
-    int32_t factors[MAX_FACTORS]; /* atoms, descending */
-} term;
-
-/* Terms are sorted by their factors, so equal polynomials have equal bytes. */
-typedef struct np_dim_polynomial {
-    int count;
-    term terms[MAX_TERMS];
-    np_dim self;
-    np_dim_bounds bounds;
-    int depth;
-} polynomial;
 
 static int64_t saturated_sum(int64_t x, int64_t y)
 {
@@ -58,16 +29,6 @@ static np_dim_bounds bounds_product(np_dim_bounds x, np_dim_bounds y)
     return (np_dim_bounds){
         np_least(np_least(corners[0], corners[1]), np_least(corners[2], corners[3])),
         np_most(np_most(corners[0], corners[1]), np_most(corners[2], corners[3]))};
-}
-
-static const polynomial *polynomial_of(const np_builder *b, np_dim d)
-{
-    return b->dims->polynomials.items[d.code - NP_DIM_LIMIT - 1];
-}
-
-static const atom *atom_of(const np_builder *b, int32_t number)
-{
-    return b->dims->atoms.items[number - 1];
 }
 
 static polynomial expand(const np_builder *b, np_dim d)
@@ -383,59 +344,4 @@ bool np_dim_surely_differ(np_builder *b, np_dim x, np_dim y)
 bool np_dim_surely_less(np_builder *b, np_dim x, np_dim y)
 {
     return gap(b, x, y).low > 0;
-}
-
-static void write_dim(const np_builder *b, np_text *text, np_dim d);
-
-static void write_atom(const np_builder *b, np_text *text, const atom *a)
-{
-    static const char *const forms[][3] = {[ATOM_DIV] = {"((", ")//(", "))"},
-                                           [ATOM_MIN] = {"min(", ", ", ")"},
-                                           [ATOM_MAX] = {"max(", ", ", ")"}};
-    if (a->kind == ATOM_SYMBOL) {
-        np_text_print(text, "%s", a->name);
-        return;
-    }
-    np_text_print(text, "%s", forms[a->kind][0]);
-    write_dim(b, text, a->x);
-    if (a->kind == ATOM_DIV && np_dim_is_number(a->y)) {
-        np_text_print(text, ")//%" PRId64 ")", a->y.code);
-        return;
-    }
-    np_text_print(text, "%s", forms[a->kind][1]);
-    write_dim(b, text, a->y);
-    np_text_print(text, "%s", forms[a->kind][2]);
-}
-
-static void write_dim(const np_builder *b, np_text *text, np_dim d)
-{
-    if (np_dim_is_number(d)) {
-        np_text_print(text, "%" PRId64, d.code);
-        return;
-    }
-    const polynomial *p = polynomial_of(b, d);
-    for (int t = 0; t < p->count && text->length + 1 < text->capacity; t++) {
-        const term *at = &p->terms[t];
-        int64_t magnitude = at->coefficient < 0 ? -at->coefficient : at->coefficient;
-        np_text_print(text, "%s", at->coefficient < 0 ? "-" : t > 0 ? "+" : "");
-        bool numbered = magnitude != 1 || !at->factors[0];
-        if (numbered) {
-            np_text_print(text, "%" PRId64, magnitude);
-        }
-        for (int f = MAX_FACTORS - 1; f >= 0; f--) {
-            if (at->factors[f]) {
-                np_text_print(text, "%s", numbered ? "*" : "");
-                write_atom(b, text, atom_of(b, at->factors[f]));
-                numbered = true;
-            }
-        }
-    }
-}
-
-const char *np_dim_text(np_builder *b, np_dim d)
-{
-    char buffer[160];
-    np_text text = np_text_over(buffer, sizeof buffer);
-    write_dim(b, &text, d);
-    return np_region_text(b->region, buffer);
 }
