@@ -61,7 +61,8 @@ configure_with_tests() {
 # build FOLDER [TARGET]
 build() {
     echo "Building ${1#"$root"/}"
-    quietly cmake --build "$1" --parallel "$(nproc)" --target "${2:-all}"
+    cmake --build "$1" --parallel "$(nproc)" --target "${2:-all}" 2>&1 |
+        sed -E '/^(\[[ 0-9%/]+\] |ninja: no work|-- )/d'
 }
 
 # The folder of published test data, if it is there.

@@ -26,7 +26,8 @@ def is_clean(database: str, file: str) -> bool:
     command = ["clang-tidy", "--quiet", "-p", database, file]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode:
-        print(done.stdout or done.stderr, end="", flush=True)
+        errors = [line for line in done.stdout.splitlines() if ": error: " in line]
+        print(*errors or [done.stderr], f"  details: clang-tidy -p build {file}", sep="\n", flush=True)
     return done.returncode == 0
 
 
