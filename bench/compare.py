@@ -3,6 +3,8 @@ import argparse
 import ctypes
 import json
 import subprocess
+import tempfile
+from pathlib import Path
 
 import numpy as np
 from runners import BENCH, BUILD, HAS_ONNXRUNTIME, Arrays, Runners, aligned, native
@@ -80,18 +82,15 @@ def arena(height: int, width: int) -> str:
     return f"| The unsharp mask's arena, {width} x {height} | {size / 1024:.0f} KiB |"
 
 
-def growth() -> str:
+def growth(folder: Path) -> str:
+    """Each load has a process of its own, so that the short chain does not find its memory warm."""
     def load_and_plan(nodes: int) -> Timer:
-        graph, tiny = chain_of_nodes(nodes), {"x": uniform(4)}
+        graph = folder / f"{nodes}.yaml"
+        graph.write_text(chain_of_nodes(nodes))
+        return looped(lambda: subprocess.run([NEAP, "check", graph], check=True, capture_output=True))
 
-        def once() -> None:
-            with Runners() as runners:
-                runners.neap(graph, tiny, blank(tiny))(1)
-
-        return looped(once)
-
-    times = medians({"short": load_and_plan(10_000), "long": load_and_plan(100_000)}, 5)
-    return (f"| Loading and planning 10,000 and 100,000 nodes | {duration(times['short'])} and "
+    times = medians({"short": load_and_plan(10_000), "long": load_and_plan(100_000)}, 9)
+    return (f"| `neap check` on chains of 10,000 and 100,000 nodes | {duration(times['short'])} and "
             f"{duration(times['long'])}: {times['long'] / times['short']:.1f} times as long |")
 
 
@@ -116,7 +115,9 @@ def main() -> None:
             print(compare(WORKLOADS[name](), args.rounds), flush=True)
     if "costs" in chosen:
         sizes = [arena(1080, 1920), arena(4320, 1920), arena(1080, 3840)]
-        print("", "| Cost | Measured |", "|---|---|", *fixed_costs(args.rounds), *sizes, growth(), sep="\n")
+        with tempfile.TemporaryDirectory() as folder:
+            sizes.append(growth(Path(folder)))
+        print("", "| Cost | Measured |", "|---|---|", *fixed_costs(args.rounds), *sizes, sep="\n")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 
 #include "kernels/half.h"
 #include "kernels/simd/vector.h"
+#include "support/guard.h"
 #include "support/map_case.h"
 #include <math.h>
 
