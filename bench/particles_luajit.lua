@@ -9,14 +9,15 @@ local bytes = 2 * count * 3 * ffi.sizeof("float")
 local state = ffi.new("float[?]", 2 * count * 3)
 local result = ffi.new("float[?]", 2 * count * 3)
 
----@param from ffi.cdata* positions, then velocities
----@param to ffi.cdata* the same after one step
+---@param from number[] positions, then velocities
+---@param to number[] the same after one step
 local function step(from, to)
   local dt, gravity, drag, bounce = 0.016, -9.81, 0.1, 0.8
   local damping, velocities = 1 - drag * dt, count * 3
   for p = 0, velocities - 3, 3 do
     local v = p + velocities
-    local vx, vy, vz = from[v] * damping, (from[v + 1] + gravity * dt) * damping, from[v + 2] * damping
+    local vx, vz = from[v] * damping, from[v + 2] * damping
+    local vy = (from[v + 1] + gravity * dt) * damping
     local y = from[p + 1] + vy * dt
     if y < 0 then
       y, vy = -y, -bounce * vy

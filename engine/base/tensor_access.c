@@ -59,11 +59,17 @@ static void copy_row(char *to, int64_t to_stride, const char *from, int64_t from
 #define FOR_SIZE(bytes)                                                     \
     case bytes:                                                             \
         copy_spaced(to, to_stride, from, from_stride, row->per_row, bytes); \
-        break;
+        break
     switch (row->bytes) {
-        FOR_SIZE(1)
-        FOR_SIZE(2) FOR_SIZE(3) FOR_SIZE(4) FOR_SIZE(8) FOR_SIZE(12) FOR_SIZE(16) default
-            : copy_spaced(to, to_stride, from, from_stride, row->per_row, (size_t)row->bytes);
+        FOR_SIZE(1);
+        FOR_SIZE(2);
+        FOR_SIZE(3);
+        FOR_SIZE(4);
+        FOR_SIZE(8);
+        FOR_SIZE(12);
+        FOR_SIZE(16);
+    default:
+        copy_spaced(to, to_stride, from, from_stride, row->per_row, (size_t)row->bytes);
     }
 #undef FOR_SIZE
 }

@@ -26,16 +26,13 @@ typedef enum node_kind {
 typedef enum border_rule { BORDER_REFLECT, BORDER_EDGE, BORDER_WRAP, BORDER_CONSTANT } border_rule;
 
 /* They are grouped by the types that they take and give. */
-#define CASE_MAPS(X)                                                                               \
-    X(add)                                                                                         \
-    X(mul)                                                                                         \
-    X(min)                                                                                         \
-    X(max)                                                                                         \
-    X(sub)                                                                                         \
-    X(floor_div)                                                                                   \
-    X(mod) X(pow) X(div) X(lt) X(le) X(gt) X(eq) X(ne) X(logical_and) X(logical_or) X(bitwise_and) \
-        X(bitwise_xor) X(neg) X(abs) X(relu) X(floor) X(round) X(sqrt) X(exp) X(log) X(tanh)       \
-            X(sigmoid) X(sin) X(erf) X(logical_not) X(cast) X(where)
+/* clang-format off */
+#define CASE_MAPS(X)                                                                    \
+    X(add) X(mul) X(min) X(max) X(sub) X(floor_div) X(mod) X(pow) X(div)                \
+    X(lt) X(le) X(gt) X(eq) X(ne) X(logical_and) X(logical_or) X(bitwise_and)           \
+    X(bitwise_xor) X(neg) X(abs) X(relu) X(floor) X(round) X(sqrt) X(exp) X(log)        \
+    X(tanh) X(sigmoid) X(sin) X(erf) X(logical_not) X(cast) X(where)
+/* clang-format on */
 
 typedef enum map_rule {
 #define ENUMERATE(name) MAP_##name,

@@ -105,7 +105,7 @@ static void expansion_is_limited(void **state)
     (void)state;
     save_text("0.yaml", "inputs: {x: i32}\noutputs: {y: x + 1}\n");
     for (int i = 1; i <= 40; i++) {
-        char path[16];
+        char path[32];
         char text[128];
         snprintf(path, sizeof path, "%d.yaml", i);
         snprintf(text, sizeof text,
