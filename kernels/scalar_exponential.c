@@ -65,9 +65,14 @@ double nk_expm1(double x)
     return copysign(nk_pair_rounded(nk_pair_plus(scaled, scale - 1)), x);
 }
 
+double nk_decay(double x)
+{
+    return nk_exp(-fabs(x));
+}
+
 double nk_sigmoid(double x)
 {
-    double e = nk_exp(-fabs(x));
+    double e = nk_decay(x);
     return (x < 0 ? e : 1) / (1 + e);
 }
 

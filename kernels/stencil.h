@@ -24,6 +24,14 @@ typedef struct nk_stencil {
     /* Four even f32 passes that share their loads: row j of `out` begins at tap j. */
     void (*four_even)(float *out, int64_t out_pitch, const void *const *taps, const float *weights,
                       int count, int64_t width);
+
+    /* An even f32 pass along a line, whose taps are `step` elements apart around `middle`. It may
+     * read NK_LINE_SLACK elements past the outermost ones. Returns how many elements it made, from
+     * the first, which is none unless it has a kernel for this window. */
+    int64_t (*even_along)(float *out, const float *middle, const float *weights, int count,
+                          int64_t step, int64_t width);
 } nk_stencil;
+
+enum { NK_LINE_SLACK = 3 };
 
 #endif

@@ -190,6 +190,39 @@ static span grow(const grouping *g, np_stage_list stages, size_t free_from, size
     }
 }
 
+/* The stream that a map writes out while it reads `inner` for the last time, in just the same way.
+ */
+static np_buffer *heir_of(const span *s, const np_buffer *inner)
+{
+    const np_loop_nest *nest = inner->last_reader->nest;
+    for (int out = 0; nest && out < nest->program.stream_count; out++) {
+        np_buffer *heir = nest->walks[out].buffer;
+        bool fits = nest->program.streams[out].role == NP_STREAM_WRITE && !is_inner(s, heir) &&
+                    heir->writers == 1 && heir->bytes == inner->bytes;
+        for (int i = 0; fits && i < nest->program.stream_count; i++) {
+            fits = nest->walks[i].buffer != inner || np_nest_walks_alike(nest, i, out);
+        }
+        if (fits) {
+            return heir;
+        }
+    }
+    return NULL;
+}
+
+/* Keeps an inner buffer in the rows of the result that it turns into. The result's cache misses
+ * then overlap with the heavy work, and not with the light pass that finishes it. */
+static bool move_into_result(const span *s, const np_buffer *inner)
+{
+    np_buffer *heir = heir_of(s, inner);
+    for (size_t at = s->first; heir && at < s->end; at++) {
+        np_stage_replace(s->stages[at], inner, heir);
+    }
+    if (heir) {
+        heir->writers++;
+    }
+    return heir;
+}
+
 typedef struct collector {
     const span *s;
     np_region *region;
@@ -213,6 +246,11 @@ static void compile_span(const np_backend *backend, np_sink *sink, const span *s
     collector c = {s, sink->work};
     for (size_t i = s->first; kind != NP_GROUP_SINGLE && i < s->end; i++) {
         np_stage_visit(s->stages[i], collect_inner, &c);
+    }
+    for (size_t i = c.inner.count; kind == NP_GROUP_ROW && i-- > 0;) {
+        if (move_into_result(s, c.inner.items[i])) {
+            c.inner.items[i] = c.inner.items[--c.inner.count];
+        }
     }
     np_group group = {kind,    s->stages + s->first, (int)(s->end - s->first),
                       s->rows, c.inner.items,        (int)c.inner.count};

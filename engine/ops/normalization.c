@@ -28,7 +28,7 @@ static void lower_softmax(np_builder *b, np_call *call)
     unsigned axis = 1U << np_axis(call, "axis", x->shape.rank);
     np_value *wide = widened(b, x);
     np_value *shifted = np_sub(b, wide, np_reduce(b, NP_REDUCE_MAX, wide, axis, true));
-    np_value *powers = np_unary(b, NK_EXP, shifted);
+    np_value *powers = np_unary(b, NK_DECAY, shifted);
     np_value *total = np_reduce(b, NP_REDUCE_SUM, powers, axis, true);
     yield_like(call,
                call->op->variant == LOG_SOFTMAX

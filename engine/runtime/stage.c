@@ -1,5 +1,7 @@
 #include "runtime/stage.h"
 
+#include <string.h>
+
 int64_t np_access_count(const np_access *access)
 {
     int64_t count = 1;
@@ -48,6 +50,33 @@ int np_nest_crossed_loop(const np_loop_nest *nest)
         }
     }
     return -1;
+}
+
+bool np_nest_walks_alike(const np_loop_nest *nest, int stream, int other)
+{
+    const np_stream *x = &nest->program.streams[stream];
+    const np_stream *y = &nest->program.streams[other];
+    return x->role != NP_STREAM_TABLE && y->role != NP_STREAM_TABLE && x->channels == y->channels &&
+           nk_storage_size(x->storage) == nk_storage_size(y->storage) &&
+           nest->walks[stream].offset == nest->walks[other].offset &&
+           memcmp(nest->walks[stream].strides, nest->walks[other].strides,
+                  nest->depth * sizeof(int64_t)) == 0;
+}
+
+static void replace(np_buffer **buffer, const np_buffer *old, np_buffer *replacement)
+{
+    *buffer = *buffer == old ? replacement : *buffer;
+}
+
+void np_stage_replace(np_stage *stage, const np_buffer *old, np_buffer *replacement)
+{
+    for (int i = 0; stage->nest && i < stage->nest->program.stream_count; i++) {
+        replace(&stage->nest->walks[i].buffer, old, replacement);
+    }
+    for (int i = 0; i < stage->operand_count; i++) {
+        replace(&stage->operands[i].buffer, old, replacement);
+    }
+    replace(&stage->result.buffer, old, replacement);
 }
 
 void np_stage_visit(const np_stage *stage,

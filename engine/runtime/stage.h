@@ -62,7 +62,7 @@ typedef struct np_stage {
     np_loop_nest *nest; /* of NP_MAP */
 
     const void *details;
-    const np_access *operands; /* row-major, unless the back end said that it takes their strides */
+    np_access *operands; /* row-major, unless the back end said that it takes their strides */
     int operand_count;
     np_access result; /* row-major from offset 0, and apart from every operand */
 } np_stage;
@@ -95,6 +95,11 @@ bool np_nest_crosses(const np_loop_nest *nest, int stream, int loop);
 /* A loop that some stream crosses in that way, or -1. Such a nest is best walked in square tiles.
  */
 int np_nest_crossed_loop(const np_loop_nest *nest);
+
+/* Whether two streams touch the same bytes of their buffers in each iteration. */
+bool np_nest_walks_alike(const np_loop_nest *nest, int stream, int other);
+
+void np_stage_replace(np_stage *stage, const np_buffer *old, np_buffer *replacement);
 
 /* Calls `visit` on each buffer that the stage reads or writes, perhaps more than once. */
 void np_stage_visit(const np_stage *stage,

@@ -110,6 +110,10 @@ static void pass_f64(nk_pass pass, double *out, const void *const *untyped, cons
 PASSES(DEFINE_PASS, f32)
 PASSES(DEFINE_PASS, f64)
 
+#define COMMON_RADII(X, with) \
+    X(1, with)                \
+    X(2, with) X(3, with) X(4, with) X(5, with) X(6, with) X(7, with) X(8, with) X(9, with)
+
 /* Two windows of four rows slide apart from the middle, so each step loads two rows for four. */
 NK_INLINE void four_even_block(float *out, int64_t pitch, const void *const *taps,
                                const float *weights, int radius, int64_t at, int lanes)
@@ -122,7 +126,7 @@ NK_INLINE void four_even_block(float *out, int64_t pitch, const void *const *tap
         above[j] = below[j] = load(taps[radius + j], at, lanes);
         sums[j] = nk_f32_mul(above[j], nk_f32_splat(weights[radius]));
     }
-#pragma GCC unroll 8
+#pragma GCC unroll 9
     for (int k = 1; k <= radius; k++) {
 #pragma GCC unroll 3
         for (int j = 0; j < 3; j++) {
@@ -157,18 +161,11 @@ static void four_even(float *out, int64_t pitch, const void *const *taps, const 
     int64_t whole = width - width % NK_LANES;
     /* A constant radius lets the windows slide by renaming registers. */
     switch (NK_LANES > 1 ? count / 2 : 0) {
-#define FIXED_RADIUS(radius)                                         \
+#define FIXED_RADIUS(radius, unused)                                 \
     case radius:                                                     \
         four_even_vectors(out, pitch, taps, weights, radius, whole); \
         break;
-        FIXED_RADIUS(1)
-        FIXED_RADIUS(2)
-        FIXED_RADIUS(3)
-        FIXED_RADIUS(4)
-        FIXED_RADIUS(5)
-        FIXED_RADIUS(6)
-        FIXED_RADIUS(7)
-        FIXED_RADIUS(8)
+        COMMON_RADII(FIXED_RADIUS, 0)
     default:
         four_even_vectors(out, pitch, taps, weights, count / 2, whole);
     }
@@ -178,6 +175,41 @@ static void four_even(float *out, int64_t pitch, const void *const *taps, const 
     }
 }
 
+NK_INLINE int64_t even_along_fixed(float *restrict out, const float *middle, const float *weights,
+                                   int radius, int step, int64_t width)
+{
+    int64_t at = 0;
+#pragma GCC unroll 1
+    for (; at + NK_LANES <= width; at += NK_LANES) {
+        nk_f32 sum = nk_f32_mul(nk_f32_load_near(middle + at, 0), nk_f32_splat(weights[radius]));
+#pragma GCC unroll 9
+        for (int k = 1; k <= radius; k++) {
+            nk_f32 pair = nk_f32_add(nk_f32_load_near(middle + at, k * step),
+                                     nk_f32_load_near(middle + at, -k * step));
+            sum = nk_f32_fma(nk_f32_splat(weights[radius + k]), pair, sum);
+        }
+        nk_f32_store(out + at, sum);
+    }
+    return at;
+}
+
+/* Grey, RGB and RGBA get constant offsets, which lets their taps share loads. */
+static int64_t even_along(float *out, const float *middle, const float *weights, int count,
+                          int64_t step, int64_t width)
+{
+    enum { STEPS = 8 };
+    switch (NK_LANES > 1 && step < STEPS ? count / 2 * STEPS + step : 0) {
+#define FIXED_WINDOW(radius, channels) \
+    case radius *STEPS + channels:     \
+        return even_along_fixed(out, middle, weights, radius, channels, width);
+        COMMON_RADII(FIXED_WINDOW, 1)
+        COMMON_RADII(FIXED_WINDOW, 3)
+        COMMON_RADII(FIXED_WINDOW, 4)
+    default:
+        return 0;
+    }
+}
+
 #define NAME_PASS(type, pass) [NK_PASS_##pass] = type##_##pass,
 const nk_stencil NK_PER_ISA(nk_stencil) = {
-    {PASSES(NAME_PASS, f32)}, {PASSES(NAME_PASS, f64)}, four_even};
+    {PASSES(NAME_PASS, f32)}, {PASSES(NAME_PASS, f64)}, four_even, even_along};

@@ -44,6 +44,21 @@ NK_DEFINE(nk_i32, nk_i32_load_pairs_u8, (const uint8_t *p), _mm256_cvtepu8_epi16
 NK_DEFINE(nk_i32, nk_i32_load_pairs_i8, (const int8_t *p), _mm256_cvtepi8_epi16(NK_LOAD_16(p)))
 NK_DEFINE(nk_f32, nk_f32_load_f16, (const uint16_t *p), _mm256_cvtph_ps(NK_LOAD_16(p)))
 NK_DEFINE(nk_f32, nk_f32_permute, (nk_f32 a, nk_i32 index), _mm256_permutevar8x32_ps(a, index))
+
+/* Overlapping windows share these loads, and a shuffle costs less than a load across two lines. */
+NK_INLINE nk_f32 nk_f32_load_near(const float *p, int offset)
+{
+    int within = offset & 3;
+    __m256i low = _mm256_loadu_si256((const __m256i_u *)(p + offset - within));
+    if (within == 0) {
+        return _mm256_castsi256_ps(low);
+    }
+    __m256i high = _mm256_loadu_si256((const __m256i_u *)(p + offset - within + 4));
+    return _mm256_castsi256_ps(within == 1   ? _mm256_alignr_epi8(high, low, 4)
+                               : within == 2 ? _mm256_alignr_epi8(high, low, 8)
+                                             : _mm256_alignr_epi8(high, low, 12));
+}
+
 NK_DEFINE_VOID(nk_f32_store_f16, (uint16_t *p, nk_f32 a),
                _mm_storeu_si128((__m128i_u *)p, _mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT)))
 NK_DEFINE_VOID(nk_i32_store, (int32_t *p, nk_i32 a), _mm256_storeu_si256((__m256i_u *)p, a))

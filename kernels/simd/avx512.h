@@ -44,6 +44,7 @@ NK_DEFINE(nk_i32, nk_i32_load_pairs_u8, (const uint8_t *p), _mm512_cvtepu8_epi16
 NK_DEFINE(nk_i32, nk_i32_load_pairs_i8, (const int8_t *p), _mm512_cvtepi8_epi16(NK_LOAD_32(p)))
 NK_DEFINE(nk_f32, nk_f32_load_f16, (const uint16_t *p), _mm512_cvtph_ps(NK_LOAD_32(p)))
 NK_DEFINE(nk_f32, nk_f32_permute, (nk_f32 a, nk_i32 index), _mm512_permutexvar_ps(index, a))
+NK_DEFINE(nk_f32, nk_f32_load_near, (const float *p, int offset), _mm512_loadu_ps(p + offset))
 NK_DEFINE_VOID(nk_f32_store_f16, (uint16_t *p, nk_f32 a),
                _mm256_storeu_si256((__m256i_u *)p, _mm512_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT)))
 NK_DEFINE_VOID(nk_i32_store, (int32_t *p, nk_i32 a), _mm512_storeu_si512(p, a))

@@ -128,6 +128,7 @@ NK_DEFINE(nk_i32, nk_i32_truncate, (nk_f32 a),
 NK_DEFINE(nk_i32, nk_i32_nearest, (nk_f32 a), nk_i32_truncate(nk_f32_round(a)))
 
 NK_DEFINE(nk_f32, nk_f32_permute, (nk_f32 a, nk_i32 index), ((void)index, a))
+NK_DEFINE(nk_f32, nk_f32_load_near, (const float *p, int offset), (nk_f32){p[offset]})
 NK_DEFINE_VOID(nk_f32_zip, (nk_f32 *a, nk_f32 *b), (void)a; (void)b)
 NK_DEFINE_VOID(nk_f32_unzip, (nk_f32 *a, nk_f32 *b), (void)a; (void)b)
 NK_DEFINE_VOID(nk_f32_transpose, (nk_f32 rows[NK_LANES]), (void)rows)

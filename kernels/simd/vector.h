@@ -8,6 +8,7 @@
  * NK_LANES, touches nothing past it, and loads 0 into the other lanes. T is f32 or i32.
  *   nk_T_load(p)  nk_T_load_part(p, n)  nk_T_store(p, v)  nk_T_store_part(p, v, n)
  *   nk_T_gather(p, index)                     p[index] in each lane
+ *   nk_f32_load_near(p, offset)               at a constant offset; may read 3 more on each side
  *   nk_i32_load_S(p)  nk_i32_load_S_part(p, n)        widens S: u8, i8, u16 or i16
  *   nk_i32_store_8(p, v)  nk_i32_store_16(p, v)       keep the low bits; also with _part
  *   nk_i32_load_24(p)  nk_i32_store_24(p, v)          three bytes per lane, unsigned
@@ -29,16 +30,16 @@
  *
  * Masks      nk_f32_ eq ne lt le gt ge (only ne holds for NaN), nk_f32_is_nan, nk_i32_ eq lt gt
  *   nk_T_select(mask, if_set, if_clear)
- *   nk_mask_ and or xor and_not not;  nk_mask_any(m), nk_mask_all(m);  nk_mask_bits(m): bit per
- * lane nk_mask_first(n): the first n lanes;  nk_i32_from_mask(m): 0 or -1
+ *   nk_mask_ and or xor and_not not;  nk_mask_any(m), nk_mask_all(m);  nk_mask_bits(m): the lanes
+ *   nk_mask_first(n): the first n lanes;  nk_i32_from_mask(m): 0 or -1
  *
  * Converting nk_f32_from_i32(v)   nk_f32_from_bits(v)   nk_f32_bits(v)
  *   nk_i32_truncate(v)  nk_i32_nearest(v)     INT32_MIN for NaN and for what does not fit
  *
  * Shuffles   nk_f32_transpose(rows)           of NK_LANES vectors, in place
  *   nk_f32_permute(v, index)                  lane index % NK_LANES of v
- *   nk_f32_interleave(v, channels)            from 2 to 4 channels to their order in memory, in
- * place nk_f32_deinterleave(v, channels)          and back
+ *   nk_f32_interleave(v, channels)            2 to 4 channels into their order in memory
+ *   nk_f32_deinterleave(v, channels)          and back
  */
 #ifndef NK_SIMD_VECTOR_H
 #define NK_SIMD_VECTOR_H

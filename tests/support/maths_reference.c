@@ -5,6 +5,16 @@
 #include <float.h>
 #include <math.h>
 
+static double decay(double x)
+{
+    return exp(-fabs(x));
+}
+
+static long double decayl(long double x)
+{
+    return expl(-fabsl(x));
+}
+
 static double sigmoid(double x)
 {
     return 1 / (1 + exp(-x));

@@ -133,15 +133,11 @@ static void run_map(const void *state, const np_task *task)
 }
 
 /* Streams share a tag with the first written one that walks the same bytes. */
-static int tag_of(const np_loop_nest *nest, const np_map *map, int stream)
+static int tag_of(const np_loop_nest *nest, int stream)
 {
-    const np_stream *streams = nest->program.streams;
-    for (int i = 0; streams[stream].role != NP_STREAM_TABLE && i < map->stream_count; i++) {
-        if (streams[i].role == NP_STREAM_WRITE && streams[i].channels == streams[stream].channels &&
-            nk_storage_size(streams[i].storage) == nk_storage_size(streams[stream].storage) &&
-            map->streams[i].offset == map->streams[stream].offset &&
-            memcmp(map->streams[i].strides, map->streams[stream].strides,
-                   map->depth * sizeof(int64_t)) == 0) {
+    for (int i = 0; i < nest->program.stream_count; i++) {
+        if (nest->program.streams[i].role == NP_STREAM_WRITE &&
+            np_nest_walks_alike(nest, i, stream)) {
             return i + 1;
         }
     }
@@ -162,7 +158,7 @@ void np_compile_map(np_sink *sink, const np_loop_nest *nest)
     for (int i = 0; i < map->stream_count; i++) {
         if (nest->walks[i].buffer) {
             np_sink_use(sink, nest->walks[i].buffer,
-                        nest->program.streams[i].role == NP_STREAM_WRITE, tag_of(nest, map, i));
+                        nest->program.streams[i].role == NP_STREAM_WRITE, tag_of(nest, i));
         }
     }
     np_sink_add(sink, &step);

@@ -12,7 +12,8 @@ enum { STRIP = 1024, ALIGNED_ELEMENTS = 16 };
 typedef struct np_stencil_state {
     np_stencil_details details;
     nk_pass_kernel down, along;
-    const nk_stencil *shares_loads; /* if the vertical pass can make four lines at once */
+    const nk_stencil *kernels;
+    bool is_even_down, is_even_along; /* and f32, which has quicker kernels */
     int64_t rows;
     int64_t channels;
     int64_t width; /* in elements, like the rest */
@@ -72,9 +73,9 @@ static void fill_lines(const stencil *s, const strip *part, const void *const *t
                        const void *weights, int lines)
 {
     int64_t width = part->last - part->first;
-    if (s->shares_loads && lines == NP_STENCIL_ROWS) {
-        s->shares_loads->four_even((float *)(void *)line_at(s, part, 0, part->first), s->pitch,
-                                   taps, weights, s->details.height, width);
+    if (s->is_even_down && lines == NP_STENCIL_ROWS) {
+        s->kernels->four_even((float *)(void *)line_at(s, part, 0, part->first), s->pitch, taps,
+                              weights, s->details.height, width);
         return;
     }
     for (int line = 0; line < lines; line++) {
@@ -100,6 +101,28 @@ static void pad_lines(const stencil *s, const strip *part, int lines)
     }
 }
 
+static void run_along(const stencil *s, const strip *part, int line, const void *weights, char *row,
+                      const void **taps)
+{
+    const np_stencil_details *d = &s->details;
+    int64_t x = part->x;
+    if (s->is_even_along) {
+        x += s->kernels->even_along((float *)(void *)row + x,
+                                    (const float *)(void *)line_at(s, part, line, x), weights,
+                                    d->width, s->channels, part->end - x);
+    }
+    int count = 0;
+    for (int r = 0; x < part->end && r < (d->kind == NP_STENCIL_DENSE ? d->height : 1); r++) {
+        const char *left = line_at(s, part, line + r, x - s->reach);
+        for (int k = 0; k < d->width; k++) {
+            taps[count++] = left + k * s->channels * s->size;
+        }
+    }
+    if (count) {
+        s->along(row + x * s->size, taps, weights, count, part->end - x);
+    }
+}
+
 void np_stencil_run(const stencil *s, const np_rows *source, const void *weights,
                     const np_rows *result, int64_t y, int count, char *scratch)
 {
@@ -120,14 +143,7 @@ void np_stencil_run(const stencil *s, const np_rows *source, const void *weights
         fill_lines(s, &part, taps, weights, count + window_lines - 1);
         pad_lines(s, &part, count + window_lines - 1);
         for (int line = 0; line < count; line++) {
-            for (int r = 0, tap = 0; r < window_lines; r++) {
-                const char *left = line_at(s, &part, line + r, part.x - s->reach);
-                for (int k = 0; k < d->width; k++) {
-                    taps[tap++] = left + k * s->channels * s->size;
-                }
-            }
-            s->along(np_row(result, y + line) + part.x * s->size, taps, along_weights,
-                     window_lines * d->width, part.end - part.x);
+            run_along(s, &part, line, along_weights, np_row(result, y + line), taps);
         }
     }
 }
@@ -164,11 +180,14 @@ np_stencil_code np_stencil_compile(np_sink *sink, const np_stage *stage)
     const nk_stencil *kernels = sink->context->kernels->stencil;
     const nk_pass_kernel *passes = image->type == NEAP_F32 ? kernels->f32 : kernels->f64;
     nk_pass down = pass_of(d, (np_symmetry)d->vertical_symmetry, d->height);
+    nk_pass along = pass_of(d, (np_symmetry)d->horizontal_symmetry, d->width);
     stencil *s = NP_NEW(sink->keep, stencil, 1);
     s->details = *d;
     s->down = passes[down];
-    s->along = passes[pass_of(d, (np_symmetry)d->horizontal_symmetry, d->width)];
-    s->shares_loads = down == NK_PASS_EVEN && image->type == NEAP_F32 ? kernels : NULL;
+    s->along = passes[along];
+    s->kernels = kernels;
+    s->is_even_down = s->down == kernels->f32[NK_PASS_EVEN];
+    s->is_even_along = s->along == kernels->f32[NK_PASS_EVEN];
     s->rows = image->shape[0];
     s->channels = image->rank > 2 ? image->shape[2] : 1;
     s->width = image->shape[1] * s->channels;
@@ -177,7 +196,7 @@ np_stencil_code np_stencil_compile(np_sink *sink, const np_stage *stage)
         np_raise(sink->trap, NEAP_ERROR_LIMIT, "a stencil's window is too wide for its image");
     }
     /* A reflection at the right end reads one pixel further back than the window does. */
-    s->margin = np_round_up(s->reach + s->channels, ALIGNED_ELEMENTS);
+    s->margin = np_round_up(s->reach + np_most(s->channels, NK_LINE_SLACK), ALIGNED_ELEMENTS);
     bool whole_rows = d->border == NP_BORDER_WRAP || s->margin > STRIP / 8;
     s->strip = whole_rows ? s->width : np_least(STRIP, s->width);
     s->pitch = np_round_up(s->strip, ALIGNED_ELEMENTS) + 2 * s->margin;

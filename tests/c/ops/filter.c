@@ -7,7 +7,8 @@ static const char *const borders[] = {"reflect", "edge", "wrap", "constant"};
 
 /* Sizes below a window, across a vector, and across the strips of a wide row. */
 static const char *const images[] = {"f32[1, 1]",      "u8[2, 3, 3]",   "f64[7, 9, 2]",
-                                     "f32[13, 37, 1]", "u8[6, 347, 3]", "f32[5, 1026]"};
+                                     "f32[13, 37, 1]", "u8[6, 347, 3]", "f32[5, 1026]",
+                                     "f32[3, 11, 4]"};
 
 static int64_t bordered(const char *border, int64_t at, int64_t length)
 {

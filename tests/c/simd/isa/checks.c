@@ -160,6 +160,11 @@ static void check_loads(const lanes *x, int n)
     I32(nk_i32_gather(x->i + NK_LANES, index), x->i[NK_LANES + n - i]);
     F32(nk_f32_gather(x->f + NK_LANES, index), x->f[NK_LANES + n - i]);
     F32(nk_f32_permute(nk_f32_load(x->f), index), x->f[(NK_LANES + n - i) % NK_LANES]);
+    float line[NK_LANES + 16] = {0};
+    memcpy(line + 8, x->f, sizeof(float) * NK_LANES);
+    for (int offset = -4; offset <= 4; offset++) {
+        F32(nk_f32_load_near(line + 8, offset), line[8 + offset + i]);
+    }
 }
 
 /* `store` writes to p the low `size` bytes of the first `count` lanes of x. */
