@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* Past these, a longer program no longer saves memory traffic worth its registers. */
-enum { MOST_COMPUTED = 512, MOST_STREAMS = 48 };
+/* Past these, a program outgrows the instruction cache and the registers. */
+enum { MOST_COMPUTED = 2048, MOST_STREAMS = 48 };
 
 np_stage *np_fuser_stage(np_fuser *f, np_primitive kind, const np_origin *origin)
 {
@@ -109,7 +109,7 @@ static bool streams_fit(int streams, int channels)
 bool np_cluster_has_room(const np_cluster *cluster, int sites)
 {
     /* A site can turn into one per channel, and bring a store. */
-    return cluster->computed + sites <= MOST_COMPUTED &&
+    return (cluster->computed + sites) * cluster->channels <= MOST_COMPUTED &&
            streams_fit(cluster->streams + sites * NP_MAX_CHANNELS, cluster->channels);
 }
 

@@ -9,7 +9,7 @@
 _Static_assert(NP_REDUCE_LENGTH <= NK_REDUCE_LONGEST, "the kernels' stacks must hold a block");
 
 /* A lane of the longest block takes three levels of trees. */
-enum { BLOCK_COLUMNS = 512, LEVELS = 3 };
+enum { BLOCK_COLUMNS = 1024, WIDEST_FLAT = 512, LEVELS = 3 };
 
 typedef struct np_reduce_state {
     nk_tree_kernel tree;
@@ -94,7 +94,7 @@ np_reduce_code np_reduce_compile(np_sink *sink, const np_stage *stage)
     r->inner = operand->shape[2];
     r->size = (int64_t)neap_type_size(operand->type);
     r->rows = r->inner == 1 ? kernels->rows[lane][reduction] : NULL;
-    r->flat = r->inner * NK_REDUCE_LANES <= BLOCK_COLUMNS;
+    r->flat = r->inner * NK_REDUCE_LANES <= WIDEST_FLAT;
     r->block = np_round_up(np_ceil_div(r->inner, np_ceil_div(r->inner, BLOCK_COLUMNS)), 16);
     int64_t widest = r->flat ? r->inner * NK_REDUCE_LANES : r->block;
     int64_t scratch = NK_REDUCE_LANES * r->block + (LEVELS - 1) * NK_REDUCE_FAN * widest;
