@@ -98,7 +98,7 @@ def main() -> None:
     names = [*WORKLOADS, "costs"]
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {' '.join(names)}; all by default")
-    parser.add_argument("--rounds", type=int, default=31, help="turns per contender")
+    parser.add_argument("--rounds", type=int, default=21, help="turns per contender")
     args = parser.parse_args()
     if unknown := set(args.names) - set(names):
         parser.error(f"no such workload: {' '.join(sorted(unknown))}")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 Timer = Callable[[int], float]
 """Does its work that many times, and returns the seconds that this took."""
 
-TURN_SECONDS = 0.02
+TURN_SECONDS = 0.03
 
 
 def timed(repeat: Callable[[int], object]) -> Timer:
@@ -31,12 +31,13 @@ def repeats_per_turn(timer: Timer) -> int:
 
 
 def medians(timers: Mapping[str, Timer], rounds: int) -> dict[str, float]:
-    """The median seconds per run of each. Every turn begins with a run that warms the caches."""
+    """The median seconds per run of each. A turn is first run untimed, which warms the caches and
+    gives the system time to move a woken thread to a core of its own."""
     counts = {name: repeats_per_turn(timer) for name, timer in timers.items()}
     samples: dict[str, list[float]] = {name: [] for name in timers}
     for _ in range(rounds):
         for name, timer in timers.items():
-            timer(1)
+            timer(counts[name])
             samples[name].append(timer(counts[name]) / counts[name])
     return {name: statistics.median(times) for name, times in samples.items()}
 

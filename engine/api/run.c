@@ -157,8 +157,7 @@ static neap_status run(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor
         }
     }
     char *params = np_params_acquire(&p->params);
-    /* A graph without inputs may be given NULL, which would ask for a prepared plan. */
-    neap_status status = np_pipeline_select(p, inputs ? inputs : outputs, params, error);
+    neap_status status = np_pipeline_select(p, inputs, params, error);
     status = status ? status : bind_inputs(p, inputs, error);
     status = status ? status : bind_outputs(p, inputs, outputs, error);
     if (status != NEAP_OK) {
@@ -189,7 +188,8 @@ neap_status neap_pipeline_run(neap_pipeline *pipeline, neap_tensor *const *input
         p->is_new[i] = !outputs[i];
     }
     p->facts.last_allocations = 0;
-    status = run(p, inputs, outputs, error);
+    /* A graph without inputs may be given NULL, and then reads nothing of what stands in. */
+    status = run(p, inputs ? inputs : outputs, outputs, error);
     if (status == NEAP_OK) {
         deliver_outputs(p, outputs);
         p->facts.runs++;

@@ -78,8 +78,8 @@ static void copy_dependencies(np_planner *planner, np_module *module, np_value *
         }
     }
     size_t count = b->values.count;
-    qsort(b->values.items, count, sizeof(np_value *), by_id);
     np_value **originals = np_region_copy(b->region, b->values.items, count * sizeof(np_value *));
+    qsort(originals, count, sizeof(np_value *), by_id);
     for (size_t id = 0; id < count; id++) {
         np_value *copy = np_region_copy(b->region, originals[id], sizeof(np_value));
         copy->id = id;

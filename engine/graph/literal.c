@@ -37,12 +37,14 @@ static const char *check_level(const neap_arg *arg, neap_spec *spec, int axis)
 const char *np_literal_spec(const neap_arg *literal, neap_spec *spec)
 {
     *spec = (neap_spec){0};
-    for (const neap_arg *arg = literal; arg && arg->kind == NEAP_ARG_LIST;) {
+    for (const neap_arg *arg = literal; arg->kind == NEAP_ARG_LIST; arg = arg->as.list.items) {
         if (spec->rank == NEAP_MAX_RANK) {
             return "it nests past the rank limit of 8";
         }
         spec->shape[spec->rank++] = (int64_t)arg->as.list.count;
-        arg = arg->as.list.count ? arg->as.list.items : NULL;
+        if (arg->as.list.count == 0) {
+            break;
+        }
     }
     const char *problem = check_level(literal, spec, 0);
     spec->type = spec->type ? spec->type : NEAP_I64;

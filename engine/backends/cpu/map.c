@@ -86,7 +86,7 @@ void np_map_run(const np_map *map, const int64_t *bases, int64_t first, int64_t 
     int64_t columns = map->extents[last];
     np_map_call call;
     while (first < end) {
-        int64_t point[NP_MAX_LOOPS];
+        int64_t point[NP_MAX_LOOPS] = {0};
         int64_t rest = first;
         for (int loop = last; loop >= 0; loop--) {
             int64_t laps = rest < map->extents[loop] ? 0 : rest / map->extents[loop];

@@ -32,9 +32,8 @@ np_stencil_code np_stencil_compile(np_sink *sink, const np_stage *stage);
 
 /* Makes `count` rows from row `y`. It reads the rows of the window, with those outside the image
  * replaced as the border says. `scratch` is aligned, and need not survive between calls. */
-void np_stencil_run(const struct np_stencil_state *state, const np_rows *source,
-                    const void *weights, const np_rows *result, int64_t y, int count,
-                    char *scratch);
+void np_stencil_run(const struct np_stencil_state *s, const np_rows *source, const void *weights,
+                    const np_rows *result, int64_t y, int count, char *scratch);
 
 typedef struct np_reduce_code {
     const struct np_reduce_state *state;
@@ -45,7 +44,7 @@ typedef struct np_reduce_code {
 np_reduce_code np_reduce_compile(np_sink *sink, const np_stage *stage);
 
 /* Reduces `count` neighbouring slabs of [length, inner] to as many rows of [inner]. */
-void np_reduce_run(const struct np_reduce_state *state, const void *source, void *result,
-                   int64_t count, char *scratch);
+void np_reduce_run(const struct np_reduce_state *r, const void *source, void *result, int64_t count,
+                   char *scratch);
 
 #endif
