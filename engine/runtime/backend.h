@@ -28,6 +28,7 @@ typedef struct np_sink {
     bool rewrites; /* as in the builder */
     const np_origin *origin;
     void *backend_state; /* the back end's own, NULL at first */
+    np_table compiled;   /* for the back end to find code that it has made already */
     NP_LIST(np_buffer *) buffers;
     NP_LIST(np_step) steps;
     NP_LIST(np_use) uses;

@@ -59,7 +59,7 @@ static void run_tile(const crossed_step *step, const np_task *task, int64_t tile
         call.scratch = task->scratch;
         call.fault = task->fault;
 
-        map->code.run(&map->code, &call);
+        map->code->run(map->code, &call);
     }
 }
 
@@ -114,7 +114,7 @@ void np_compile_crossed_map(np_sink *sink, const np_loop_nest *nest)
     step.cycles += (double)map->iterations * state->turned_count;
     step.uses_jit = step.uses_jit && !state->only_copies;
     step.could_use_jit = step.could_use_jit && !state->only_copies;
-    step.scratch_bytes = (size_t)np_round_up((int64_t)map->code.scratch_bytes, NP_ALIGNMENT);
+    step.scratch_bytes = (size_t)np_round_up((int64_t)map->code->scratch_bytes, NP_ALIGNMENT);
     for (int i = 0; i < state->turned_count; i++) {
         state->turned[i].scratch = step.scratch_bytes;
         step.scratch_bytes += (size_t)(state->turned[i].size * TILE_ROWS * TILE_COLUMNS);

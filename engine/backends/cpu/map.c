@@ -48,6 +48,46 @@ static void estimate(const np_loop_nest *nest, np_step *step)
     }
 }
 
+static void set_words(int64_t *words, int64_t first, int64_t second, int64_t third)
+{
+    words[0] = first;
+    words[1] = second;
+    words[2] = third;
+}
+
+/* A network repeats its layers, and a long script its lines, so equal programs share their code. */
+static const np_map_code *code_for(np_sink *sink, const np_program *program, np_map_hints hints,
+                                   bool generates)
+{
+    enum { WORDS_EACH = 3 };
+    int count = 1 + program->stream_count + program->instruction_count;
+    int64_t(*key)[WORDS_EACH] = np_region_allocate(sink->work, (size_t)count, sizeof *key);
+    int64_t(*next)[WORDS_EACH] = key;
+    set_words(*next++, hints.columns, hints.elements, program->stream_count);
+    for (const np_stream *s = program->streams; s < program->streams + program->stream_count; s++) {
+        int kind = (int)(s->role | s->storage << 8) | s->channels << 16;
+        set_words(*next++, kind, s->column_stride, s->table_count);
+    }
+    for (const np_instruction *at = program->instructions; next < key + count; at++) {
+        int64_t what = (int64_t)(at->opcode | at->lane << 8) | (int64_t)at->stream << 16 |
+                       (int64_t)at->operands[0] << 32;
+        /* A check reports its own node. */
+        int64_t more = at->opcode == NK_CHECK_INDEX
+                           ? (int64_t)(intptr_t)at->origin
+                           : at->operands[1] | (int64_t)at->operands[2] << 32;
+        set_words(*next++, what, more, at->immediate);
+    }
+    void **known = np_table_place(&sink->compiled, sink->work, key, (size_t)count * sizeof *key);
+    if (!*known) {
+        np_map_code *code = *known = NP_NEW(sink->keep, np_map_code, 1);
+        np_interpret(sink, program, hints, code);
+        if (generates) {
+            np_jit_add(sink, program, hints, code);
+        }
+    }
+    return *known;
+}
+
 np_map *np_map_create(np_sink *sink, const np_loop_nest *nest, np_step *step)
 {
     const np_program *program = &nest->program;
@@ -67,14 +107,10 @@ np_map *np_map_create(np_sink *sink, const np_loop_nest *nest, np_step *step)
         }
     }
     np_map_hints hints = {nest->extents[nest->depth - 1], map->iterations};
-    np_interpret(sink, program, hints, &map->code);
-    if (np_jit_supports(sink->context, program) && np_jit_helps(sink->context, hints)) {
-        step->could_use_jit = true;
-        if (sink->jit) {
-            np_jit_add(sink, program, hints, &map->code);
-            step->uses_jit = true;
-        }
-    }
+    bool generates = np_jit_supports(sink->context, program) && np_jit_helps(sink->context, hints);
+    step->could_use_jit = step->could_use_jit || generates;
+    step->uses_jit = step->could_use_jit && sink->jit;
+    map->code = code_for(sink, program, hints, generates && sink->jit);
     estimate(nest, step);
     return map;
 }
@@ -110,7 +146,7 @@ void np_map_run(const np_map *map, const int64_t *bases, int64_t first, int64_t 
         call.scratch = scratch;
         call.fault = fault;
 
-        map->code.run(&map->code, &call);
+        map->code->run(map->code, &call);
     }
 }
 
@@ -154,7 +190,7 @@ void np_compile_map(np_sink *sink, const np_loop_nest *nest)
     int64_t wanted = np_items_per_task(step.cycles / (double)map->iterations);
     state->per_task = np_round_up(wanted, columns <= wanted ? columns : TASK_ALIGNMENT);
     step.task_count = np_ceil_div(map->iterations, state->per_task);
-    step.scratch_bytes = map->code.scratch_bytes;
+    step.scratch_bytes = map->code->scratch_bytes;
     for (int i = 0; i < map->stream_count; i++) {
         if (nest->walks[i].buffer) {
             np_sink_use(sink, nest->walks[i].buffer,

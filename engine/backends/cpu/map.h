@@ -12,7 +12,7 @@ typedef struct np_map_stream {
 } np_map_stream;
 
 typedef struct np_map {
-    np_map_code code;
+    const np_map_code *code; /* shared by the plan's equal programs */
     int depth;
     int stream_count;
     int64_t extents[NP_MAX_LOOPS];

@@ -206,7 +206,7 @@ static void compile_map_member(compiler *c, member *m, const np_loop_nest *nest)
 {
     m->map = np_map_create(c->sink, nest, &c->step);
     m->per_row = m->map->iterations / c->state->rows;
-    m->scratch = reserve(c, (int64_t)m->map->code.scratch_bytes);
+    m->scratch = reserve(c, (int64_t)m->map->code->scratch_bytes);
     m->sources = NP_NEW(c->sink->keep, row_source, nest->program.stream_count);
     for (int i = 0; i < nest->program.stream_count; i++) {
         np_buffer *buffer = nest->walks[i].buffer;

@@ -77,6 +77,21 @@ static void constants_and_repeats_cost_no_step(void **state)
     check_steps(1, "f32[8, 9]", "  y: reshape(cum_sum(transpose(transpose(x)), 0), [-1])", "y");
 }
 
+static void equal_programs_report_their_own_node(void **state)
+{
+    (void)state;
+    neap_error error;
+    neap_pipeline *p =
+        PIPELINE("inputs: {i: {type: i32}}\nconstants: {t: [5, 0, 1]}\noutputs: [b]\n"
+                 "nodes:\n  a: gather(cast(t, i32), i)\n"
+                 "  b: gather(cast(t, i32), cum_sum(a))\n");
+    assert_fails(run_into(p, TENSOR("i32[9]", 0), TENSOR("i32[9]", 0), &error), NEAP_ERROR_RANGE,
+                 "node 'b'");
+    assert_fails(run_into(p, TENSOR("i32[9]", 3), TENSOR("i32[9]", 0), &error), NEAP_ERROR_RANGE,
+                 "node 'a'");
+    neap_pipeline_release(p);
+}
+
 static void a_job_can_stop_after_any_task(void **state)
 {
     (void)state;
@@ -126,6 +141,7 @@ int main(void)
         cmocka_unit_test(sums_over_channels_become_arithmetic),
         cmocka_unit_test(rows_and_bands_are_one_step),
         cmocka_unit_test(constants_and_repeats_cost_no_step),
+        cmocka_unit_test(equal_programs_report_their_own_node),
         cmocka_unit_test(a_job_can_stop_after_any_task),
         cmocka_unit_test(a_long_chain_plans_without_recursion),
     };
