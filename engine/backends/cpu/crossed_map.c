@@ -110,7 +110,7 @@ void np_compile_crossed_map(np_sink *sink, const np_loop_nest *nest)
                          streams[0].storage == streams[1].storage && streams[0].storage != NK_BOOL;
 
     np_step step = {.run = run_crossed, .state = state, .kernel = "transposing map"};
-    const np_map *map = state->map = np_map_create(sink, &tiled, &step);
+    const np_map *map = state->map = np_map_create(sink, &tiled, (np_map_hints){0}, &step);
     step.cycles += (double)map->iterations * state->turned_count;
     step.uses_jit = step.uses_jit && !state->only_copies;
     step.could_use_jit = step.could_use_jit && !state->only_copies;

@@ -60,9 +60,10 @@ static const np_map_code *code_for(np_sink *sink, const np_program *program, np_
                                    bool generates)
 {
     enum { WORDS_EACH = 3 };
-    int count = 1 + program->stream_count + program->instruction_count;
+    int count = 2 + program->stream_count + program->instruction_count;
     int64_t(*key)[WORDS_EACH] = np_region_allocate(sink->work, (size_t)count, sizeof *key);
     int64_t(*next)[WORDS_EACH] = key;
+    set_words(*next++, (int64_t)hints.prefetched, hints.lookahead, 0);
     set_words(*next++, hints.columns, hints.elements, program->stream_count);
     for (const np_stream *s = program->streams; s < program->streams + program->stream_count; s++) {
         int kind = (int)(s->role | s->storage << 8) | s->channels << 16;
@@ -88,7 +89,7 @@ static const np_map_code *code_for(np_sink *sink, const np_program *program, np_
     return *known;
 }
 
-np_map *np_map_create(np_sink *sink, const np_loop_nest *nest, np_step *step)
+np_map *np_map_create(np_sink *sink, const np_loop_nest *nest, np_map_hints hints, np_step *step)
 {
     const np_program *program = &nest->program;
     np_map *map = NP_NEW(sink->keep, np_map, 1);
@@ -106,7 +107,8 @@ np_map *np_map_create(np_sink *sink, const np_loop_nest *nest, np_step *step)
             map->streams[i].strides[loop] = walk->strides[loop] * size;
         }
     }
-    np_map_hints hints = {nest->extents[nest->depth - 1], map->iterations};
+    hints.columns = nest->extents[nest->depth - 1];
+    hints.elements = map->iterations;
     bool generates = np_jit_supports(sink->context, program) && np_jit_helps(sink->context, hints);
     step->could_use_jit = step->could_use_jit || generates;
     step->uses_jit = step->could_use_jit && sink->jit;
@@ -185,7 +187,7 @@ void np_compile_map(np_sink *sink, const np_loop_nest *nest)
     enum { TASK_ALIGNMENT = 256 };
     map_step *state = NP_NEW(sink->keep, map_step, 1);
     np_step step = {.run = run_map, .state = state, .kernel = "map"};
-    const np_map *map = state->map = np_map_create(sink, nest, &step);
+    const np_map *map = state->map = np_map_create(sink, nest, (np_map_hints){0}, &step);
     int64_t columns = nest->extents[nest->depth - 1];
     int64_t wanted = np_items_per_task(step.cycles / (double)map->iterations);
     state->per_task = np_round_up(wanted, columns <= wanted ? columns : TASK_ALIGNMENT);

@@ -20,8 +20,9 @@ typedef struct np_map {
     np_map_stream *streams;
 } np_map;
 
-/* Adds the map's cost and traits to `step`, but declares no use of a buffer. */
-np_map *np_map_create(np_sink *sink, const np_loop_nest *nest, np_step *step);
+/* Adds the map's cost and traits to `step`, but declares no use of a buffer. It fills in the
+ * sizes of `hints`. */
+np_map *np_map_create(np_sink *sink, const np_loop_nest *nest, np_map_hints hints, np_step *step);
 
 /* Where a stream starts in this run, as an integer. */
 static inline int64_t np_map_base(const np_map_stream *stream, const np_task *task)

@@ -32,6 +32,11 @@ typedef struct np_map_code {
 typedef struct np_map_hints {
     int64_t columns;
     int64_t elements; /* rows times columns in a whole run */
+
+    /* Other code will read these streams, one bit each, `lookahead` columns on. Fetching that while
+     * this code computes hides the wait. */
+    uint64_t prefetched;
+    int64_t lookahead;
 } np_map_hints;
 
 /* Both keep what they need of `program` in the sink's `keep` region. */

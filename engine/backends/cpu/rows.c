@@ -202,9 +202,31 @@ static row_source source_of(compiler *c, const np_access *access, bool writes)
     return (row_source){(writes ? np_sink_write : np_sink_read)(c->sink, access), bytes, bytes, -1};
 }
 
+/* A row step's first member would wait for its next chunk, so a map after it fetches that,
+ * if it has maths to do meanwhile. */
+static np_map_hints prefetch_hints(const compiler *c, const np_loop_nest *nest)
+{
+    int64_t iterations = np_nest_iterations(nest);
+    np_map_hints hints = {.lookahead = iterations / c->state->rows * c->state->chunk};
+    const np_stage *first = c->group->stages[0];
+    bool has_time = false;
+    for (int i = 0; first->kind == NP_REDUCE && i < nest->program.instruction_count; i++) {
+        const np_instruction *instruction = &nest->program.instructions[i];
+        has_time = has_time || (instruction->varies && instruction->opcode >= NK_ATAN2);
+    }
+    for (int i = 0; has_time && i < 64 && i < nest->program.stream_count; i++) {
+        const np_stream *stream = &nest->program.streams[i];
+        if (nest->walks[i].buffer == first->operands->buffer && stream->role == NP_STREAM_READ &&
+            stream->column_stride == 1 && iterations == np_access_count(first->operands)) {
+            hints.prefetched |= UINT64_C(1) << i;
+        }
+    }
+    return hints;
+}
+
 static void compile_map_member(compiler *c, member *m, const np_loop_nest *nest)
 {
-    m->map = np_map_create(c->sink, nest, &c->step);
+    m->map = np_map_create(c->sink, nest, prefetch_hints(c, nest), &c->step);
     m->per_row = m->map->iterations / c->state->rows;
     m->scratch = reserve(c, (int64_t)m->map->code->scratch_bytes);
     m->sources = NP_NEW(c->sink->keep, row_source, nest->program.stream_count);

@@ -140,6 +140,7 @@ static void emit_loop(np_jit_function *f, int copies, const bool *needed)
     np_emit_immediate(a, NP_COMPARE, np_register(NP_COLUMNS), columns);
     size_t skip = np_emit_jump(a, NP_IF_LESS, 0);
     np_jit_emit_body(f, (np_jit_body){NP_JIT_EACH_VECTOR, copies, .needed = needed});
+    np_jit_prefetch(f, columns);
     np_jit_advance(f, columns);
     np_emit_immediate(a, NP_SUBTRACT, np_register(NP_COLUMNS), columns);
     np_emit_immediate(a, NP_COMPARE, np_register(NP_COLUMNS), columns);
@@ -187,6 +188,7 @@ const void *np_jit_generate(np_jit_function *f, np_map_hints hints)
     np_jit_graph *g = f->graph;
     np_region *work = g->sink->work;
     f->code = (np_assembler){.region = work, .evex = np_jit_is_wide(g)};
+    f->hints = hints;
     f->vector_bytes = 4 * g->lanes;
     f->scratch_bytes = sizeof(np_call_out_vectors);
     f->pins = NP_NEW(work, uint8_t, g->nodes.count);

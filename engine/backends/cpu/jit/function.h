@@ -32,6 +32,7 @@ typedef struct np_jit_walker {
 
 typedef struct np_jit_function {
     np_jit_graph *graph;
+    np_map_hints hints;
     np_assembler code;
     size_t entry, call_out_thunk;
     int vector_bytes;
@@ -66,6 +67,7 @@ void np_jit_emit_body(np_jit_function *f, np_jit_body body);
 /* walkers.c: the streams. */
 void np_jit_plan_walkers(np_jit_function *f, const bool *needed);
 void np_jit_begin_row(np_jit_function *f);
+void np_jit_prefetch(np_jit_function *f, int columns);
 void np_jit_advance(np_jit_function *f, int columns);
 void np_jit_next_row(np_jit_function *f);
 void np_jit_stage_tail(np_jit_function *f, np_stream_role role);

@@ -79,6 +79,21 @@ void np_jit_begin_row(np_jit_function *f)
     }
 }
 
+void np_jit_prefetch(np_jit_function *f, int columns)
+{
+    enum { LINE = 64, FARTHEST = 1 << 18 };
+    for (int i = 0; i < 64 && i < f->graph->program->stream_count; i++) {
+        const np_jit_walker *walker = &f->walkers[i];
+        int64_t bytes = np_column_bytes(&f->graph->program->streams[i]);
+        bool wanted = f->hints.prefetched >> i & 1 && walker->walks && !walker->position.memory &&
+                      f->hints.lookahead * bytes <= FARTHEST;
+        for (int64_t at = 0; wanted && at < columns * bytes; at += LINE) {
+            np_emit_prefetch(&f->code,
+                             np_memory(walker->position.base, f->hints.lookahead * bytes + at));
+        }
+    }
+}
+
 void np_jit_advance(np_jit_function *f, int columns)
 {
     const np_program *program = f->graph->program;

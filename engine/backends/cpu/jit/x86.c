@@ -153,6 +153,15 @@ void np_emit_multiply(np_assembler *a, int reg, np_rm rm, int64_t factor)
     put_number(a, factor, 4);
 }
 
+void np_emit_prefetch(np_assembler *a, np_rm memory)
+{
+    begin(a);
+    put(a, 0x40 | bit(memory.index, 3) << 1 | bit(memory.base, 3));
+    put(a, 0x0F);
+    put(a, 0x18);
+    put_operands(a, 1, memory, false);
+}
+
 void np_emit_call_through(np_assembler *a, np_rm rm)
 {
     put_general(a, 4, 0xFF, 2, rm);

@@ -87,6 +87,9 @@ void np_emit_pointer(np_assembler *a, int reg, const void *pointer);
 /* One of the two moves, of 1, 2 or 4 bytes. */
 void np_emit_narrow_move(np_assembler *a, np_general_op op, int bytes, int reg, np_rm rm);
 
+/* It never faults. */
+void np_emit_prefetch(np_assembler *a, np_rm memory);
+
 void np_emit_push(np_assembler *a, int reg);
 void np_emit_pop(np_assembler *a, int reg);
 void np_emit_call_through(np_assembler *a, np_rm rm);
