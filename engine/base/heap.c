@@ -1,5 +1,6 @@
 #include "base/heap.h"
 
+#include "base/pages.h"
 #include "base/poison.h"
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -22,7 +23,12 @@ typedef struct block_header {
 
 static void *obtain(const neap_allocator *host, size_t bytes)
 {
-    return host->allocate ? host->allocate(host->user, bytes, NP_ALIGNMENT) : malloc(bytes);
+    if (host->allocate) {
+        return host->allocate(host->user, bytes, NP_ALIGNMENT);
+    }
+    void *memory = malloc(bytes);
+    np_prefer_huge_pages(memory, bytes);
+    return memory;
 }
 
 static void give_back(const neap_allocator *host, void *memory, size_t bytes)

@@ -8,7 +8,8 @@
 #define GRAIN 16
 #define SMALLEST_BLOCK ((size_t)4096)
 #define LARGEST_KEPT_BLOCK ((size_t)64 * 1024)
-#define LARGEST_SHARED_BLOCK ((size_t)1024 * 1024)
+#define LARGEST_DOUBLING_BLOCK ((size_t)1024 * 1024)
+#define LARGEST_SHARED_BLOCK ((size_t)16 * 1024 * 1024)
 
 /* The contents begin NP_ALIGNMENT bytes in. */
 typedef struct np_region_block {
@@ -53,7 +54,8 @@ static neap_status add_block(np_region *region, size_t bytes)
 static size_t next_block_bytes(const np_region *region)
 {
     size_t bytes = SMALLEST_BLOCK;
-    while (bytes < region->total && bytes < LARGEST_SHARED_BLOCK) {
+    while (bytes < region->total / (bytes < LARGEST_DOUBLING_BLOCK ? 1 : 2) &&
+           bytes < LARGEST_SHARED_BLOCK) {
         bytes *= 2;
     }
     return bytes;
