@@ -59,7 +59,18 @@ static np_value *fuse_multiply(np_builder *b, np_value *sum)
     return sum;
 }
 
-/* A reciprocal in two parts of one sign keeps exact quotients exact, and infinities infinite. */
+/* A factor in two parts of one sign keeps exact quotients exact, and infinities infinite. */
+static np_value *times_two_parts(np_builder *b, np_value *x, double factor)
+{
+    float high = (float)factor;
+    if (high == factor) {
+        return np_mul(b, x, np_scalar(b, NEAP_F32, high));
+    }
+    high = fabsf(high) > fabs(factor) ? nextafterf(high, 0) : high;
+    np_value *low = np_mul(b, x, np_scalar(b, NEAP_F32, factor - high));
+    return np_fma(b, x, np_scalar(b, NEAP_F32, high), low);
+}
+
 static np_value *multiply_by_reciprocal(np_builder *b, np_value *quotient)
 {
     double divisor;
@@ -67,15 +78,41 @@ static np_value *multiply_by_reciprocal(np_builder *b, np_value *quotient)
         !(fabs(divisor) > 0x1p-30 && fabs(divisor) < 0x1p30)) {
         return quotient;
     }
-    np_value *x = quotient->operands[0];
-    double reciprocal = 1 / (double)(float)divisor;
-    float high = (float)reciprocal;
-    if (high == reciprocal) {
-        return np_mul(b, x, np_scalar(b, NEAP_F32, high));
+    return times_two_parts(b, quotient->operands[0], 1 / divisor);
+}
+
+/* The factor, if the value is a narrow integer times a fraction in two parts, as `to_float` and a
+ * division make it. Otherwise 0. */
+static double fraction_of_integer(const np_value *value)
+{
+    if (value->type != NEAP_F32 || !is_map(value, NK_FMA) || !is_map(value->operands[2], NK_MUL)) {
+        return 0;
     }
-    high = fabsf(high) > fabs(reciprocal) ? nextafterf(high, 0) : high;
-    np_value *low = np_mul(b, x, np_scalar(b, NEAP_F32, reciprocal - high));
-    return np_fma(b, x, np_scalar(b, NEAP_F32, high), low);
+    const np_value *x = value->operands[0];
+    const np_value *low_part = value->operands[2];
+    double high;
+    double low;
+    bool matches = is_map(x, NK_CONVERT) && x->operands[0]->type <= NEAP_I16 &&
+                   low_part->operands[0] == x && np_is_uniform(value->operands[1], &high) &&
+                   np_is_uniform(low_part->operands[1], &low);
+    return matches && high > 0x1p-17 && high < 1 && fabs(low) < high * 0x1p-22 ? high + low : 0;
+}
+
+/* In to_float(image) * gain, dividing the gain instead takes the division out of the loop. */
+static np_value *scale_the_gain(np_builder *b, np_value *product)
+{
+    for (int i = 0; i < 2; i++) {
+        np_value *gain = product->operands[1 - i];
+        np_primitive source = (gain->kind == NP_VIEW ? gain->operands[0] : gain)->kind;
+        double fraction = fraction_of_integer(product->operands[i]);
+        if (fraction != 0 && (source == NP_PARAM || source == NP_CONSTANT)) {
+            np_value *integer = product->operands[i]->operands[0];
+            np_value *result = np_mul(b, integer, times_two_parts(b, gain, fraction));
+            result->uses = product->uses;
+            return result;
+        }
+    }
+    return product;
 }
 
 static np_value *contract(np_builder *b, np_value *value, void *user)
@@ -86,6 +123,9 @@ static np_value *contract(np_builder *b, np_value *value, void *user)
     }
     if (is_map(value, NK_ADD) || is_map(value, NK_SUB)) {
         return fuse_multiply(b, value);
+    }
+    if (is_map(value, NK_MUL)) {
+        return scale_the_gain(b, value);
     }
     return is_map(value, NK_DIV) ? multiply_by_reciprocal(b, value) : value;
 }

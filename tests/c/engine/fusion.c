@@ -4,6 +4,7 @@
 
 #include "api/pipeline.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Returns the steps with fusion off. */
@@ -56,6 +57,25 @@ static void sums_over_channels_become_arithmetic(void **state)
     check_steps(1, "f32[500, 3]",
                 "  c: x * k\n  y: stack([c[:, 2], c[:, 0] + c[:, 1], -c[:, 0]])\n  z: length(y)",
                 "y, z");
+}
+
+static void a_gain_on_a_normalised_image_changes_last_bits_only(void **state)
+{
+    (void)state;
+    neap_pipeline *p =
+        PIPELINE("inputs: {x: {}}\nparams: {gain: [1.3, -40]}\noutputs: [a, b, c]\n"
+                 "nodes: {a: to_float(x) * gain, b: gain * (x / 255), c: to_float(x) * 255}\n");
+    op_results results = RUN_ON(p, COUNTING("u8[128, 2]"));
+    for (int i = 0; i < 256; i++) {
+        double exact = i / 255.0 * (i % 2 ? -40 : 1.3F);
+        assert_true(fabs(element_at(results.items[0], i) - exact) <= 1.2e-7 * fabs(exact));
+    }
+    assert_tensor(results.items[1], 2e-7, results.items[0]);
+    assert_tensor(results.items[2], 0, COUNTING("f32[128, 2]"));
+    neap_error error;
+    assert_ok(neap_pipeline_set(p, ITEMS(neap_arg, NAMED("gain", FLOATS(INFINITY, -0.0))), &error));
+    assert_tensor(RUN_ON(p, TENSOR("u8[2]", 9)).items[0], 0, TENSOR("f32[2]", INFINITY, -0.0));
+    neap_pipeline_release(p);
 }
 
 static void rows_and_bands_are_one_step(void **state)
@@ -139,6 +159,7 @@ int main(void)
         cmocka_unit_test(a_chain_is_one_step_or_one_per_node),
         cmocka_unit_test(maps_take_in_views_casts_and_several_outputs),
         cmocka_unit_test(sums_over_channels_become_arithmetic),
+        cmocka_unit_test(a_gain_on_a_normalised_image_changes_last_bits_only),
         cmocka_unit_test(rows_and_bands_are_one_step),
         cmocka_unit_test(constants_and_repeats_cost_no_step),
         cmocka_unit_test(equal_programs_report_their_own_node),
