@@ -27,16 +27,6 @@ static neap_status bind_inputs(neap_pipeline *p, neap_tensor *const *inputs, nea
     return NEAP_OK;
 }
 
-static bool overlap(const neap_tensor *a, const neap_tensor *b)
-{
-    if (!a->contiguous || !b->contiguous) {
-        return np_tensors_overlap(a, b);
-    }
-    uintptr_t first = (uintptr_t)a->data;
-    uintptr_t second = (uintptr_t)b->data;
-    return first < second + b->bytes && second < first + a->bytes && a->bytes && b->bytes;
-}
-
 static bool same_memory(const neap_tensor *a, const neap_tensor *b)
 {
     if (a->data != b->data || a->bytes != b->bytes) {
@@ -67,7 +57,7 @@ static neap_status check_output(const neap_pipeline *p, neap_tensor *const *outp
                               output->read_only ? "is read-only" : "overlaps itself");
     }
     for (size_t other = 0; other < index; other++) {
-        if (!p->is_new[other] && overlap(output, outputs[other])) {
+        if (!p->is_new[other] && np_tensors_overlap(output, outputs[other])) {
             return neap_error_set(error, NEAP_ERROR_ARGUMENT, site,
                                   "the output overlaps the output '%s'",
                                   port_of(p, NEAP_OUTPUTS, other)->name);
@@ -83,7 +73,7 @@ static neap_status bind_given_output(neap_pipeline *p, neap_tensor *const *input
     np_plan *plan = p->plans;
     bool direct = output->direct;
     for (size_t i = 0; i < plan->input_count; i++) {
-        if (!overlap(output, inputs[i])) {
+        if (!np_tensors_overlap(output, inputs[i])) {
             continue;
         }
         if (!same_memory(output, inputs[i])) {

@@ -33,4 +33,14 @@ static inline int64_t np_round_up(int64_t a, int64_t multiple)
     return np_ceil_div(a, multiple) * multiple;
 }
 
+/* Of sizes whose product is known to fit. */
+static inline int64_t np_product(const int64_t *sizes, int count)
+{
+    int64_t product = 1;
+    for (int i = 0; i < count; i++) {
+        product *= sizes[i];
+    }
+    return product;
+}
+
 #endif

@@ -35,11 +35,6 @@ void np_raise(np_trap *trap, neap_status code, const char *format, ...)
     leave(trap, code);
 }
 
-void np_raise_list(np_trap *trap, neap_status code, const char *format, va_list args)
-{
-    leave(trap, np_error_set_list(trap->error, code, trap->site, format, args));
-}
-
 void np_propagate(np_trap *trap, neap_status code)
 {
     np_error_place(trap->error, trap->site);

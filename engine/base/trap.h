@@ -20,7 +20,6 @@ neap_status np_protect(np_trap *trap, void (*body)(void *argument), void *argume
 
 /* Fills the trap's error as neap_error_set() does, and leaves the innermost np_protect(). */
 _Noreturn void np_raise(np_trap *trap, neap_status code, const char *format, ...) NEAP_PRINTF(3, 4);
-_Noreturn void np_raise_list(np_trap *trap, neap_status code, const char *format, va_list args);
 
 /* Leaves with an error that is already filled in, and places it as np_error_place() does. */
 _Noreturn void np_propagate(np_trap *trap, neap_status code);

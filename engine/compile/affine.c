@@ -1,5 +1,7 @@
 #include "compile/affine.h"
 
+#include "base/checked.h"
+
 np_domain np_domain_of(const np_value *value)
 {
     np_domain domain = {value->shape.rank};
@@ -11,11 +13,7 @@ np_domain np_domain_of(const np_value *value)
 
 int64_t np_domain_count(const np_domain *domain)
 {
-    int64_t count = 1;
-    for (int axis = 0; axis < domain->rank; axis++) {
-        count *= domain->extents[axis];
-    }
-    return count;
+    return np_product(domain->extents, domain->rank);
 }
 
 int64_t np_value_count(const np_value *value)

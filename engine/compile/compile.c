@@ -55,8 +55,7 @@ void np_plan_finish(np_planner *planner, np_module *module, np_plan *plan, bool 
                     .keep = &plan->region,
                     .work = module->builder.region,
                     .threads = nested ? 1 : recipe->threads,
-                    .jit = !nested && recipe->context->info.jit,
-                    .rewrites = recipe->fusion == NEAP_FUSION_MAX};
+                    .jit = !nested && recipe->context->info.jit};
     describe_outputs(plan, module);
     for (size_t i = 0; i < plan->input_count; i++) {
         add_port_buffer(&sink, NP_BUFFER_INPUT, i, plan->inputs[i].bytes);
@@ -79,10 +78,8 @@ static void plan_recipe(void *argument)
 {
     np_planner *planner = argument;
     np_plan_start(planner, &planner->plan);
-    np_module module = {.builder = {.trap = &planner->trap,
-                                    .region = &planner->work,
-                                    .dims = &planner->dims,
-                                    .rewrites = planner->recipe->fusion == NEAP_FUSION_MAX}};
+    np_module module = {
+        .builder = {.trap = &planner->trap, .region = &planner->work, .dims = &planner->dims}};
     np_lower_graph(planner, &module);
     np_run_passes(planner, &module);
     np_plan_finish(planner, &module, planner->plan, false);

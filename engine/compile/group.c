@@ -281,6 +281,7 @@ static void order_stages(np_stage_list stages, np_region *region)
     size_t steady_count = 0;
     size_t varying_count = 0;
     for (size_t i = 0; i < stages.count; i++) {
+        /* Twice, since a stage may list what it writes before what it reads. */
         bool varies = false;
         np_stage_visit(stages.items[i], note_variation, &varies);
         np_stage_visit(stages.items[i], note_variation, &varies);

@@ -17,7 +17,6 @@ struct np_builder {
     np_dim_table *dims;
     const np_origin *origin; /* the node being lowered */
     NP_LIST(np_value *) values;
-    bool rewrites; /* fusion is max: bits may change, though never by a size that can vary */
     bool deferred;
 
     /* Computes a value's row-major elements. NULL while a graph is built. */

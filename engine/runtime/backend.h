@@ -25,7 +25,6 @@ typedef struct np_sink {
     np_region *work; /* lives until the plan is made, as do stages, buffers and details */
     int threads;
     bool jit;
-    bool rewrites; /* as in the builder */
     const np_origin *origin;
     void *backend_state; /* the back end's own, NULL at first */
     np_table compiled;   /* for the back end to find code that it has made already */

@@ -1,14 +1,12 @@
 #include "runtime/stage.h"
 
+#include "base/checked.h"
+
 #include <string.h>
 
 int64_t np_access_count(const np_access *access)
 {
-    int64_t count = 1;
-    for (int axis = 0; axis < access->rank; axis++) {
-        count *= access->shape[axis];
-    }
-    return count;
+    return np_product(access->shape, access->rank);
 }
 
 bool np_access_is_dense(const np_access *access)
@@ -24,11 +22,7 @@ bool np_access_is_dense(const np_access *access)
 
 int64_t np_nest_iterations(const np_loop_nest *nest)
 {
-    int64_t count = 1;
-    for (int loop = 0; loop < nest->depth; loop++) {
-        count *= nest->extents[loop];
-    }
-    return count;
+    return np_product(nest->extents, nest->depth);
 }
 
 bool np_nest_crosses(const np_loop_nest *nest, int stream, int loop)
