@@ -1,5 +1,6 @@
 #include "backends/cpu/contraction/weights.h"
 
+#include "backends/cpu/contraction/derived.h"
 #include "kernels/contraction.h"
 #include "kernels/transpose.h"
 
@@ -29,7 +30,7 @@ int64_t np_stack_count(const np_stack *stack)
 int64_t np_stack_offset(const np_stack *stack, int64_t index)
 {
     int64_t offset = 0;
-    for (int i = stack->rank - 1; i >= 0 && index > 0; i--) {
+    for (int64_t i = stack->rank - 1; i >= 0 && index > 0; i--) {
         offset += index % stack->axes[i].count * stack->axes[i].step;
         index /= stack->axes[i].count;
     }
@@ -124,6 +125,24 @@ static int64_t packed_bytes(np_sink *sink, const packing *p)
     return bytes;
 }
 
+static void fill_panels(const void *user, const void *source, void *result)
+{
+    const packing *p = user;
+    pack_items(p, result, (const char *)source + p->from.offset, 0, p->items);
+}
+
+static const void *pack_constant(np_sink *sink, const np_access *operand, packing *p, int64_t bytes)
+{
+    p->from.offset = operand->offset * p->size;
+    struct {
+        char form[8];
+        int64_t offset, size, pitch;
+        np_weight_layout layout;
+    } recipe = {"panels", p->from.offset, p->size, p->pitch, p->layout};
+    return np_derive(sink, &(np_derivation){operand->buffer, &recipe, sizeof recipe, (size_t)bytes,
+                                            fill_panels, p});
+}
+
 static np_weights pack(np_sink *sink, const np_access *operand, const np_weight_layout *layout)
 {
     const nk_kernels *kernels = sink->context->kernels;
@@ -142,10 +161,7 @@ static np_weights pack(np_sink *sink, const np_access *operand, const np_weight_
     if (bytes == 0) {
         weights.constant = np_region_bulk(sink->keep, 1);
     } else if (operand->buffer->kind == NP_BUFFER_CONSTANT) {
-        char *packed = np_region_bulk(sink->keep, (size_t)bytes);
-        const char *data = operand->buffer->data;
-        pack_items(&p, packed, data + operand->offset * p.size, 0, p.items);
-        weights.constant = packed;
+        weights.constant = pack_constant(sink, operand, &p, bytes);
     } else {
         weights.buffer = pack_on_each_run(sink, operand, p, bytes);
     }

@@ -10,7 +10,7 @@ typedef struct np_extent {
 
 /* Independent matrices, numbered in row-major order. */
 typedef struct np_stack {
-    int rank;
+    int64_t rank;
     np_extent axes[NEAP_MAX_RANK];
 } np_stack;
 
