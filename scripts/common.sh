@@ -6,8 +6,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 python=/usr/bin/python3 # the one that sees Debian's packages
 export PYTHONDONTWRITEBYTECODE=1
 
-build_packages=(gcc libc6-dev cmake ninja-build libyaml-dev liblua5.4-dev libpng-dev libjpeg-dev)
-test_packages=("${build_packages[@]}" ccache libcmocka-dev libzydis-dev libsimde-dev lua5.4 lua-busted)
+build_packages=(gcc libc6-dev cmake ninja-build libyaml-dev liblua5.4-dev libpng-dev libjpeg-dev
+    libsndfile1-dev)
+test_packages=("${build_packages[@]}" ccache libcmocka-dev libzydis-dev libsimde-dev lua5.4 lua-busted
+    libsdl2-dev)
 
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then

@@ -16,7 +16,8 @@ const char *neap_status_name(neap_status status)
 {
     static const char *const names[] = {"ok",          "argument", "type",  "shape", "name",
                                         "syntax",      "cycle",    "range", "file",  "format",
-                                        "unsupported", "memory",   "limit", "busy",  "system"};
+                                        "unsupported", "memory",   "limit", "busy",  "system",
+                                        "cancelled",   "callback"};
     return (size_t)status < NP_COUNT(names) ? names[status] : "?";
 }
 

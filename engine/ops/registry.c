@@ -96,7 +96,8 @@ const char *neap_parameter_kind_name(neap_parameter_kind kind)
         [NEAP_ATTRIBUTE_FLOAT] = "float",   [NEAP_ATTRIBUTE_INTS] = "ints",
         [NEAP_ATTRIBUTE_FLOATS] = "floats", [NEAP_ATTRIBUTE_TYPE] = "type",
         [NEAP_ATTRIBUTE_CHOICE] = "choice", [NEAP_ATTRIBUTE_CHOICES] = "choices",
-        [NEAP_ATTRIBUTE_TEXT] = "text",     [NEAP_ATTRIBUTE_SLICE] = "slice"};
+        [NEAP_ATTRIBUTE_TEXT] = "text",     [NEAP_ATTRIBUTE_SLICE] = "slice",
+        [NEAP_ATTRIBUTE_GRAPH] = "graph"};
     return (unsigned)kind < NP_COUNT(kinds) ? kinds[kind] : "?";
 }
 

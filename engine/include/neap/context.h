@@ -3,7 +3,7 @@
 #ifndef NEAP_CONTEXT_H
 #define NEAP_CONTEXT_H
 
-#include <neap/core.h>
+#include <neap/host.h>
 
 typedef struct neap_context neap_context;
 
@@ -49,7 +49,21 @@ typedef struct neap_context_options {
     bool ignore_environment;
     const neap_allocator *allocator;
     const neap_limits *limits;
+    const neap_scheduler *scheduler;
+    const neap_reader *reader;
+    const neap_log *log;
 } neap_context_options;
+
+/* What a derived context has for itself. It can tighten its parent's rules, but not lift them. */
+typedef struct neap_derive_options {
+    size_t size;
+    const neap_reader *reader; /* the parent's */
+    bool sandboxed;            /* reads files only through a reader, and writes none */
+
+    /* On each call that loads, builds, plans or runs, and on a job's work in the background. Past
+     * it comes NEAP_ERROR_LIMIT. */
+    double time_limit_ms;
+} neap_derive_options;
 
 /* What a context settled on, and the machine that it found. */
 typedef struct neap_context_info {
@@ -67,10 +81,19 @@ typedef struct neap_context_info {
     const char *const *isas;  /* those that can run here, slowest first, ended by NULL */
     int usable_cores;         /* after affinity and the container's quota */
     size_t cache_bytes[3];    /* level 1 data, level 2, level 3 */
+    bool has_reader;
+    bool sandboxed;
+    double time_limit_ms; /* 0 for none */
 } neap_context_info;
 
 NEAP_API neap_status neap_context_create(const neap_context_options *options,
                                          neap_context **context, neap_error *error);
+
+/* A context for one script or mod. It shares the parent's memory, threads, caches and settings, and
+ * sees its operations, but keeps to itself those that are defined on it. */
+NEAP_API neap_status neap_context_derive(neap_context *parent, const neap_derive_options *options,
+                                         neap_context **context, neap_error *error);
+
 NEAP_API neap_context *neap_context_retain(neap_context *context);
 
 /* Graphs, pipelines and tensors keep alive what they need of their context. */
@@ -86,6 +109,10 @@ NEAP_API size_t neap_context_memory_used(const neap_context *context);
 NEAP_API neap_status neap_allocate(neap_context *context, size_t bytes, void **memory,
                                    neap_error *error);
 NEAP_API void neap_free(void *memory);
+
+/* Writes to the host's log, if there is one. */
+NEAP_API void neap_context_log(const neap_context *context, neap_log_level level,
+                               const char *format, ...) NEAP_PRINTF(3, 4);
 
 /* Reads "max", "on" or "off". NEAP_FUSION_DEFAULT if it is none of them. */
 NEAP_API neap_fusion neap_fusion_parse(const char *text);

@@ -38,7 +38,9 @@ typedef enum neap_status {
     NEAP_ERROR_MEMORY = 11,      /* the allocator refused */
     NEAP_ERROR_LIMIT = 12,       /* past one of the context's limits */
     NEAP_ERROR_BUSY = 13,        /* the pipeline is running */
-    NEAP_ERROR_SYSTEM = 14       /* the operating system refused */
+    NEAP_ERROR_SYSTEM = 14,      /* the operating system refused */
+    NEAP_ERROR_CANCELLED = 15,   /* the job was cancelled */
+    NEAP_ERROR_CALLBACK = 16     /* one of the host's callbacks failed */
 } neap_status;
 
 /* A place in the user's source. Any field may be NULL or 0. Lines and columns count from 1. */

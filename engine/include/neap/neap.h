@@ -1,4 +1,4 @@
-/* Neap, a dataflow engine for games and tools. This header includes the whole of libneap.
+/* Neap, a dataflow engine for games and tools. This header includes all of libneap but plugin.h.
  *
  * Conventions:
  * - A call that can fail returns a neap_status and fills `error`, which may be NULL.
@@ -13,7 +13,9 @@
 #include <neap/core.h>
 #include <neap/files.h>
 #include <neap/graph.h>
+#include <neap/host.h>
 #include <neap/immediate.h>
+#include <neap/job.h>
 #include <neap/operation.h>
 #include <neap/pipeline.h>
 #include <neap/suggest.h>

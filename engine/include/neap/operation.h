@@ -15,7 +15,8 @@ typedef enum neap_arg_kind {
     NEAP_ARG_INT = 4,
     NEAP_ARG_FLOAT = 5,
     NEAP_ARG_TEXT = 6,
-    NEAP_ARG_LIST = 7
+    NEAP_ARG_LIST = 7,
+    NEAP_ARG_GRAPH = 8
 } neap_arg_kind;
 
 /* Arguments without a name take the operation's positions in order. Numbers and nested lists of
@@ -32,6 +33,7 @@ typedef struct neap_arg {
         int64_t integer;
         double number;
         const char *text;
+        struct neap_graph *graph;
         struct {
             const struct neap_arg *items;
             size_t count;
@@ -51,7 +53,8 @@ typedef enum neap_parameter_kind {
     NEAP_ATTRIBUTE_CHOICE = 8,
     NEAP_ATTRIBUTE_CHOICES = 9, /* a list of choices */
     NEAP_ATTRIBUTE_TEXT = 10,
-    NEAP_ATTRIBUTE_SLICE = 11 /* NumPy's notation as text, or integers */
+    NEAP_ATTRIBUTE_SLICE = 11, /* NumPy's notation as text, or integers */
+    NEAP_ATTRIBUTE_GRAPH = 12
 } neap_parameter_kind;
 
 /* One operand or attribute of an operation. */
@@ -69,7 +72,7 @@ typedef struct neap_operation {
     const char *results; /* names separated by '|'; NULL for one result; "*" for any number */
 } neap_operation;
 
-/* Operations come family by family. All of this is constant data, for any thread. */
+/* The built-in operations come family by family. All of this is constant data, for any thread. */
 NEAP_API size_t neap_operation_count(void);
 NEAP_API const neap_operation *neap_operation_at(size_t index);
 NEAP_API const char *neap_operation_family(const neap_operation *operation);
@@ -77,6 +80,13 @@ NEAP_API const char *neap_operation_family(const neap_operation *operation);
 /* Matches in any letter case. The error suggests a similar name. */
 NEAP_API neap_status neap_operation_find(const char *name, const neap_operation **operation,
                                          neap_error *error);
+
+/* The same with the context's own operations, which come last, in the family "own". The list ends
+ * with NULL. */
+NEAP_API const neap_operation *neap_context_operation_at(const neap_context *context, size_t index);
+NEAP_API neap_status neap_context_operation_find(const neap_context *context, const char *name,
+                                                 const neap_operation **operation,
+                                                 neap_error *error);
 
 /* NULL past the last one. */
 NEAP_API const neap_parameter *neap_operation_parameter(const neap_operation *operation,
@@ -104,6 +114,7 @@ NEAP_ARG_MAKER(neap_arg_bool, NEAP_ARG_BOOL, bool, boolean)
 NEAP_ARG_MAKER(neap_arg_int, NEAP_ARG_INT, int64_t, integer)
 NEAP_ARG_MAKER(neap_arg_float, NEAP_ARG_FLOAT, double, number)
 NEAP_ARG_MAKER(neap_arg_text, NEAP_ARG_TEXT, const char *, text)
+NEAP_ARG_MAKER(neap_arg_graph, NEAP_ARG_GRAPH, struct neap_graph *, graph)
 #undef NEAP_ARG_MAKER
 
 static inline neap_arg neap_arg_list(const neap_arg *items, size_t count)
