@@ -7,16 +7,14 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from runners import BENCH, BUILD, HAS_ONNXRUNTIME, Arrays, Runners, aligned, native
+from compare_models import compare_first_results, compare_groups, heading
+from model_workloads import GROUPS, PUBLISHED, Model
+from runners import BENCH, BUILD, HAS_ONEDNN, HAS_ONNXRUNTIME, LIBRARIES, Arrays, Runners, blank, native, uniform
 from timing import Timer, duration, looped, medians
-from workloads import WORKLOADS, Workload, cv2, uniform, unsharp
+from workloads import WORKLOADS, Workload, cv2, unsharp
 
 NEAP = BUILD / "bin" / "neap"
 ONE_NODE = "inputs: {x: {type: f32, shape: [4]}}\nnodes: {y: x + 1}\noutputs: [y]\n"
-
-
-def blank(outputs: Arrays) -> Arrays:
-    return {name: aligned(np.zeros_like(array)) for name, array in outputs.items()}
 
 
 def check_agreement(name: str, timer: Timer, got: Arrays, expected: Arrays, tolerance: float) -> None:
@@ -94,30 +92,73 @@ def growth(folder: Path) -> str:
             f"{duration(times['long'])}: {times['long'] / times['short']:.1f} times as long |")
 
 
-def main() -> None:
-    names = [*WORKLOADS, "costs"]
-    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {' '.join(names)}; all by default")
-    parser.add_argument("--rounds", type=int, default=21, help="turns per contender")
-    args = parser.parse_args()
-    if unknown := set(args.names) - set(names):
-        parser.error(f"no such workload: {' '.join(sorted(unknown))}")
-    chosen = args.names or names
-    cv2.setNumThreads(1)
+def print_costs(rounds: int) -> None:
+    sizes = [arena(1080, 1920), arena(4320, 1920), arena(1080, 3840)]
+    with tempfile.TemporaryDirectory() as folder:
+        sizes.append(growth(Path(folder)))
+    heading("Cost", "Measured")
+    print(*fixed_costs(rounds), *sizes, sep="\n")
+
+
+def print_machine() -> None:
+    def version(engine: str, is_present: bool) -> str:
+        return native(LIBRARIES[engine], f"{engine}_runner_version", ctypes.c_char_p)().decode() if is_present else "absent"
+
     info = json.loads(subprocess.run([NEAP, "info", "--json"], check=True, capture_output=True).stdout)
-    peer = "absent"
-    if HAS_ONNXRUNTIME:
-        peer = native("neap_bench_onnxruntime", "onnxruntime_runner_version", ctypes.c_char_p)().decode()
-    print(f"{info['cpu']}, {info['isa']}; ONNX Runtime {peer}, OpenCV {cv2.__version__}\n")
-    print("| Workload | Neap | Speed beside each peer | Time with the JIT off | Speed on 2 threads |\n" + "|---" * 5 + "|")
-    for name in chosen:
-        if name in WORKLOADS:
-            print(compare(WORKLOADS[name](), args.rounds), flush=True)
-    if "costs" in chosen:
-        sizes = [arena(1080, 1920), arena(4320, 1920), arena(1080, 3840)]
-        with tempfile.TemporaryDirectory() as folder:
-            sizes.append(growth(Path(folder)))
-        print("", "| Cost | Measured |", "|---|---|", *fixed_costs(args.rounds), *sizes, sep="\n")
+    print(f"{info['cpu']}, {info['isa']}; ONNX Runtime {version('onnxruntime', HAS_ONNXRUNTIME)}, "
+          f"oneDNN {version('onednn', HAS_ONEDNN)}, OpenCV {cv2.__version__}")
+
+
+def chosen_models(names: set[str]) -> dict[str, list[Model]]:
+    groups = {}
+    for group, members in GROUPS.items():
+        makers = [make for name, make in members.items() if names & {name, group}]
+        if makers and group == "published" and not PUBLISHED.is_dir():
+            print(f"The published models are left out: there is no {PUBLISHED}. Set NEAP_TEST_DATA.")
+        elif makers:
+            groups[group] = [make() for make in makers]
+    return groups
+
+
+def parse_arguments() -> argparse.Namespace:
+    groups: dict[str, list[str]] = {"maps": [*WORKLOADS], "costs": [], **{name: [*GROUPS[name]] for name in GROUPS}}
+    parser = argparse.ArgumentParser(
+        prog="bench/run", description="Times Neap beside its peers.", formatter_class=argparse.RawTextHelpFormatter,
+        epilog="groups, and their workloads:\n" + "\n".join(f"  {name:12}{' '.join(groups[name])}" for name in groups))
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a workload or a group; by default, all but pretrained")
+    parser.add_argument("--no-build", action="store_true", help="neither install nor build first")
+    parser.add_argument("--rounds", type=int, default=21, help="turns per contender; 0 only checks the ONNX files")
+    parser.add_argument("--threads", type=int, help="for the ONNX files; by default 1, and for networks 2 as well")
+    parser.add_argument("--first-result", action="store_true",
+                        help="measure loading the ONNX files and peak memory, instead of warm runs")
+    args = parser.parse_intermixed_args()
+    if unknown := set(args.names).difference(groups, *groups.values()):
+        parser.error(f"no such workload: {' '.join(sorted(unknown))}")
+    if args.rounds < 0 or (args.threads is not None and args.threads < 1):
+        parser.error("--rounds must be at least 0, and --threads at least 1")
+    return args
+
+
+def main() -> None:
+    args = parse_arguments()
+    names = set(args.names or {"maps", "costs", *GROUPS} - {"pretrained"})
+    cv2.setNumThreads(1)
+    print_machine()
+    maps = [make for name, make in WORKLOADS.items() if names & {name, "maps"}]
+    models = chosen_models(names)
+    if models and not args.first_result:
+        compare_groups(models, args.threads, args.rounds)
+    if not args.rounds:
+        return
+    if args.first_result or not args.names:
+        loaded = [model for group in models.values() for model in group if args.names or model.second_factor is None]
+        compare_first_results(loaded, args.threads or 1, min(args.rounds, 9))
+    if maps and not args.first_result:
+        heading("Workload", "Neap", "Speed beside each peer", "Time with the JIT off", "Speed on 2 threads")
+        for make in maps:
+            print(compare(make(), args.rounds), flush=True)
+    if "costs" in names and not args.first_result:
+        print_costs(args.rounds)
 
 
 if __name__ == "__main__":

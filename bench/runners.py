@@ -1,6 +1,7 @@
 """Neap and its peers as timers. The structures mirror native/runners.h."""
 import contextlib
 import ctypes
+import os
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -16,7 +17,9 @@ Arrays = Mapping[str, Array]
 BENCH = Path(__file__).resolve().parent
 BUILD = BENCH.parent / "build"
 HAS_ONNXRUNTIME = (BUILD / "lib" / "libneap_bench_onnxruntime.so").exists()
-TYPES = {"uint8": 2, "float32": 10}
+HAS_ONEDNN = (BUILD / "lib" / "libneap_bench_onednn.so").exists()
+LIBRARIES = {"neap": "neap_bench", "onnxruntime": "neap_bench_onnxruntime", "onednn": "neap_bench_onednn"}
+TYPES = {"bool": 1, "uint8": 2, "int8": 3, "int32": 7, "int64": 8, "float32": 10}
 
 
 class NativeArray(ctypes.Structure):
@@ -25,9 +28,10 @@ class NativeArray(ctypes.Structure):
 
 
 class Job(ctypes.Structure):
-    _fields_ = [("graph", ctypes.c_char_p), ("graph_bytes", ctypes.c_size_t),
-                ("arrays", NativeArray * 8), ("inputs", ctypes.c_int), ("outputs", ctypes.c_int),
-                ("threads", ctypes.c_int), ("isa", ctypes.c_char_p), ("jit", ctypes.c_bool)]
+    _fields_ = [("graph", ctypes.c_char_p), ("graph_bytes", ctypes.c_size_t), ("path", ctypes.c_char_p),
+                ("arrays", NativeArray * 16), ("inputs", ctypes.c_int), ("outputs", ctypes.c_int),
+                ("threads", ctypes.c_int), ("isa", ctypes.c_char_p), ("jit", ctypes.c_bool),
+                ("has_constant_factor", ctypes.c_bool)]
 
 
 def aligned(values: Array) -> Array:
@@ -39,46 +43,79 @@ def aligned(values: Array) -> Array:
     return copy
 
 
+def blank(outputs: Arrays) -> Arrays:
+    return {name: aligned(np.zeros_like(array)) for name, array in outputs.items()}
+
+
+def uniform(*shape: int, low: float = -1, high: float = 1, seed: int = 0) -> Array:
+    return aligned(np.random.default_rng(seed).uniform(low, high, shape).astype(np.float32))
+
+
+def relative_error(got: Arrays, expected: Arrays) -> float:
+    """The largest difference, as a share of the largest expected value of its output. NaN is passed on."""
+    return float(np.max([np.abs(got[name].astype(np.float64) - array).max() / (np.abs(array).max() or 1)
+                         for name, array in expected.items()]))
+
+
 def native(library: str, function: str, result: Any = None) -> Any:
     found = getattr(ctypes.CDLL(str(BUILD / "lib" / f"lib{library}.so")), function)
     found.restype = result
     return found
 
 
+def first_result(engine: str, model: Path, inputs: Arrays, outputs: Arrays, threads: int) -> list[float]:
+    """What native/first_result.c prints."""
+    words: list[object] = [BUILD / "bin" / "neap_bench_first_result", BUILD / "lib" / f"lib{LIBRARIES[engine]}.so",
+                           engine, model, threads, len(inputs)]
+    for name, array in [*inputs.items(), *outputs.items()]:
+        words += [name, TYPES[array.dtype.name], array.ndim, *array.shape]
+    printed = subprocess.check_output([str(word) for word in words], env={**os.environ, "LD_PRELOAD": ""})
+    return [float(figure) for figure in printed.split()]
+
+
 class Runners(contextlib.ExitStack):
     """Makes timers, and keeps what they use until it is closed."""
 
-    def job(self, graph: bytes, inputs: Arrays, outputs: Arrays) -> Job:
-        job = Job(graph, len(graph), inputs=len(inputs), outputs=len(outputs), threads=1, jit=True)
+    def __init__(self, threads: int = 1) -> None:
+        super().__init__()
+        self.threads = threads
+
+    def job(self, graph: bytes | Path, inputs: Arrays, outputs: Arrays, **options: Any) -> Job:
+        source = {"path": bytes(graph)} if isinstance(graph, Path) else {"graph": graph, "graph_bytes": len(graph)}
+        job = Job(inputs=len(inputs), outputs=len(outputs), **{"threads": self.threads, "jit": True, **source, **options})
         for i, (name, array) in enumerate([*inputs.items(), *outputs.items()]):
             job.arrays[i] = NativeArray(name.encode(), array.ctypes.data, TYPES[array.dtype.name],
                                         array.ndim, (ctypes.c_int64 * 8)(*array.shape))
         self.callback(lambda: (job, inputs, outputs))
         return job
 
-    def open(self, library: str, kind: str, job: Job) -> ctypes.c_void_p:
-        runner = ctypes.c_void_p(native(library, f"{kind}_create", ctypes.c_void_p)(ctypes.byref(job)))
-        self.callback(native(library, f"{kind}_free"), runner)
+    def open(self, engine: str, job: Job) -> ctypes.c_void_p:
+        library = LIBRARIES[engine]
+        runner = ctypes.c_void_p(native(library, f"{engine}_runner_create", ctypes.c_void_p)(ctypes.byref(job)))
+        self.callback(native(library, f"{engine}_runner_free"), runner)
         return runner
 
-    def open_neap(self, graph: str, inputs: Arrays, outputs: Arrays, **options: Any) -> ctypes.c_void_p:
-        job = self.job(graph.encode(), inputs, outputs)
-        for name, value in options.items():
-            setattr(job, name, value)
-        return self.open("neap_bench", "neap_runner", job)
+    def open_neap(self, graph: str | Path, inputs: Arrays, outputs: Arrays, **options: Any) -> ctypes.c_void_p:
+        return self.open("neap", self.job(graph.encode() if isinstance(graph, str) else graph, inputs, outputs, **options))
 
     @staticmethod
     def repeating(function: str, subject: object, library: str = "neap_bench") -> Timer:
         repeat = native(library, function)
         return timed(lambda count: repeat(subject, ctypes.c_int64(count)))
 
-    def neap(self, graph: str, inputs: Arrays, outputs: Arrays, **options: Any) -> Timer:
+    def neap(self, graph: str | Path, inputs: Arrays, outputs: Arrays, **options: Any) -> Timer:
         return self.repeating("neap_runner_repeat", self.open_neap(graph, inputs, outputs, **options))
 
-    def onnxruntime(self, model: bytes, inputs: Arrays, outputs: Arrays) -> Timer:
-        library = "neap_bench_onnxruntime"
-        runner = self.open(library, "onnxruntime_runner", self.job(model, inputs, outputs))
-        return self.repeating("onnxruntime_runner_repeat", runner, library)
+    def peer(self, engine: str, job: Job) -> Timer:
+        return self.repeating(f"{engine}_runner_repeat", self.open(engine, job), LIBRARIES[engine])
+
+    def onnxruntime(self, model: bytes | Path, inputs: Arrays, outputs: Arrays) -> Timer:
+        return self.peer("onnxruntime", self.job(model, inputs, outputs))
+
+    def onednn(self, inputs: Arrays, second_factor: Array, outputs: Arrays) -> Timer:
+        native(LIBRARIES["onednn"], "omp_set_num_threads")(self.threads)
+        return self.peer("onednn", self.job(b"", {**inputs, "b": second_factor}, outputs,
+                                            has_constant_factor="b" not in inputs))
 
     def by_hand(self, name: str, inputs: Arrays, outputs: Arrays) -> Timer:
         return self.repeating(f"{name}_by_hand", ctypes.byref(self.job(b"", inputs, outputs)))

@@ -30,6 +30,15 @@ def repeats_per_turn(timer: Timer) -> int:
     return max(1, round(count * TURN_SECONDS / seconds))
 
 
+def wait_until_idle() -> None:
+    """A peer's workers spin for a while after its turn, and would take a core from the next."""
+    for _ in range(500):
+        start = time.process_time()
+        time.sleep(0.005)
+        if time.process_time() - start < 0.001:
+            return
+
+
 def medians(timers: Mapping[str, Timer], rounds: int) -> dict[str, float]:
     """The median seconds per run of each. A turn is first run untimed, which warms the caches and
     gives the system time to move a woken thread to a core of its own."""
@@ -37,6 +46,7 @@ def medians(timers: Mapping[str, Timer], rounds: int) -> dict[str, float]:
     samples: dict[str, list[float]] = {name: [] for name in timers}
     for _ in range(rounds):
         for name, timer in timers.items():
+            wait_until_idle()
             timer(counts[name])
             samples[name].append(timer(counts[name]) / counts[name])
     return {name: statistics.median(times) for name, times in samples.items()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from runners import BENCH, Array, Arrays, Runners, aligned
+from runners import BENCH, Array, Arrays, Runners, aligned, uniform
 from timing import Timer, looped
 
 # These two are installed for the benchmark alone, so the type checker does not see them.
@@ -29,10 +29,6 @@ class Workload:
 
 def graph_file(name: str) -> str:
     return (BENCH / name).read_text()
-
-
-def uniform(*shape: int, low: float = -1, high: float = 1, seed: int = 0) -> Array:
-    return aligned(np.random.default_rng(seed).uniform(low, high, shape).astype(np.float32))
 
 
 def photo(height: int = 1080, width: int = 1920) -> Array:

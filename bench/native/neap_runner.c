@@ -30,8 +30,9 @@ neap_runner *neap_runner_create(const bench_job *job)
     neap_context_options options = {sizeof options, job->threads, job->isa,
                                     job->jit ? NEAP_ON : NEAP_OFF, .ignore_environment = true};
     check(r, neap_context_create(&options, &r->context, &r->error));
-    check(r, neap_graph_parse_yaml(r->context, job->graph, job->graph_bytes, NULL, &r->graph,
-                                   &r->error));
+    check(r, job->path ? neap_graph_load(r->context, job->path, &r->graph, &r->error)
+                       : neap_graph_parse_yaml(r->context, job->graph, job->graph_bytes, NULL,
+                                               &r->graph, &r->error));
     check(r, neap_pipeline_create(r->graph, NULL, &r->pipeline, &r->error));
     r->inputs = job->inputs;
     for (int i = 0; i < job->inputs + job->outputs; i++) {

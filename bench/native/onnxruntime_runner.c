@@ -23,17 +23,18 @@ static void check(const OrtApi *api, const OrtStatus *status)
 
 static OrtValue *wrap(const OrtApi *api, const OrtMemoryInfo *memory, const bench_array *array)
 {
-    bool is_float = array->spec.type == NEAP_F32;
-    size_t bytes = is_float ? sizeof(float) : 1;
-    for (int axis = 0; axis < array->spec.rank; axis++) {
-        bytes *= (size_t)array->spec.shape[axis];
-    }
+    static const ONNXTensorElementDataType types[] = {
+        [NEAP_BOOL] = ONNX_TENSOR_ELEMENT_DATA_TYPE_BOOL,
+        [NEAP_U8] = ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8,
+        [NEAP_I8] = ONNX_TENSOR_ELEMENT_DATA_TYPE_INT8,
+        [NEAP_I32] = ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32,
+        [NEAP_I64] = ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64,
+        [NEAP_F32] = ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT,
+    };
     OrtValue *value;
-    check(api, api->CreateTensorWithDataAsOrtValue(memory, array->data, bytes, array->spec.shape,
-                                                   (size_t)array->spec.rank,
-                                                   is_float ? ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT
-                                                            : ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8,
-                                                   &value));
+    check(api, api->CreateTensorWithDataAsOrtValue(memory, array->data, array_bytes(array),
+                                                   array->spec.shape, (size_t)array->spec.rank,
+                                                   types[array->spec.type], &value));
     return value;
 }
 
@@ -50,8 +51,9 @@ onnxruntime_runner *onnxruntime_runner_create(const bench_job *job)
     check(api, api->CreateSessionOptions(&options));
     check(api, api->SetIntraOpNumThreads(options, job->threads));
     check(api, api->SetSessionGraphOptimizationLevel(options, ORT_ENABLE_ALL));
-    check(api, api->CreateSessionFromArray(r->environment, job->graph, job->graph_bytes, options,
-                                           &r->session));
+    check(api, job->path ? api->CreateSession(r->environment, job->path, options, &r->session)
+                         : api->CreateSessionFromArray(r->environment, job->graph, job->graph_bytes,
+                                                       options, &r->session));
     check(api, api->CreateCpuMemoryInfo(OrtArenaAllocator, OrtMemTypeDefault, &memory));
     r->inputs = (size_t)job->inputs;
     r->outputs = (size_t)job->outputs;

@@ -5,7 +5,7 @@
 
 #include <neap/neap.h>
 
-enum { MOST_ARRAYS = 8 };
+enum { MOST_ARRAYS = 16 };
 
 typedef struct bench_array {
     const char *name;
@@ -17,12 +17,24 @@ typedef struct bench_array {
 typedef struct bench_job {
     const char *graph; /* YAML text for Neap; an ONNX model for ONNX Runtime */
     size_t graph_bytes;
+    const char *path; /* a file to load instead */
     bench_array arrays[MOST_ARRAYS];
     int inputs, outputs;
     int threads;
     const char *isa;
     bool jit;
+    bool has_constant_factor; /* lets oneDNN reorder the second array beforehand */
 } bench_job;
+
+static inline size_t array_bytes(const bench_array *array)
+{
+    neap_type type = array->spec.type;
+    size_t bytes = type == NEAP_I64 ? 8 : type == NEAP_I32 || type == NEAP_F32 ? 4 : 1;
+    for (int axis = 0; axis < array->spec.rank; axis++) {
+        bytes *= (size_t)array->spec.shape[axis];
+    }
+    return bytes;
+}
 
 typedef struct neap_runner neap_runner;
 NEAP_API neap_runner *neap_runner_create(const bench_job *job);
@@ -38,6 +50,13 @@ NEAP_API onnxruntime_runner *onnxruntime_runner_create(const bench_job *job);
 NEAP_API void onnxruntime_runner_repeat(onnxruntime_runner *runner, int64_t count);
 NEAP_API void onnxruntime_runner_free(onnxruntime_runner *runner);
 NEAP_API const char *onnxruntime_runner_version(void);
+
+/* The matrix product of the first two arrays. */
+typedef struct onednn_runner onednn_runner;
+NEAP_API onednn_runner *onednn_runner_create(const bench_job *job);
+NEAP_API void onednn_runner_repeat(onednn_runner *runner, int64_t count);
+NEAP_API void onednn_runner_free(onednn_runner *runner);
+NEAP_API const char *onednn_runner_version(void);
 
 NEAP_API void chain_by_hand(const bench_job *job, int64_t count);
 NEAP_API void tone_map_by_hand(const bench_job *job, int64_t count);
