@@ -41,6 +41,10 @@ NEAP_API int64_t neap_tensor_count(const neap_tensor *tensor);
 /* The element count times the element size. */
 NEAP_API size_t neap_tensor_bytes(const neap_tensor *tensor);
 NEAP_API bool neap_tensor_is_contiguous(const neap_tensor *tensor);
+NEAP_API bool neap_tensor_is_read_only(const neap_tensor *tensor);
+
+/* Whether the elements lie in memory that was wrapped, and not allocated with the tensor. */
+NEAP_API bool neap_tensor_is_borrowed(const neap_tensor *tensor);
 NEAP_API const char *neap_tensor_device(const neap_tensor *tensor);
 
 NEAP_API const void *neap_tensor_data(const neap_tensor *tensor);
