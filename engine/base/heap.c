@@ -12,6 +12,8 @@ struct np_heap {
      * this also serves as the count of references. */
     atomic_size_t held;
     _Atomic uint64_t allocations;
+    bool (*make_room)(void *user);
+    void *room_user;
 };
 
 /* Lies just before the memory that it describes. */
@@ -54,10 +56,7 @@ neap_status np_heap_create(const neap_allocator *allocator, size_t limit, np_hea
     if (!*heap) {
         return refused(sizeof **heap, error);
     }
-    (*heap)->host = host;
-    (*heap)->limit = limit < SIZE_MAX / 2 ? limit : SIZE_MAX / 2;
-    atomic_init(&(*heap)->held, 1);
-    atomic_init(&(*heap)->allocations, 0);
+    **heap = (np_heap){host, limit < SIZE_MAX / 2 ? limit : SIZE_MAX / 2, .held = 1};
     return NEAP_OK;
 }
 
@@ -88,20 +87,36 @@ static bool try_charge(np_heap *heap, size_t charge)
     return true;
 }
 
+void np_heap_on_shortage(np_heap *heap, bool (*make_room)(void *user), void *user)
+{
+    heap->make_room = make_room;
+    heap->room_user = user;
+}
+
+static bool made_room(np_heap *heap)
+{
+    return heap->make_room && heap->make_room(heap->room_user);
+}
+
 neap_status np_heap_allocate(np_heap *heap, size_t bytes, void **memory, neap_error *error)
 {
     *memory = NULL;
     /* Aligning malloc's memory by hand is several times faster than aligned_alloc(). */
     size_t charge = bytes + sizeof(block_header) + NP_ALIGNMENT;
-    if (bytes > heap->limit || !try_charge(heap, charge)) {
-        return neap_error_set(error, NEAP_ERROR_LIMIT, NULL,
-                              "%zu more bytes would pass the memory limit of %zu, with %zu in use",
-                              bytes, heap->limit, np_heap_used(heap));
+    while (bytes > heap->limit || !try_charge(heap, charge)) {
+        if (bytes > heap->limit || !made_room(heap)) {
+            return neap_error_set(
+                error, NEAP_ERROR_LIMIT, NULL,
+                "%zu more bytes would pass the memory limit of %zu, with %zu in use", bytes,
+                heap->limit, np_heap_used(heap));
+        }
     }
-    char *start = obtain(&heap->host, charge);
-    if (!start) {
-        atomic_fetch_sub_explicit(&heap->held, charge, memory_order_relaxed);
-        return refused(charge, error);
+    char *start;
+    while (!(start = obtain(&heap->host, charge))) {
+        if (!made_room(heap)) {
+            atomic_fetch_sub_explicit(&heap->held, charge, memory_order_relaxed);
+            return refused(charge, error);
+        }
     }
     atomic_fetch_add_explicit(&heap->allocations, 1, memory_order_relaxed);
     char *aligned = start + sizeof(block_header);
@@ -124,6 +139,12 @@ void neap_free(void *memory)
     NP_UNPOISON(header.start, header.charge);
     give_back(&header.heap->host, header.start, header.charge);
     discharge(header.heap, header.charge);
+}
+
+/* Threads may share the block, so the header stays poisoned and is read past the sanitizer. */
+__attribute__((no_sanitize_address)) const np_heap *np_heap_of(const void *memory)
+{
+    return ((const block_header *)memory)[-1].heap;
 }
 
 size_t np_heap_used(const np_heap *heap)

@@ -19,6 +19,13 @@ void np_heap_release(np_heap *heap);
  * NEAP_ERROR_LIMIT or NEAP_ERROR_MEMORY. neap_free() frees it. */
 neap_status np_heap_allocate(np_heap *heap, size_t bytes, void **memory, neap_error *error);
 
+/* Before an allocation fails, `make_room` is called for as long as it says that it freed something.
+ * Set it while no other thread allocates. */
+void np_heap_on_shortage(np_heap *heap, bool (*make_room)(void *user), void *user);
+
+/* The heap that gave out this block. */
+const np_heap *np_heap_of(const void *memory);
+
 size_t np_heap_used(const np_heap *heap);
 
 /* How many blocks were ever allocated. */

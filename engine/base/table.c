@@ -9,27 +9,20 @@ typedef struct np_table_entry {
     void *value;
 } entry;
 
-static uint64_t stir(uint64_t bits)
-{
-    bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93U;
-    bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93U;
-    return bits ^ bits >> 32;
-}
-
 uint64_t np_hash(uint64_t seed, const void *bytes, size_t count)
 {
     const unsigned char *next = bytes;
-    uint64_t hash = stir(seed + 0x9e3779b97f4a7c15U * (count + 1));
+    uint64_t hash = np_stir(seed + 0x9e3779b97f4a7c15U * (count + 1));
     for (; count >= sizeof(uint64_t); count -= sizeof(uint64_t), next += sizeof(uint64_t)) {
         uint64_t word;
         memcpy(&word, next, sizeof word);
-        hash = stir(hash ^ word);
+        hash = np_stir(hash ^ word);
     }
     uint64_t rest = 0;
     for (size_t i = 0; i < count; i++) {
         rest |= (uint64_t)next[i] << (8 * i);
     }
-    return count > 0 ? stir(hash ^ rest) : hash;
+    return count > 0 ? np_stir(hash ^ rest) : hash;
 }
 
 /* Seeded by the address of its code, which a file cannot know, and so cannot fill with names that

@@ -10,6 +10,14 @@ typedef struct np_table {
     size_t count;
 } np_table;
 
+/* Spreads each bit over all, and loses none. */
+static inline uint64_t np_stir(uint64_t bits)
+{
+    bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93U;
+    bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93U;
+    return bits ^ bits >> 32;
+}
+
 uint64_t np_hash(uint64_t seed, const void *bytes, size_t count);
 
 /* NULL if absent. */

@@ -93,6 +93,7 @@ static neap_status make_tensor(np_heap *heap, const neap_spec *spec, bool owns,
         stride *= np_most(spec->shape[axis], 1);
     }
     made->version = 0;
+    atomic_init(&made->lineage, NULL);
     made->release = NULL;
     made->user = NULL;
     return NEAP_OK;
@@ -246,6 +247,16 @@ size_t neap_tensor_bytes(const neap_tensor *tensor)
 bool neap_tensor_is_contiguous(const neap_tensor *tensor)
 {
     return tensor->contiguous;
+}
+
+bool neap_tensor_is_read_only(const neap_tensor *tensor)
+{
+    return tensor->read_only;
+}
+
+bool neap_tensor_is_borrowed(const neap_tensor *tensor)
+{
+    return tensor->data != (const char *)tensor + HEADER_BYTES;
 }
 
 const char *neap_tensor_device(const neap_tensor *tensor)

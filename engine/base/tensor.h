@@ -15,7 +15,8 @@ struct neap_tensor {
     int64_t count;
     neap_spec spec; /* sizes past the rank are 0 */
     int64_t strides[NEAP_MAX_RANK];
-    uint64_t version; /* grows with every change that Neap knows of */
+    uint64_t version;                   /* grows with every change that Neap knows of */
+    struct np_lineage *_Atomic lineage; /* its identity, once a cache needs one */
     void (*release)(void *user);
     void *user;
 };
