@@ -59,4 +59,27 @@ typedef struct neap_bytes {
 NEAP_API neap_status neap_file_write(neap_context *context, const char *path,
                                      const neap_bytes *parts, size_t count, neap_error *error);
 
+/* The same two in pieces, for files that need not fit in memory. One thread at a time may use each.
+ */
+typedef struct neap_file_reader neap_file_reader;
+typedef struct neap_file_writer neap_file_writer;
+
+/* A pipe, or a file from the host's reader, is read whole here. `bytes` receives the size. */
+NEAP_API neap_status neap_file_open(neap_context *context, const char *path,
+                                    neap_file_reader **reader, uint64_t *bytes, neap_error *error);
+
+/* Gets fewer than `capacity` bytes only at the end of the file. */
+NEAP_API neap_status neap_file_read_at(neap_file_reader *reader, uint64_t offset, void *bytes,
+                                       size_t capacity, size_t *count, neap_error *error);
+NEAP_API void neap_file_reader_release(neap_file_reader *reader);
+
+/* The file takes its place when it is finished. A failed write discards it, and so does releasing
+ * it before. A pipe or a device is written straight, and only in order. */
+NEAP_API neap_status neap_file_create(neap_context *context, const char *path,
+                                      neap_file_writer **writer, neap_error *error);
+NEAP_API neap_status neap_file_write_at(neap_file_writer *writer, uint64_t offset,
+                                        const void *bytes, size_t count, neap_error *error);
+NEAP_API neap_status neap_file_finish(neap_file_writer *writer, neap_error *error);
+NEAP_API void neap_file_writer_release(neap_file_writer *writer);
+
 #endif
