@@ -1,7 +1,6 @@
 """Times Neap beside its peers, and prints Markdown tables. bench/run sets it up and calls it."""
 import argparse
 import ctypes
-import json
 import subprocess
 import tempfile
 from pathlib import Path
@@ -9,11 +8,10 @@ from pathlib import Path
 import numpy as np
 from compare_models import compare_first_results, compare_groups, heading
 from model_workloads import GROUPS, PUBLISHED, Model
-from runners import BENCH, BUILD, HAS_ONEDNN, HAS_ONNXRUNTIME, LIBRARIES, Arrays, Runners, blank, native, uniform
+from runners import BENCH, HAS_ONEDNN, HAS_ONNXRUNTIME, LIBRARIES, NEAP, Arrays, Runners, blank, machine, native, uniform
 from timing import Timer, duration, looped, medians
 from workloads import WORKLOADS, Workload, cv2, unsharp
 
-NEAP = BUILD / "bin" / "neap"
 ONE_NODE = "inputs: {x: {type: f32, shape: [4]}}\nnodes: {y: x + 1}\noutputs: [y]\n"
 
 
@@ -104,7 +102,7 @@ def print_machine() -> None:
     def version(engine: str, is_present: bool) -> str:
         return native(LIBRARIES[engine], f"{engine}_runner_version", ctypes.c_char_p)().decode() if is_present else "absent"
 
-    info = json.loads(subprocess.run([NEAP, "info", "--json"], check=True, capture_output=True).stdout)
+    info = machine()
     print(f"{info['cpu']}, {info['isa']}; ONNX Runtime {version('onnxruntime', HAS_ONNXRUNTIME)}, "
           f"oneDNN {version('onednn', HAS_ONEDNN)}, OpenCV {cv2.__version__}")
 

@@ -59,12 +59,12 @@ class Builder:
         return self.node("Reshape", x, self.integers(shape))
 
     def conv(self, x: str, before: int, after: int, size: int, stride: int = 1, groups: int = 1,
-             dilation: int = 1, rank: int = 2, bias: bool = True) -> str:
+             dilation: int = 1, rank: int = 2, bias: bool = True, pads: bool = True) -> str:
         kernel = [size] * rank
         weights = self.weights(after, before // groups, *kernel, fan_in=before // groups * size ** rank / 2)
         return self.node("Conv", x, weights, *([self.bias(after)] if bias else []), group=groups,
                          kernel_shape=kernel, strides=[stride] * rank, dilations=[dilation] * rank,
-                         pads=[size // 2 * dilation] * 2 * rank)
+                         pads=[size // 2 * dilation * pads] * 2 * rank)
 
     def batch_norm(self, x: str, channels: int) -> str:
         return self.node("BatchNormalization", x, self.gain(channels), self.bias(channels), self.bias(channels),

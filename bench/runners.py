@@ -1,6 +1,7 @@
 """Neap and its peers as timers. The structures mirror native/runners.h."""
 import contextlib
 import ctypes
+import json
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -16,15 +17,19 @@ Arrays = Mapping[str, Array]
 
 BENCH = Path(__file__).resolve().parent
 BUILD = BENCH.parent / "build"
+NEAP = BUILD / "bin" / "neap"
 HAS_ONNXRUNTIME = (BUILD / "lib" / "libneap_bench_onnxruntime.so").exists()
 HAS_ONEDNN = (BUILD / "lib" / "libneap_bench_onednn.so").exists()
 LIBRARIES = {"neap": "neap_bench", "onnxruntime": "neap_bench_onnxruntime", "onednn": "neap_bench_onednn"}
 TYPES = {"bool": 1, "uint8": 2, "int8": 3, "int32": 7, "int64": 8, "float32": 10}
 
 
+class Spec(ctypes.Structure):
+    _fields_ = [("type", ctypes.c_int), ("rank", ctypes.c_int), ("shape", ctypes.c_int64 * 8)]
+
+
 class NativeArray(ctypes.Structure):
-    _fields_ = [("name", ctypes.c_char_p), ("data", ctypes.c_void_p), ("type", ctypes.c_int),
-                ("rank", ctypes.c_int), ("shape", ctypes.c_int64 * 8)]
+    _fields_ = [("name", ctypes.c_char_p), ("data", ctypes.c_void_p), ("spec", Spec)]
 
 
 class Job(ctypes.Structure):
@@ -57,6 +62,10 @@ def relative_error(got: Arrays, expected: Arrays) -> float:
                          for name, array in expected.items()]))
 
 
+def machine() -> Any:
+    return json.loads(subprocess.check_output([NEAP, "info", "--json"]))
+
+
 def native(library: str, function: str, result: Any = None) -> Any:
     found = getattr(ctypes.CDLL(str(BUILD / "lib" / f"lib{library}.so")), function)
     found.restype = result
@@ -84,8 +93,8 @@ class Runners(contextlib.ExitStack):
         source = {"path": bytes(graph)} if isinstance(graph, Path) else {"graph": graph, "graph_bytes": len(graph)}
         job = Job(inputs=len(inputs), outputs=len(outputs), **{"threads": self.threads, "jit": True, **source, **options})
         for i, (name, array) in enumerate([*inputs.items(), *outputs.items()]):
-            job.arrays[i] = NativeArray(name.encode(), array.ctypes.data, TYPES[array.dtype.name],
-                                        array.ndim, (ctypes.c_int64 * 8)(*array.shape))
+            job.arrays[i] = NativeArray(name.encode(), array.ctypes.data,
+                                        Spec(TYPES[array.dtype.name], array.ndim, (ctypes.c_int64 * 8)(*array.shape)))
         self.callback(lambda: (job, inputs, outputs))
         return job
 

@@ -61,6 +61,11 @@ void neap_runner_plan(neap_runner *runner, int64_t count)
     }
 }
 
+void neap_runner_output_specs(neap_runner *runner, neap_spec *outputs)
+{
+    check(runner, neap_pipeline_prepare(runner->pipeline, runner->specs, outputs, &runner->error));
+}
+
 uint64_t neap_runner_arena_bytes(neap_runner *runner)
 {
     neap_stats stats = {sizeof stats};

@@ -39,11 +39,12 @@ static inline size_t array_bytes(const bench_array *array)
 typedef struct neap_runner neap_runner;
 NEAP_API neap_runner *neap_runner_create(const bench_job *job);
 NEAP_API void neap_runner_repeat(neap_runner *runner, int64_t count);
+NEAP_API void neap_runner_output_specs(neap_runner *runner, neap_spec *outputs);
+NEAP_API uint64_t neap_runner_arena_bytes(neap_runner *runner);
+NEAP_API void neap_runner_free(neap_runner *runner);
 
 /* Compiles and prepares the graph afresh each time. */
 NEAP_API void neap_runner_plan(neap_runner *runner, int64_t count);
-NEAP_API uint64_t neap_runner_arena_bytes(neap_runner *runner);
-NEAP_API void neap_runner_free(neap_runner *runner);
 
 typedef struct onnxruntime_runner onnxruntime_runner;
 NEAP_API onnxruntime_runner *onnxruntime_runner_create(const bench_job *job);
