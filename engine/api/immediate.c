@@ -208,6 +208,7 @@ static void compute(void *argument)
     make_key(im);
     entry *found = find_entry(im);
     neap_pipeline *pipeline = found->pipeline;
+    np_cells_reset(&pipeline->cells);
     while (im->results.count < pipeline->recipe.ports[NEAP_OUTPUTS].count) {
         NP_PUSH(&im->region, &im->results, NULL);
     }

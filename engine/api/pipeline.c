@@ -33,24 +33,14 @@ static neap_status read_options(neap_graph *graph, const neap_compile_options *g
     return np_device_check(options->device ? options->device : info->device, error);
 }
 
-static void *copy_pointers(np_region *region, const void *items, size_t count)
-{
-    return count ? np_region_copy(region, items, count * sizeof(void *)) : NULL;
-}
-
 static void freeze_graph(void *argument)
 {
     neap_pipeline *p = argument;
-    const neap_graph *graph = p->graph;
     np_recipe *recipe = &p->recipe;
-    recipe->nodes = copy_pointers(&p->region, graph->nodes.items, graph->nodes.count);
-    recipe->node_count = graph->nodes.count;
-    recipe->value_count = graph->value_count;
-    for (int kind = NEAP_INPUTS; kind <= NEAP_OUTPUTS; kind++) {
-        size_t count = graph->ports[kind].count;
-        recipe->ports[kind] = (np_port_list){
-            copy_pointers(&p->region, graph->ports[kind].items, count), count, count};
-        p->facts.ports[kind] = NP_NEW(&p->region, np_port_facts, count);
+    np_recipe_freeze(recipe, p->graph, &p->region);
+    np_cells_init(&p->cells, recipe, &p->region);
+    for (int kind = 0; kind < NP_PORT_KINDS; kind++) {
+        p->facts.ports[kind] = NP_NEW(&p->region, np_port_facts, recipe->ports[kind].count);
     }
     p->specs = NP_NEW(&p->region, neap_spec, recipe->ports[NEAP_INPUTS].count);
     p->is_new = NP_NEW(&p->region, bool, recipe->ports[NEAP_OUTPUTS].count);
@@ -109,6 +99,7 @@ void neap_pipeline_release(neap_pipeline *pipeline)
     neap_context *context = pipeline->recipe.context;
     neap_graph_release(pipeline->graph);
     neap_free(pipeline->arena);
+    np_cells_free(&pipeline->cells);
     np_region_free(&pipeline->region);
     neap_free(pipeline);
     neap_context_release(context);
@@ -121,7 +112,7 @@ neap_context *neap_pipeline_context(const neap_pipeline *pipeline)
 
 size_t neap_pipeline_port_count(const neap_pipeline *pipeline, neap_port_kind kind)
 {
-    return (unsigned)kind <= NEAP_OUTPUTS ? pipeline->recipe.ports[kind].count : 0;
+    return (unsigned)kind < NP_PORT_KINDS ? pipeline->recipe.ports[kind].count : 0;
 }
 
 const neap_port *neap_pipeline_port(const neap_pipeline *pipeline, neap_port_kind kind,
@@ -135,7 +126,7 @@ const neap_port *neap_pipeline_port(const neap_pipeline *pipeline, neap_port_kin
 neap_status neap_pipeline_find(const neap_pipeline *pipeline, neap_port_kind kind, const char *name,
                                size_t *index, neap_error *error)
 {
-    if ((unsigned)kind > NEAP_OUTPUTS || !name) {
+    if ((unsigned)kind >= NP_PORT_KINDS || !name) {
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "a port needs a kind and a name");
     }
     return np_port_find(&pipeline->recipe.ports[kind], kind, name, index, error);
@@ -155,6 +146,15 @@ void np_pipeline_leave(neap_pipeline *pipeline)
     atomic_flag_clear_explicit(&pipeline->busy, memory_order_release);
 }
 
+static int64_t declared_latency(const np_recipe *recipe)
+{
+    int64_t latency = 0;
+    for (size_t i = 0; i < recipe->ports[NEAP_OUTPUTS].count; i++) {
+        latency = np_most(latency, recipe->ports[NEAP_OUTPUTS].items[i]->value->latency);
+    }
+    return latency;
+}
+
 neap_status neap_pipeline_stats(neap_pipeline *pipeline, neap_stats *stats, neap_error *error)
 {
     if (stats->size < sizeof stats->size) {
@@ -172,7 +172,8 @@ neap_status neap_pipeline_stats(neap_pipeline *pipeline, neap_stats *stats, neap
                       .allocations = pipeline->facts.last_allocations,
                       .arena_bytes = pipeline->arena_bytes,
                       .threads = pipeline->recipe.threads,
-                      .isa = pipeline->recipe.context->info.isa};
+                      .isa = pipeline->recipe.context->info.isa,
+                      .latency = plan ? plan->latency : declared_latency(&pipeline->recipe)};
     for (size_t i = 0; i < all.steps; i++) {
         all.jit_steps += plan->steps[i].uses_jit;
     }

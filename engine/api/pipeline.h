@@ -1,7 +1,7 @@
 #ifndef NP_API_PIPELINE_H
 #define NP_API_PIPELINE_H
 
-#include "compile/compile.h"
+#include "api/cells.h"
 #include "runtime/facts.h"
 #include "runtime/params.h"
 #include <neap/pipeline.h>
@@ -14,6 +14,7 @@ struct neap_pipeline {
     np_recipe recipe;
     bool replans;
     np_params params;
+    np_cells cells;
     np_plan *plans; /* the latest in use first */
     char *arena;
     size_t arena_bytes;
@@ -25,6 +26,15 @@ struct neap_pipeline {
 /* Claims the pipeline for one call, or says that it is running. */
 neap_status np_pipeline_enter(neap_pipeline *pipeline, neap_error *error);
 void np_pipeline_leave(neap_pipeline *pipeline);
+
+/* The two halves of a run, for a caller that has entered the pipeline, and keeps it and the tensors
+ * until the second. The first readies `plans` for a job, and undoes itself if it fails. Otherwise
+ * the second must follow: with NEAP_OK it delivers the outputs and commits the state, and with any
+ * other status it releases the new outputs and leaves the state as it was. Between
+ * them, the caller copies to and from each slot that is not its tensor's `data`. */
+neap_status np_run_begin(neap_pipeline *pipeline, neap_tensor *const *inputs, neap_tensor **outputs,
+                         neap_error *error);
+void np_run_finish(neap_pipeline *pipeline, neap_tensor **outputs, neap_status status);
 
 /* Puts first, bound to the arena, the plan for these inputs. Without them it is the plan for
  * `specs`, and is kept for good. */

@@ -110,11 +110,11 @@ static neap_status make_plan(neap_pipeline *p, neap_tensor *const *inputs, const
     if (status == NEAP_OK && plan->threads > 1) {
         status = np_pool_start(p->recipe.context->pool, error);
     }
-    if (status == NEAP_OK) {
-        status = grow_arena(p, plan->arena_bytes, error);
-    }
+    status = status ? status : np_cells_attach(&p->cells, plan, error);
+    status = status ? status : grow_arena(p, plan->arena_bytes, error);
     if (status != NEAP_OK) {
         np_plan_free(plan);
+        np_cells_collect(&p->cells, &p->recipe, p->plans);
         return status;
     }
     np_plan_bind(plan, p->arena);
@@ -122,6 +122,7 @@ static neap_status make_plan(neap_pipeline *p, neap_tensor *const *inputs, const
     plan->next = p->plans;
     p->plans = plan;
     evict_oldest(p);
+    np_cells_collect(&p->cells, &p->recipe, p->plans);
     p->facts.plans++;
     p->facts.last_allocations += np_heap_allocations(p->recipe.context->heap) - allocations;
     if (cause.found) {

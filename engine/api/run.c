@@ -21,7 +21,6 @@ static neap_status bind_inputs(neap_pipeline *p, neap_tensor *const *inputs, nea
                 return status;
             }
             plan->slots[i] = plan->inputs[i].staging->data;
-            neap_tensor_copy_out(inputs[i], plan->slots[i]);
         }
     }
     return NEAP_OK;
@@ -122,23 +121,39 @@ static neap_status bind_outputs(neap_pipeline *p, neap_tensor *const *inputs, ne
     return status;
 }
 
+static void copy_to_staging(const np_plan *plan, neap_tensor *const *inputs)
+{
+    for (size_t i = 0; i < plan->input_count; i++) {
+        if (plan->slots[i] != inputs[i]->data) {
+            neap_tensor_copy_out(inputs[i], plan->slots[i]);
+        }
+    }
+}
+
+static void copy_from_staging(const np_plan *plan, neap_tensor *const *outputs)
+{
+    char **slots = output_slots(plan);
+    for (size_t i = 0; i < plan->output_count; i++) {
+        if (slots[i] != outputs[i]->data) {
+            (void)neap_tensor_copy_in(outputs[i], slots[i], NULL);
+        }
+    }
+}
+
 static void deliver_outputs(neap_pipeline *p, neap_tensor **outputs)
 {
-    char **slots = output_slots(p->plans);
     for (size_t i = 0; i < p->plans->output_count; i++) {
         if (p->is_new[i]) {
             p->facts.ports[NEAP_OUTPUTS][i].allocations++;
             p->facts.ports[NEAP_OUTPUTS][i].allocated_bytes += outputs[i]->bytes;
-        } else if (slots[i] != outputs[i]->data) {
-            (void)neap_tensor_copy_in(outputs[i], slots[i], NULL);
         } else {
             outputs[i]->version++;
         }
     }
 }
 
-static neap_status run(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor **outputs,
-                       neap_error *error)
+static neap_status bind_all(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor **outputs,
+                            neap_error *error)
 {
     for (size_t i = 0; i < p->recipe.ports[NEAP_INPUTS].count; i++) {
         if (!inputs[i]) {
@@ -157,39 +172,62 @@ static neap_status run(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor
     for (size_t i = 0; i < plan->param_count; i++) {
         plan->slots[plan->input_count + i] = params + p->params.offsets[i];
     }
-    np_job job = {plan, p->recipe.context};
-    np_job_advance(&job, INT64_MAX);
-    return np_job_status(&job, error);
+    np_cells_bind(plan);
+    return NEAP_OK;
 }
 
-neap_status neap_pipeline_run(neap_pipeline *pipeline, neap_tensor *const *inputs,
-                              neap_tensor **outputs, neap_error *error)
+neap_status np_run_begin(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor **outputs,
+                         neap_error *error)
 {
-    neap_pipeline *p = pipeline;
     if (!outputs || (!inputs && p->recipe.ports[NEAP_INPUTS].count)) {
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "a run needs inputs and outputs");
     }
-    neap_status status = np_pipeline_enter(p, error);
-    if (status != NEAP_OK) {
-        return status;
-    }
-    size_t output_count = p->recipe.ports[NEAP_OUTPUTS].count;
-    for (size_t i = 0; i < output_count; i++) {
+    for (size_t i = 0; i < p->recipe.ports[NEAP_OUTPUTS].count; i++) {
         p->is_new[i] = !outputs[i];
     }
     p->facts.last_allocations = 0;
     /* A graph without inputs may be given NULL, and then reads nothing of what stands in. */
-    status = run(p, inputs ? inputs : outputs, outputs, error);
+    neap_status status = bind_all(p, inputs ? inputs : outputs, outputs, error);
+    if (status != NEAP_OK) {
+        np_run_finish(p, outputs, status);
+    }
+    return status;
+}
+
+void np_run_finish(neap_pipeline *p, neap_tensor **outputs, neap_status status)
+{
     if (status == NEAP_OK) {
         deliver_outputs(p, outputs);
+        np_cells_commit(&p->cells, p->plans);
         p->facts.runs++;
+        return;
     }
-    for (size_t i = 0; status != NEAP_OK && i < output_count; i++) {
+    for (size_t i = 0; i < p->recipe.ports[NEAP_OUTPUTS].count; i++) {
         if (p->is_new[i]) {
             neap_tensor_release(outputs[i]);
             outputs[i] = NULL;
         }
     }
-    np_pipeline_leave(p);
+}
+
+neap_status neap_pipeline_run(neap_pipeline *pipeline, neap_tensor *const *inputs,
+                              neap_tensor **outputs, neap_error *error)
+{
+    neap_status status = np_pipeline_enter(pipeline, error);
+    if (status != NEAP_OK) {
+        return status;
+    }
+    status = np_run_begin(pipeline, inputs, outputs, error);
+    if (status == NEAP_OK) {
+        copy_to_staging(pipeline->plans, inputs);
+        np_job job = {pipeline->plans, pipeline->recipe.context};
+        np_job_advance(&job, INT64_MAX);
+        status = np_job_status(&job, error);
+        if (status == NEAP_OK) {
+            copy_from_staging(pipeline->plans, outputs);
+        }
+        np_run_finish(pipeline, outputs, status);
+    }
+    np_pipeline_leave(pipeline);
     return status;
 }

@@ -12,9 +12,10 @@ void np_plan_start(np_planner *planner, np_plan **plan)
 
 static void describe_outputs(np_plan *plan, const np_module *module)
 {
-    plan->outputs = NP_NEW(&plan->region, np_plan_port, module->output_count);
-    plan->output_count = module->output_count;
-    for (size_t i = 0; i < module->output_count; i++) {
+    size_t count = module->output_count - module->update_count;
+    plan->outputs = NP_NEW(&plan->region, np_plan_port, count);
+    plan->output_count = count;
+    for (size_t i = 0; i < count; i++) {
         const np_value *value = module->outputs[i];
         np_plan_port *port = &plan->outputs[i];
         port->spec = (neap_spec){value->type, value->shape.rank};
@@ -25,12 +26,44 @@ static void describe_outputs(np_plan *plan, const np_module *module)
     }
 }
 
-static void add_port_buffer(np_sink *sink, np_buffer_kind kind, size_t port, size_t bytes)
+static np_buffer *add_port_buffer(np_sink *sink, np_buffer_kind kind, size_t port, size_t bytes)
 {
     np_buffer *buffer = np_sink_temporary(sink, (int64_t)bytes);
     buffer->kind = kind;
     buffer->port = port;
-    buffer->varies = kind == NP_BUFFER_INPUT;
+    buffer->varies = kind == NP_BUFFER_INPUT || kind == NP_BUFFER_STATE;
+    return buffer;
+}
+
+static void add_state_buffers(np_sink *sink, np_plan *plan, const np_module *module)
+{
+    const np_state_use *uses = module->builder.states.items;
+    np_value *const *update = module->outputs + plan->output_count;
+    plan->states = NP_NEW(&plan->region, np_plan_state, module->builder.states.count);
+    plan->state_count = module->builder.states.count;
+    for (size_t i = 0; i < plan->state_count; i++) {
+        np_plan_state *state = &plan->states[i];
+        const neap_spec *spec = &uses[i].spec;
+        size_t size = neap_type_size(spec->type);
+        size_t bytes = (size_t)np_product(spec->shape, spec->rank) * size;
+        *state = (np_plan_state){uses[i].keeper->index,
+                                 uses[i].part,
+                                 {*spec, bytes, uses[i].is_history, uses[i].initial}};
+        if (uses[i].next) {
+            bytes = (size_t)np_value_count(*update++) * size;
+            state->appended_bytes = uses[i].is_history ? bytes : 0;
+            state->next_slot = add_port_buffer(sink, NP_BUFFER_STATE, i, bytes)->slot;
+        }
+    }
+    for (size_t i = 0; i < plan->state_count; i++) {
+        np_plan_state *state = &plan->states[i];
+        if (!uses[i].next) {
+            state->next_slot = add_port_buffer(sink, NP_BUFFER_STATE, i, state->layout.bytes)->slot;
+        }
+        np_buffer *live = add_port_buffer(sink, NP_BUFFER_STATE, i, state->layout.bytes);
+        live->next = sink->buffers.items[state->next_slot];
+        state->live_slot = live->slot;
+    }
 }
 
 static void keep_steps(np_plan *plan, const np_sink *sink, bool generated)
@@ -67,6 +100,7 @@ void np_plan_finish(np_planner *planner, np_module *module, np_plan *plan, bool 
     for (size_t i = 0; i < plan->output_count; i++) {
         add_port_buffer(&sink, NP_BUFFER_OUTPUT, i, plan->outputs[i].bytes);
     }
+    add_state_buffers(&sink, plan, module);
     neap_fusion fusion = nested ? NEAP_FUSION_ON : recipe->fusion;
     np_stage_list stages = np_fuse(module, planner->backend, fusion, &sink, plan);
     np_compile_groups(stages, planner->backend, fusion, &sink);

@@ -11,12 +11,16 @@ typedef struct np_recipe {
     const np_node *const *nodes;
     size_t node_count;
     size_t value_count;
-    np_port_list ports[3];
+    np_port_list ports[NP_PORT_KINDS];
+    NP_LIST(np_keeper) keepers; /* in the order of their nodes */
     neap_fusion fusion;
     int threads;
     void (*dump)(void *user, const char *pass, const char *text);
     void *dump_user;
 } np_recipe;
+
+/* Fills in the nodes, ports and keepers. It raises on the region's trap. */
+void np_recipe_freeze(np_recipe *recipe, const neap_graph *graph, np_region *region);
 
 typedef struct np_plan_request {
     const neap_spec *inputs;

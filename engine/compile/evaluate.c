@@ -70,6 +70,10 @@ static void copy_dependencies(np_planner *planner, np_module *module, np_value *
     }
     for (size_t next = 0; next < b->values.count; next++) {
         np_value *value = b->values.items[next];
+        if (value->kind == NP_STATE) {
+            np_raise(&planner->trap, NEAP_ERROR_UNSUPPORTED,
+                     "a shape or attribute cannot depend on state, which changes with every run");
+        }
         if (value->kind == NP_INPUT || value->kind == NP_PARAM) {
             tie(planner, value);
         }

@@ -34,7 +34,7 @@ static bool compute_if_allowed(np_fuser *f, np_site *site)
 
 static bool is_output(const np_buffer *buffer)
 {
-    return buffer && buffer->kind == NP_BUFFER_OUTPUT;
+    return buffer && (buffer->kind == NP_BUFFER_OUTPUT || buffer->kind == NP_BUFFER_STATE);
 }
 
 /* Outputs of one shape are best made in one pass, as they mostly share their operands. */

@@ -2,6 +2,7 @@
 
 #include "graph/call.h"
 #include "ir/constants.h"
+#include "ir/state.h"
 
 #include <inttypes.h>
 
@@ -10,6 +11,8 @@ typedef struct lowering {
     np_builder *b;
     np_value **values; /* by the index of the graph's value */
     bool *needed;
+    int64_t *latencies;
+    int64_t latency; /* the greatest among the arguments of the node in hand */
 } lowering;
 
 static _Noreturn void refuse_input(np_planner *planner, size_t index, neap_status code,
@@ -84,14 +87,9 @@ static void describe_inputs(np_planner *planner)
     }
 }
 
-static void mark_argument(bool *needed, const neap_arg *arg)
+static void mark(void *user, const neap_value *value)
 {
-    if (arg->kind == NEAP_ARG_VALUE) {
-        needed[arg->as.value->index] = true;
-    }
-    for (size_t i = 0; arg->kind == NEAP_ARG_LIST && i < arg->as.list.count; i++) {
-        mark_argument(needed, &arg->as.list.items[i]);
-    }
+    ((lowering *)user)->needed[value->index] = true;
 }
 
 static bool is_needed(const lowering *l, const np_node *node)
@@ -110,12 +108,16 @@ static void mark_needed(lowering *l)
     for (size_t i = 0; i < recipe->ports[NEAP_OUTPUTS].count; i++) {
         l->needed[recipe->ports[NEAP_OUTPUTS].items[i]->value->index] = true;
     }
+    for (size_t i = 0; i < recipe->ports[NEAP_STATES].count; i++) {
+        const neap_port *state = recipe->ports[NEAP_STATES].items[i];
+        if (state->next) {
+            mark(l, state->value);
+            mark(l, state->next);
+        }
+    }
     for (size_t i = recipe->node_count; i-- > 0;) {
-        const np_node *node = recipe->nodes[i];
-        if (node->kind == NP_NODE_OPERATION && is_needed(l, node)) {
-            for (size_t at = 0; node->op->parameters[at].name; at++) {
-                mark_argument(l->needed, &node->args[at]);
-            }
+        if (is_needed(l, recipe->nodes[i])) {
+            np_node_visit(recipe->nodes[i], mark, l);
         }
     }
 }
@@ -146,6 +148,8 @@ static np_value *lower_leaf(np_planner *planner, np_builder *b, const np_node *n
         return emit_source(b, NP_INPUT, node->port, &inputs[node->port]);
     case NP_NODE_PARAM:
         return emit_source(b, NP_PARAM, node->port, &node->tensor->spec);
+    case NP_NODE_STATE:
+        return np_declared_state(b, node->tensor);
     case NP_NODE_DIMENSION:
         return np_size(b, np_dim_of(inputs[node->port].shape[node->axis]));
     default:
@@ -155,8 +159,16 @@ static np_value *lower_leaf(np_planner *planner, np_builder *b, const np_node *n
     }
 }
 
+static void note_latency(void *user, const neap_value *value)
+{
+    lowering *l = user;
+    l->latency = np_most(l->latency, l->latencies[value->index]);
+}
+
 static void lower_operation(lowering *l, const np_node *node)
 {
+    l->latency = l->b->latency = 0;
+    np_node_visit(node, note_latency, l);
     np_call call = {l->b, node->op, node->args, resolve, l};
     node->op->lower(l->b, &call);
     if (call.results.count != node->results.count) {
@@ -165,37 +177,77 @@ static void lower_operation(lowering *l, const np_node *node)
     }
     for (size_t i = 0; i < call.results.count; i++) {
         l->values[node->results.items[i]->index] = call.results.items[i];
+        l->latencies[node->results.items[i]->index] = l->latency + l->b->latency;
+    }
+}
+
+static void lower_nodes(lowering *l)
+{
+    const np_recipe *recipe = l->planner->recipe;
+    np_builder *b = l->b;
+    size_t keepers = 0;
+    for (size_t i = 0; i < recipe->node_count; i++) {
+        const np_node *node = recipe->nodes[i];
+        bool keeps = keepers < recipe->keepers.count && recipe->keepers.items[keepers].node == node;
+        b->keeper = keeps ? &recipe->keepers.items[keepers++] : NULL;
+        if (!is_needed(l, node)) {
+            continue;
+        }
+        b->origin = &node->origin;
+        b->trap->site = &node->origin.site;
+        if (node->kind == NP_NODE_OPERATION) {
+            lower_operation(l, node);
+        } else {
+            l->values[node->results.items[0]->index] = lower_leaf(l->planner, b, node);
+        }
+    }
+    b->trap->site = NULL;
+}
+
+static void lower_updates(lowering *l)
+{
+    const np_port_list *states = &l->planner->recipe->ports[NEAP_STATES];
+    for (size_t i = 0; i < states->count; i++) {
+        const neap_port *port = states->items[i];
+        if (port->next) {
+            const np_value *state = l->values[port->value->index];
+            l->b->origin = state->origin;
+            np_update(l->b, state, np_next_value(l->b, state, l->values[port->next->index]));
+        }
+    }
+}
+
+static void collect_outputs(lowering *l, np_module *module)
+{
+    const np_port_list *outputs = &l->planner->recipe->ports[NEAP_OUTPUTS];
+    np_plan *plan = l->planner->plan;
+    np_builder *b = l->b;
+    module->outputs = NP_NEW(b->region, np_value *, outputs->count + b->states.count);
+    for (size_t i = 0; i < outputs->count; i++) {
+        size_t index = outputs->items[i]->value->index;
+        module->outputs[module->output_count++] = l->values[index];
+        plan->latency = np_most(plan->latency, l->latencies[index]);
+    }
+    for (size_t i = 0; i < b->states.count; i++) {
+        if (b->states.items[i].next) {
+            module->outputs[module->output_count++] = b->states.items[i].next;
+            module->update_count++;
+        }
     }
 }
 
 void np_lower_graph(np_planner *planner, np_module *module)
 {
-    const np_recipe *recipe = planner->recipe;
+    size_t count = planner->recipe->value_count;
     describe_inputs(planner);
     np_builder *b = &module->builder;
     b->evaluate = evaluate;
+    b->plan_inner = np_plan_inner;
     b->planner = planner;
-    lowering l = {planner, b, NP_NEW(b->region, np_value *, recipe->value_count),
-                  NP_NEW(b->region, bool, recipe->value_count)};
+    lowering l = {planner, b, NP_NEW(b->region, np_value *, count), NP_NEW(b->region, bool, count),
+                  NP_NEW(b->region, int64_t, count)};
     mark_needed(&l);
-    for (size_t i = 0; i < recipe->node_count; i++) {
-        const np_node *node = recipe->nodes[i];
-        if (!is_needed(&l, node)) {
-            continue;
-        }
-        b->origin = &node->origin;
-        planner->trap.site = &node->origin.site;
-        if (node->kind == NP_NODE_OPERATION) {
-            lower_operation(&l, node);
-        } else {
-            l.values[node->results.items[0]->index] = lower_leaf(planner, b, node);
-        }
-    }
-    planner->trap.site = NULL;
-    const np_port_list *outputs = &recipe->ports[NEAP_OUTPUTS];
-    module->outputs = NP_NEW(b->region, np_value *, outputs->count);
-    module->output_count = outputs->count;
-    for (size_t i = 0; i < outputs->count; i++) {
-        module->outputs[i] = l.values[outputs->items[i]->value->index];
-    }
+    lower_nodes(&l);
+    lower_updates(&l);
+    collect_outputs(&l, module);
 }

@@ -186,6 +186,18 @@ static char *constant_address(np_plan *plan, const np_buffer *buffer, const np_t
                   (size_t)buffer->bytes);
 }
 
+static void place_state(np_plan *plan, const np_buffer *buffer, const lifetime *life)
+{
+    np_plan_state *state = &plan->states[buffer->port];
+    if (buffer->slot != state->next_slot) {
+        return;
+    }
+    state->changes = life->first.step >= 0;
+    if (state->layout.is_history) {
+        plan->slots[buffer->slot] = np_region_bulk(&plan->region, state->appended_bytes);
+    }
+}
+
 void np_plan_memory(np_plan *plan, const np_sink *sink, const np_table *graph_data, bool arena)
 {
     layout l = {sink, find_lifetimes(sink)};
@@ -201,6 +213,8 @@ void np_plan_memory(np_plan *plan, const np_sink *sink, const np_table *graph_da
             plan->inputs[buffer->port].touch = life->last;
         } else if (buffer->kind == NP_BUFFER_OUTPUT) {
             plan->outputs[buffer->port].touch = life->first;
+        } else if (buffer->kind == NP_BUFFER_STATE) {
+            place_state(plan, buffer, life);
         } else if (life->first.step < 0 || buffer->kind == NP_BUFFER_PARAM) {
             continue;
         } else if (buffer->kind == NP_BUFFER_CONSTANT) {

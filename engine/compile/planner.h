@@ -8,8 +8,8 @@
 /* Primitives, each after its operands, and the results that are wanted of them. */
 typedef struct np_module {
     np_builder builder;
-    np_value **outputs;
-    size_t output_count;
+    np_value **outputs; /* the last `update_count` are the builder's states' next values */
+    size_t output_count, update_count;
     bool changed; /* by a pass, so that it may have dead code */
 } np_module;
 
@@ -33,13 +33,17 @@ typedef NP_LIST(np_stage *) np_stage_list;
 /* lower.c: checks the inputs, and lowers the nodes that the outputs need. */
 void np_lower_graph(np_planner *planner, np_module *module);
 
+/* recipe.c: the builder's `plan_inner`. */
+np_plan *np_plan_inner(np_builder *b, const neap_graph *graph, const neap_spec *inputs);
+
 /* evaluate.c: computes values now, on the usual kernels, and turns each into a constant. */
 void np_evaluate(np_planner *planner, np_value *const *values, size_t count);
 
 /* passes.c */
 void np_run_passes(np_planner *planner, np_module *module);
 
-/* fuse.c: the sink's first buffers are those of the plan's inputs, params and outputs. */
+/* fuse.c: the sink's first buffers are those of the plan's inputs, params and outputs, of
+ * the module's updates, and then the rest of the state. */
 np_stage_list np_fuse(np_module *module, const np_backend *backend, neap_fusion fusion,
                       np_sink *sink, const np_plan *plan);
 

@@ -22,6 +22,10 @@ static np_buffer *make_buffer(np_fuser *f, const np_value *value)
         size_t first = value->kind == NP_PARAM ? f->plan->input_count : 0;
         return f->sink->buffers.items[first + (size_t)((const np_source *)value->details)->port];
     }
+    if (value->kind == NP_STATE) {
+        return f->sink->buffers
+            .items[f->plan->states[((const np_source *)value->details)->port].live_slot];
+    }
     np_buffer *buffer =
         np_sink_temporary(f->sink, np_value_count(value) * (int64_t)neap_type_size(value->type));
     if (value->kind == NP_CONSTANT) {

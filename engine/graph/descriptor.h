@@ -25,6 +25,8 @@ typedef struct np_op {
     /* Beside f32 tensors, a scalar literal gives the same bits as an f32 scalar would. An immediate
      * call then reuses one plan for every such number. */
     bool plain_literals;
+
+    bool keeps_state; /* see ir/state.h */
 } np_op;
 
 #define NP_MAX_PARAMETERS 24

@@ -61,6 +61,7 @@ neap_status np_graph_edit(neap_graph *graph, const neap_site *site, void (*body)
     np_trap outer = graph->trap;
     size_t node_count = graph->nodes.count;
     size_t value_count = graph->value_count;
+    size_t state_count = graph->ports[NEAP_STATES].count;
     graph->trap.error = error;
     graph->trap.site = site;
     graph->edit_depth++;
@@ -68,6 +69,7 @@ neap_status np_graph_edit(neap_graph *graph, const neap_site *site, void (*body)
     graph->trap = outer;
     if (status != NEAP_OK) {
         take_back(graph, node_count, value_count);
+        graph->ports[NEAP_STATES].count = state_count;
     }
     if (--graph->edit_depth == 0) {
         np_region_reset(&graph->scratch);
@@ -132,6 +134,25 @@ void np_graph_check_value(neap_graph *graph, const neap_value *value)
     if (!value || value->node->graph != graph) {
         np_raise(&graph->trap, NEAP_ERROR_ARGUMENT, "%s",
                  value ? "a value belongs to another graph" : "a value is NULL");
+    }
+}
+
+static void visit_argument(const neap_arg *arg, void (*visit)(void *user, const neap_value *value),
+                           void *user)
+{
+    if (arg->kind == NEAP_ARG_VALUE) {
+        visit(user, arg->as.value);
+    }
+    for (size_t i = 0; arg->kind == NEAP_ARG_LIST && i < arg->as.list.count; i++) {
+        visit_argument(&arg->as.list.items[i], visit, user);
+    }
+}
+
+void np_node_visit(const np_node *node, void (*visit)(void *user, const neap_value *value),
+                   void *user)
+{
+    for (size_t at = 0; node->kind == NP_NODE_OPERATION && node->op->parameters[at].name; at++) {
+        visit_argument(&node->args[at], visit, user);
     }
 }
 

@@ -12,7 +12,8 @@ typedef enum np_node_kind {
     NP_NODE_PARAM,
     NP_NODE_CONSTANT,
     NP_NODE_DIMENSION,
-    NP_NODE_OPERATION
+    NP_NODE_OPERATION,
+    NP_NODE_STATE
 } np_node_kind;
 
 typedef struct np_node {
@@ -21,11 +22,11 @@ typedef struct np_node {
     neap_graph *graph;
     neap_values results;
 
-    size_t port;      /* of an input or param; for a dimension, the input that first has it */
-    int axis;         /* of that input */
-    const char *name; /* of an input, param or dimension */
+    size_t port; /* of an input, param or state; for a dimension, the input that first has it */
+    int axis;    /* of that input */
+    const char *name; /* of an input, param, state or dimension */
 
-    neap_tensor *tensor; /* a constant's contiguous elements */
+    neap_tensor *tensor; /* a constant's or initial value's contiguous elements */
     bool is_literal;     /* and then they are f64, i64 or bool */
 
     /* One argument per parameter, without names. Tensors have become constant nodes and names of
@@ -50,7 +51,10 @@ struct neap_value {
     neap_type type;
     np_shape shape;
     const np_dim *contents;
+    int64_t latency; /* as far as it is known */
 };
+
+enum { NP_PORT_KINDS = NEAP_STATES + 1 };
 
 typedef NP_LIST(const neap_port *) np_port_list;
 
@@ -64,8 +68,8 @@ struct neap_graph {
     np_dim_table dims;
     NP_LIST(const np_node *) nodes;
     size_t value_count;
-    np_port_list ports[3];
-    np_table names; /* inputs, params and dimensions, to their nodes */
+    np_port_list ports[NP_PORT_KINDS];
+    np_table names; /* inputs, params, state and dimensions, to their nodes */
     np_table output_names;
     np_table texts; /* shares one copy of each file name */
     NP_LIST(const char *) files;
@@ -83,6 +87,13 @@ neap_status np_port_find(const np_port_list *ports, neap_port_kind kind, const c
 
 /* Whether a param's limits admit the number. */
 neap_status np_param_check(const neap_port *param, double number, neap_error *error);
+
+/* Calls `visit` on each value among a node's arguments. */
+void np_node_visit(const np_node *node, void (*visit)(void *user, const neap_value *value),
+                   void *user);
+
+/* The value that replaces a declared state, given what its update lowered to. */
+np_value *np_next_value(np_builder *b, const np_value *state, np_value *given);
 
 /* A constant node as a primitive. */
 np_value *np_node_constant(np_builder *b, const np_node *node);

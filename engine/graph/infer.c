@@ -62,7 +62,9 @@ static void lower(void *argument)
 static neap_status infer(inference *in, const np_node *node)
 {
     *in = (inference){.builder = np_graph_builder(node->graph, &node->origin)};
+    static const np_keeper any_keeper = {.key = ""};
     in->builder.evaluate = presume_initial_value;
+    in->builder.keeper = node->op->keeps_state ? &any_keeper : NULL;
     in->call = (np_call){&in->builder, node->op, node->args, stand_in, in};
     return np_protect(in->builder.trap, lower, in);
 }
@@ -109,6 +111,11 @@ static void record(neap_value *value, const np_value *lowered, np_certainty cert
     }
 }
 
+static void note_latency(void *user, const neap_value *value)
+{
+    *(int64_t *)user = np_most(*(int64_t *)user, value->latency);
+}
+
 typedef struct addition {
     neap_graph *graph;
     const np_op *op;
@@ -146,6 +153,11 @@ static void add_operation(void *argument)
     neap_value *values = np_node_append(node, count);
     for (size_t i = 0; status == NEAP_OK && i < count && i < in.call.results.count; i++) {
         record(&values[i], in.call.results.items[i], in.certainty);
+    }
+    int64_t latency = 0;
+    np_node_visit(node, note_latency, &latency);
+    for (size_t i = 0; i < count; i++) {
+        values[i].latency = latency + in.builder.latency;
     }
     *add->results = node->results;
 }

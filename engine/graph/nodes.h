@@ -20,6 +20,10 @@ neap_value *np_node_append(np_node *node, size_t result_count);
 /* A constant from a tensor, which is copied, or from a literal. */
 const neap_value *np_graph_keep_constant(neap_graph *graph, const neap_arg *contents);
 
+/* The node of a param or state, and its port, which the caller adds to the graph's. */
+neap_port *np_graph_add_held(neap_graph *graph, neap_port_kind kind, const char *name,
+                             const neap_tensor *initial);
+
 neap_pattern np_value_pattern(const neap_value *value);
 
 /* Raises unless an input has named this dimension. */

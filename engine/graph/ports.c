@@ -141,23 +141,37 @@ neap_status np_param_check(const neap_port *param, double number, neap_error *er
                           texts[2], texts[0]);
 }
 
+neap_port *np_graph_add_held(neap_graph *graph, neap_port_kind kind, const char *name,
+                             const neap_tensor *initial)
+{
+    np_node *node = kind == NEAP_PARAMS ? create_named(graph, NP_NODE_PARAM, "param", name)
+                                        : create_named(graph, NP_NODE_STATE, "state", name);
+    node->port = graph->ports[kind].count;
+    np_builder b = np_graph_builder(graph, &node->origin);
+    if (!initial) {
+        np_fail(&b, NEAP_ERROR_ARGUMENT, "it needs an initial value");
+    }
+    neap_port *port = create_port(graph, node->name, node->origin.site);
+    port->initial = node->tensor = np_tensor_in(&graph->region, &initial->spec);
+    neap_tensor_copy_out(initial, node->tensor->data);
+    neap_value *value = append_named(node);
+    value->certainty = NP_CERTAIN;
+    value->type = initial->spec.type;
+    value->shape = np_shape_of(&b, initial->spec.rank, initial->spec.shape);
+    port->pattern = np_value_pattern(value);
+    port->value = value;
+    return port;
+}
+
 static void add_param(void *argument)
 {
     port_edit *edit = argument;
     neap_graph *graph = edit->graph;
     np_trap *trap = &graph->trap;
-    np_node *node = create_named(graph, NP_NODE_PARAM, "param", edit->name);
-    node->port = graph->ports[NEAP_PARAMS].count;
-    np_builder b = np_graph_builder(graph, &node->origin);
-    if (!edit->initial) {
-        np_fail(&b, NEAP_ERROR_ARGUMENT, "it needs an initial value");
-    }
+    neap_port *port = np_graph_add_held(graph, NEAP_PARAMS, edit->name, edit->initial);
     neap_param_options options;
     np_check(trap, np_options_read(edit->options, &options, sizeof options, "neap_param_options",
                                    trap->error));
-    neap_port *port = create_port(graph, node->name, node->origin.site);
-    port->initial = node->tensor = np_tensor_in(&graph->region, &edit->initial->spec);
-    neap_tensor_copy_out(edit->initial, node->tensor->data);
     port->min = options.min ? *options.min : port->min;
     port->max = options.max ? *options.max : port->max;
     if (options.description) {
@@ -166,12 +180,7 @@ static void add_param(void *argument)
     for (int64_t i = 0; i < port->initial->count; i++) {
         np_check(trap, np_param_check(port, neap_tensor_get_float(port->initial, i), trap->error));
     }
-    neap_value *value = append_named(node);
-    value->certainty = NP_CERTAIN;
-    value->type = port->initial->spec.type;
-    value->shape = np_shape_of(&b, port->initial->spec.rank, port->initial->spec.shape);
-    port->pattern = np_value_pattern(value);
-    edit->value = port->value = value;
+    edit->value = port->value;
     NP_PUSH(&graph->region, &graph->ports[NEAP_PARAMS], port);
 }
 
@@ -261,18 +270,18 @@ static const neap_port *port_at(const np_port_list *ports, size_t index)
 
 size_t neap_graph_port_count(const neap_graph *graph, neap_port_kind kind)
 {
-    return (unsigned)kind <= NEAP_OUTPUTS ? graph->ports[kind].count : 0;
+    return (unsigned)kind < NP_PORT_KINDS ? graph->ports[kind].count : 0;
 }
 
 const neap_port *neap_graph_port(const neap_graph *graph, neap_port_kind kind, size_t index)
 {
-    return (unsigned)kind <= NEAP_OUTPUTS ? port_at(&graph->ports[kind], index) : NULL;
+    return (unsigned)kind < NP_PORT_KINDS ? port_at(&graph->ports[kind], index) : NULL;
 }
 
 neap_status np_port_find(const np_port_list *ports, neap_port_kind kind, const char *name,
                          size_t *index, neap_error *error)
 {
-    static const char *const kinds[] = {"input", "param", "output"};
+    static const char *const kinds[] = {"input", "param", "output", "state"};
     for (size_t i = 0; i < ports->count; i++) {
         if (strcmp(ports->items[i]->name, name) == 0) {
             *index = i;

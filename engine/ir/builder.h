@@ -11,6 +11,33 @@
 #include "base/element.h"
 #include "ir/value.h"
 
+/* A node that keeps state: a declared state, or an operation. */
+typedef struct np_keeper {
+    size_t index; /* among its graph's */
+    const struct np_node *node;
+    const char *key; /* a state's name, or "NODE:OPERATION:N" for the Nth with those two */
+    size_t ordinal;  /* among the graph's nodes of this operation */
+} np_keeper;
+
+/* See ir/state.h. */
+typedef struct np_state_use {
+    const np_keeper *keeper;
+    int part;
+    bool is_history;
+    neap_spec spec;
+    const void *initial;
+    np_value *next;
+} np_state_use;
+
+/* Of a graph that was planned to run inside a step. */
+typedef struct np_inner_facts {
+    const neap_spec *outputs;
+    size_t state_bytes; /* the sum of np_state_size() over the plan's states */
+    int64_t latency;
+} np_inner_facts;
+
+struct neap_graph;
+
 struct np_builder {
     np_trap *trap;
     np_region *region; /* holds the values, and is free for a lowering's own memory */
@@ -22,6 +49,19 @@ struct np_builder {
     /* Computes a value's row-major elements. NULL while a graph is built. */
     const void *(*evaluate)(np_builder *b, np_value *value);
     void *planner;
+
+    const np_keeper *keeper; /* of the node being lowered, if it keeps state */
+    NP_LIST(np_state_use) states;
+
+    /* A lowering sets this to the frames by which its results lag its operands. */
+    int64_t latency;
+
+    /* Plans another graph for one thread, with its params at their initial values, and fills
+     * `inner`. The plan has its own arena, and lives as long as the one being made. NULL while a
+     * graph is built. */
+    struct np_plan *(*plan_inner)(np_builder *b, const struct neap_graph *graph,
+                                  const neap_spec *inputs);
+    np_inner_facts inner;
 };
 
 /* Raises at the node's place, with the operation's name in front. */

@@ -11,6 +11,7 @@
 #define NP_PRIMITIVES(X)                                                             \
     X(INPUT, input)       /* np_source */                                            \
     X(PARAM, param)       /* np_source */                                            \
+    X(STATE, state)       /* np_source: among the builder's states */                \
     X(CONSTANT, constant) /* `data` */                                               \
     X(SIZES, sizes)       /* `contents` that hold symbols */                         \
     X(VIEW, view)         /* np_view_details */                                      \
@@ -28,7 +29,12 @@
     X(SCAN, scan)                                                                    \
     X(TOP_K, top_k)                                                                  \
     X(FFT, fft)                                                                      \
-    X(RESAMPLE, resample)
+    X(RESAMPLE, resample)                                                            \
+    X(FILTER, filter)                                                                \
+    X(DELAY, delay)                                                                  \
+    X(FIR, fir)                                                                      \
+    X(BLOCKS, blocks)                                                                \
+    X(POLYPHASE, polyphase)
 
 typedef enum np_primitive {
 #define NP_ENUMERATE(kind, name) NP_##kind,
@@ -40,7 +46,7 @@ typedef enum np_primitive {
 /* The user's node that a primitive or step came from. */
 typedef struct np_origin {
     neap_site site;
-    const char *operation; /* or "input", "param", "constant", "dimension", "output" */
+    const char *operation; /* or "input", "param", "state", "constant", "dimension", "output" */
 } np_origin;
 
 typedef struct np_source {

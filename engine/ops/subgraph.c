@@ -36,7 +36,7 @@ static _Noreturn void fail_unknown(const expansion *e, const char *name)
 static const neap_arg **named_place(const expansion *e, const char *name)
 {
     const np_node *node = np_table_get_text(&e->other->names, name);
-    if (!node || !node->graph || node->kind == NP_NODE_DIMENSION) {
+    if (!node || !node->graph || (node->kind != NP_NODE_INPUT && node->kind != NP_NODE_PARAM)) {
         fail_unknown(e, name);
     }
     return &e->given[node->kind == NP_NODE_INPUT ? NEAP_INPUTS : NEAP_PARAMS][node->port];
@@ -285,6 +285,37 @@ static void copy_operation(const expansion *e, const np_node *node)
     }
 }
 
+static void copy_state(const expansion *e, const np_node *node)
+{
+    neap_graph *graph = e->graph;
+    const char *caller = e->site.node ? e->site.node : "call";
+    const char *name = np_region_print(&graph->scratch, "%s/%s", caller, node->name);
+    for (size_t repeat = 2;; repeat++) {
+        const np_node *taken = np_table_get_text(&graph->names, name);
+        if (!taken || !taken->graph) {
+            break;
+        }
+        name = np_region_print(&graph->scratch, "%s%zu/%s", caller, repeat, node->name);
+    }
+    neap_site site = site_of_copy(e, node);
+    np_check(&graph->trap,
+             neap_graph_state(graph, name, node->tensor, &site,
+                              &e->copies[node->results.items[0]->index], graph->trap.error));
+}
+
+static void copy_updates(const expansion *e)
+{
+    const np_port_list *states = &e->other->ports[NEAP_STATES];
+    for (size_t i = 0; i < states->count; i++) {
+        const neap_port *port = states->items[i];
+        if (port->next) {
+            np_check(&e->graph->trap,
+                     neap_graph_update(e->graph, e->copies[port->value->index],
+                                       copy_of(e, port->next), &e->site, e->graph->trap.error));
+        }
+    }
+}
+
 static void copy_node(const expansion *e, const np_node *node)
 {
     if (node->kind == NP_NODE_INPUT) {
@@ -295,6 +326,8 @@ static void copy_node(const expansion *e, const np_node *node)
         e->copies[node->results.items[0]->index] = copy_constant(e, node);
     } else if (node->kind == NP_NODE_OPERATION) {
         copy_operation(e, node);
+    } else if (node->kind == NP_NODE_STATE) {
+        copy_state(e, node);
     }
 }
 
@@ -325,6 +358,7 @@ static void expand(void *argument)
         copy_node(e, e->other->nodes.items[i]);
         np_region_reset(&e->graph->scratch);
     }
+    copy_updates(e);
     collect_outputs(e);
     for (size_t i = 0; i < e->other->files.count; i++) {
         np_check(trap, np_graph_note_file(e->graph, e->other->files.items[i], trap->error));

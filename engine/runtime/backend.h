@@ -40,6 +40,7 @@ np_buffer *np_sink_temporary(np_sink *sink, int64_t bytes);
  * buffer that no step declares gets no memory. */
 np_place np_sink_read(np_sink *sink, const np_access *access);
 np_place np_sink_write(np_sink *sink, const np_access *access);
+np_place np_sink_next_state(np_sink *sink, const np_access *state);
 np_place np_sink_use(np_sink *sink, np_buffer *buffer, bool writes, int tag);
 
 /* Steps run in the order added, each after the last has finished. */

@@ -16,7 +16,7 @@ typedef struct np_facts {
     uint64_t runs;
     uint64_t plans;
     uint64_t last_allocations;
-    np_port_facts *ports[3]; /* by neap_port_kind */
+    np_port_facts *ports[NP_PORT_KINDS]; /* by neap_port_kind */
 } np_facts;
 
 #endif

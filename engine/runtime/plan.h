@@ -3,6 +3,7 @@
 #define NP_RUNTIME_PLAN_H
 
 #include "base/context.h"
+#include "runtime/state.h"
 #include "runtime/step.h"
 
 /* The first or last step that uses a buffer, and the tag that all its uses there share, or 0. */
@@ -35,13 +36,16 @@ typedef struct np_plan {
     np_region region; /* holds the plan itself */
     np_plan_port *inputs, *outputs;
     size_t input_count, param_count, output_count;
+    np_plan_state *states;
+    size_t state_count;
+    int64_t latency;
     NP_LIST(np_tie) ties;
     const np_step *steps;
     size_t step_count;
     int threads;      /* the most that a step uses */
     bool jit_refused; /* by the system */
 
-    char **slots; /* the inputs, the params, the outputs, and then the rest */
+    char **slots; /* the inputs, the params, the outputs, the state, and then the rest */
     NP_LIST(np_placement) placements;
     size_t *scratch_offsets; /* in the arena, per thread; NULL without an arena */
     char **scratch;          /* per thread */

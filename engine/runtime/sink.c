@@ -32,6 +32,11 @@ np_place np_sink_write(np_sink *sink, const np_access *access)
     return use_access(sink, access, true);
 }
 
+np_place np_sink_next_state(np_sink *sink, const np_access *state)
+{
+    return np_sink_use(sink, state->buffer->next, true, 0);
+}
+
 void np_sink_add(np_sink *sink, const np_step *step)
 {
     np_step added = *step;

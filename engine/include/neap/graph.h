@@ -1,4 +1,4 @@
-/* Graphs: named inputs, params, constants, nodes and outputs.
+/* Graphs: named inputs, params, constants, state, nodes and outputs.
  * One thread at a time may use a graph. A failed call leaves it as it was. The graph copies what
  * it is given, and every `site` may be NULL. */
 #ifndef NEAP_GRAPH_H
@@ -32,17 +32,23 @@ typedef struct neap_param_options {
     const char *description;
 } neap_param_options;
 
-typedef enum neap_port_kind { NEAP_INPUTS = 0, NEAP_PARAMS = 1, NEAP_OUTPUTS = 2 } neap_port_kind;
+typedef enum neap_port_kind {
+    NEAP_INPUTS = 0,
+    NEAP_PARAMS = 1,
+    NEAP_OUTPUTS = 2,
+    NEAP_STATES = 3
+} neap_port_kind;
 
-/* An input, param or output. In an output's pattern, a name may be an expression: "H*W". */
+/* An input, param, output or state. In an output's pattern, a name may be an expression: "H*W". */
 typedef struct neap_port {
     const char *name;
     neap_pattern pattern;
     neap_site site;
     const neap_value *value;
-    const neap_tensor *initial; /* this and the rest are for params */
-    double min, max;            /* infinite where not limited */
+    const neap_tensor *initial; /* of a param or state */
+    double min, max;            /* of a param; infinite where not limited */
     const char *description;
+    const neap_value *next; /* of a state; NULL until it is updated */
 } neap_port;
 
 /* The results of a node. */
@@ -57,7 +63,7 @@ NEAP_API neap_graph *neap_graph_retain(neap_graph *graph);
 NEAP_API void neap_graph_release(neap_graph *graph);
 NEAP_API neap_context *neap_graph_context(const neap_graph *graph);
 
-/* Inputs, params and dimensions share one namespace. Outputs have their own. */
+/* Inputs, params, state and dimensions share one namespace. Outputs have their own. */
 NEAP_API neap_status neap_graph_input(neap_graph *graph, const char *name,
                                       const neap_pattern *pattern, const neap_site *site,
                                       const neap_value **value, neap_error *error);
@@ -67,6 +73,18 @@ NEAP_API neap_status neap_graph_param(neap_graph *graph, const char *name,
                                       const neap_tensor *initial, const neap_param_options *options,
                                       const neap_site *site, const neap_value **value,
                                       neap_error *error);
+
+/* `initial` gives the state its type, its shape, and its value at first and after a reset. In each
+ * run, `value` is what the last successful run left. */
+NEAP_API neap_status neap_graph_state(neap_graph *graph, const char *name,
+                                      const neap_tensor *initial, const neap_site *site,
+                                      const neap_value **value, neap_error *error);
+
+/* Says once what replaces `state` when a run succeeds: a value of its type and shape. A literal
+ * takes that type, and one number fills the state. */
+NEAP_API neap_status neap_graph_update(neap_graph *graph, const neap_value *state,
+                                       const neap_value *next, const neap_site *site,
+                                       neap_error *error);
 
 /* `contents` is a tensor, which is copied, or a literal, which stays one. */
 NEAP_API neap_status neap_graph_constant(neap_graph *graph, const neap_arg *contents,
@@ -84,7 +102,9 @@ NEAP_API neap_status neap_graph_add(neap_graph *graph, const char *operation, co
                                     neap_error *error);
 
 /* Adds a copy of another graph's nodes. `args` give its inputs, by name or in order, and any of its
- * params by name; the others keep their initial values. The results are its outputs, in order. */
+ * params by name; the others keep their initial values. The results are its outputs, in order.
+ * Each call has its own copy of the state, named "NODE/NAME" after the site's node, or else
+ * "call/NAME", "call2/NAME" and so on. */
 NEAP_API neap_status neap_graph_call(neap_graph *graph, const neap_graph *other,
                                      const neap_arg *args, size_t count, const neap_site *site,
                                      neap_values *results, neap_error *error);

@@ -1,4 +1,4 @@
-/* A pipeline is a compiled graph with its own params, plans and arena.
+/* A pipeline is a compiled graph with its own params, state, plans and arena.
  * Any thread may use it, one run at a time: a second at once gives NEAP_ERROR_BUSY. */
 #ifndef NEAP_PIPELINE_H
 #define NEAP_PIPELINE_H
@@ -30,6 +30,7 @@ typedef struct neap_stats {
     uint64_t arena_bytes; /* with every thread's scratch */
     int threads;
     const char *isa;
+    int64_t latency; /* frames by which the outputs lag the inputs */
 } neap_stats;
 
 /* Takes the graph as it is now. Later additions to it do not reach the pipeline. */
@@ -39,6 +40,7 @@ NEAP_API neap_pipeline *neap_pipeline_retain(neap_pipeline *pipeline);
 NEAP_API void neap_pipeline_release(neap_pipeline *pipeline);
 NEAP_API neap_context *neap_pipeline_context(const neap_pipeline *pipeline);
 
+/* Ports, and the names in them, last until the next successful reload. */
 NEAP_API size_t neap_pipeline_port_count(const neap_pipeline *pipeline, neap_port_kind kind);
 NEAP_API const neap_port *neap_pipeline_port(const neap_pipeline *pipeline, neap_port_kind kind,
                                              size_t index);
@@ -48,10 +50,18 @@ NEAP_API neap_status neap_pipeline_find(const neap_pipeline *pipeline, neap_port
                                         const char *name, size_t *index, neap_error *error);
 
 /* Makes a plan for one spec per input, and keeps it for good. A run on such inputs into the
- * caller's contiguous outputs then allocates nothing. A spec without a type takes the first that
+ * caller's outputs then allocates nothing. A spec without a type takes the first that
  * its input accepts. `outputs`, unless NULL, receives one spec per output. */
 NEAP_API neap_status neap_pipeline_prepare(neap_pipeline *pipeline, const neap_spec *inputs,
                                            neap_spec *outputs, neap_error *error);
+
+/* The same for every shape from `least` to `most`, axis by axis. Axes that the graph gives one name
+ * change together. The types are those of `most`, and `outputs` are for its sizes. For the outputs
+ * at another size, call neap_pipeline_prepare(), which then makes no plan. A range that the graph
+ * cannot follow gives NEAP_ERROR_UNSUPPORTED. */
+NEAP_API neap_status neap_pipeline_prepare_range(neap_pipeline *pipeline, const neap_spec *least,
+                                                 const neap_spec *most, neap_spec *outputs,
+                                                 neap_error *error);
 
 /* Takes one tensor per input, and one place per output. A place that holds a tensor is filled; one
  * that holds NULL receives a new tensor, unless the run fails. An output may be the very buffer of
@@ -67,6 +77,36 @@ NEAP_API neap_status neap_pipeline_set(neap_pipeline *pipeline, const neap_arg *
 /* The same for one param, by its index. */
 NEAP_API neap_status neap_pipeline_set_at(neap_pipeline *pipeline, size_t index,
                                           const neap_arg *arg, neap_error *error);
+
+/* The calls from here on give NEAP_ERROR_BUSY during a run, and change nothing if they fail. */
+
+/* Copies a declared state, by its index among NEAP_STATES, into the tensor at `value`, or into a
+ * new one if that place holds NULL. */
+NEAP_API neap_status neap_pipeline_state(neap_pipeline *pipeline, size_t index, neap_tensor **value,
+                                         neap_error *error);
+
+/* `value` is given as for a param. */
+NEAP_API neap_status neap_pipeline_set_state(neap_pipeline *pipeline, size_t index,
+                                             const neap_arg *value, neap_error *error);
+
+/* Takes all state, that of operations too, back to its initial value. Params stay. */
+NEAP_API neap_status neap_pipeline_reset(neap_pipeline *pipeline, neap_error *error);
+
+/* Writes all state, but no params, as bytes that restore on any machine, and gives their `size`.
+ * It allocates nothing. With NULL for `bytes` it gives a size that is enough until the next new
+ * plan, restore or reload. Too small a `capacity` gives NEAP_ERROR_RANGE, and that size. */
+NEAP_API neap_status neap_pipeline_snapshot(neap_pipeline *pipeline, void *bytes, size_t capacity,
+                                            size_t *size, neap_error *error);
+
+/* Bytes that are cut off, damaged or from another graph give NEAP_ERROR_FORMAT. */
+NEAP_API neap_status neap_pipeline_restore(neap_pipeline *pipeline, const void *bytes, size_t size,
+                                           neap_error *error);
+
+/* Goes on with another graph. It keeps the state and params whose name, type and shape are
+ * unchanged, and prepares again what was prepared. Indices may change, so find them again. Other
+ * threads may call neap_pipeline_set() and neap_pipeline_find() meanwhile. */
+NEAP_API neap_status neap_pipeline_reload(neap_pipeline *pipeline, neap_graph *graph,
+                                          neap_error *error);
 
 NEAP_API neap_status neap_pipeline_stats(neap_pipeline *pipeline, neap_stats *stats,
                                          neap_error *error);

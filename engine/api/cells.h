@@ -1,0 +1,42 @@
+/* Where a pipeline keeps its state: one cell for each piece and shape that some plan has asked
+ * for. Of the cells for one piece, at most one has started. */
+#ifndef NP_API_CELLS_H
+#define NP_API_CELLS_H
+
+#include "compile/compile.h"
+
+typedef struct np_cell {
+    struct np_cell *next; /* in the order of keepers, then parts */
+    size_t keeper;
+    int part;
+    np_state_layout layout;
+    bool is_used;
+    np_state_memory *memory;
+} np_cell;
+
+typedef struct np_cells {
+    np_cell *first;
+    np_cell **by_keeper; /* the first of each, or NULL */
+} np_cells;
+
+/* Gives each declared state its cell. It raises on the region's trap. */
+void np_cells_init(np_cells *cells, const np_recipe *recipe, np_region *region);
+void np_cells_free(np_cells *cells);
+
+/* Finds the cell, or adds one that has not started. */
+neap_status np_cells_obtain(np_cells *cells, np_heap *heap, size_t keeper, int part,
+                            const np_state_layout *layout, np_cell **cell, neap_error *error);
+
+/* Obtains one for each of the plan's states. */
+neap_status np_cells_attach(np_cells *cells, np_plan *plan, neap_error *error);
+
+/* Frees the cells of operations that have not started, and that none of these plans uses. */
+void np_cells_collect(np_cells *cells, const np_recipe *recipe, const np_plan *plans);
+
+void np_cells_bind(np_plan *plan);
+void np_cells_commit(np_cells *cells, const np_plan *plan);
+
+/* Takes every piece back to its initial value. */
+void np_cells_reset(np_cells *cells);
+
+#endif
