@@ -39,7 +39,8 @@ static void add_state_buffers(np_sink *sink, np_plan *plan, const np_module *mod
 {
     const np_state_use *uses = module->builder.states.items;
     np_value *const *update = module->outputs + plan->output_count;
-    plan->states = NP_NEW(&plan->region, np_plan_state, module->builder.states.count);
+    sink->states = plan->states =
+        NP_NEW(&plan->region, np_plan_state, module->builder.states.count);
     plan->state_count = module->builder.states.count;
     for (size_t i = 0; i < plan->state_count; i++) {
         np_plan_state *state = &plan->states[i];
@@ -60,9 +61,7 @@ static void add_state_buffers(np_sink *sink, np_plan *plan, const np_module *mod
         if (!uses[i].next) {
             state->next_slot = add_port_buffer(sink, NP_BUFFER_STATE, i, state->layout.bytes)->slot;
         }
-        np_buffer *live = add_port_buffer(sink, NP_BUFFER_STATE, i, state->layout.bytes);
-        live->next = sink->buffers.items[state->next_slot];
-        state->live_slot = live->slot;
+        state->live_slot = add_port_buffer(sink, NP_BUFFER_STATE, i, state->layout.bytes)->slot;
     }
 }
 
@@ -86,6 +85,7 @@ void np_plan_finish(np_planner *planner, np_module *module, np_plan *plan, bool 
     np_sink sink = {.context = recipe->context,
                     .trap = &planner->trap,
                     .keep = &plan->region,
+                    .lasting = &plan->region,
                     .work = module->builder.region,
                     .threads = nested ? 1 : recipe->threads,
                     .jit = !nested && recipe->context->info.jit};

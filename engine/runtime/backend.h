@@ -4,7 +4,10 @@
 
 #include "base/context.h"
 #include "runtime/stage.h"
+#include "runtime/state.h"
 #include "runtime/step.h"
+
+#define NP_BUFFER_STATE ((np_buffer_kind)(NP_BUFFER_CONSTANT + 1))
 
 /* A buffer that a step reads or writes. */
 typedef struct np_use {
@@ -21,13 +24,15 @@ typedef struct np_use {
 typedef struct np_sink {
     const neap_context *context;
     np_trap *trap;
-    np_region *keep; /* lives as long as the plan: for a step's state and packed constants */
-    np_region *work; /* lives until the plan is made, as do stages, buffers and details */
+    np_region *keep;    /* lives as long as the plan: for a step's state and packed constants */
+    np_region *lasting; /* for `compiled`, and what it leads to */
+    np_region *work;    /* lives until the plan is made, as do stages, buffers and details */
     int threads;
     bool jit;
     const np_origin *origin;
     void *backend_state; /* the back end's own, NULL at first */
     np_table compiled;   /* for the back end to find code that it has made already */
+    const np_plan_state *states;
     NP_LIST(np_buffer *) buffers;
     NP_LIST(np_step) steps;
     NP_LIST(np_use) uses;

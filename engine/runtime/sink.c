@@ -34,7 +34,8 @@ np_place np_sink_write(np_sink *sink, const np_access *access)
 
 np_place np_sink_next_state(np_sink *sink, const np_access *state)
 {
-    return np_sink_use(sink, state->buffer->next, true, 0);
+    return np_sink_use(sink, sink->buffers.items[sink->states[state->buffer->port].next_slot], true,
+                       0);
 }
 
 void np_sink_add(np_sink *sink, const np_step *step)
