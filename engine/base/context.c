@@ -1,6 +1,7 @@
 #include "base/context.h"
 
 #include "base/settings.h"
+#include "base/text.h"
 #include <string.h>
 
 static neap_status create_heap(const neap_context_options *options, size_t limit, np_heap **heap,
@@ -17,6 +18,63 @@ static neap_status create_heap(const neap_context_options *options, size_t limit
                               "an allocator needs both 'allocate' and 'release'");
     }
     return np_heap_create(&host, limit, heap, error);
+}
+
+/* Copies one of the structs of <neap/host.h>, unless it is NULL, and checks its main function. */
+#define READ_SERVICE(given, ours, type, function, error) \
+    read_service(given, ours, sizeof(type), #type, offsetof(type, function), #function, error)
+
+static neap_status read_service(const void *given, void *ours, size_t size, const char *what,
+                                size_t function_at, const char *function, neap_error *error)
+{
+    if (!given) {
+        return NEAP_OK;
+    }
+    neap_status status = np_options_read(given, ours, size, what, error);
+    void (*address)(void);
+    memcpy(&address, (char *)ours + function_at, sizeof address);
+    if (status == NEAP_OK && !address) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "%s needs '%s'", what, function);
+    }
+    return status;
+}
+
+static neap_status create_parts(neap_context *draft, const neap_context_options *options,
+                                neap_error *error)
+{
+    const neap_context_info *info = &draft->info;
+    neap_scheduler scheduler = {0};
+    neap_status status =
+        READ_SERVICE(options->scheduler, &scheduler, neap_scheduler, submit, error);
+    status =
+        status ? status : READ_SERVICE(options->reader, &draft->reader, neap_reader, read, error);
+    status = status ? status : READ_SERVICE(options->log, &draft->log, neap_log, write, error);
+    draft->info.has_reader = draft->reader.read != NULL;
+    status = status ? status : create_heap(options, info->memory_limit, &draft->heap, error);
+    status = status ? status
+                    : np_pool_create(draft->heap, info->threads, info->flush_denormals,
+                                     &draft->pool, error);
+    if (status == NEAP_OK) {
+        np_pool_lend(draft->pool, &scheduler);
+        status =
+            np_background_create(draft->heap, &scheduler, info->threads, &draft->background, error);
+    }
+    draft->lender = neap_context_retain(options->operations);
+    np_catalogue *lent = draft->lender ? draft->lender->operations : NULL;
+    return status ? status : np_catalogue_create(draft->heap, lent, &draft->operations, error);
+}
+
+static void destroy_parts(neap_context *context)
+{
+    np_catalogue_destroy(context->operations);
+    neap_context_release(context->lender);
+    if (context->parent) {
+        neap_context_release(context->parent);
+        return;
+    }
+    np_background_destroy(context->background);
+    np_pool_destroy(context->pool);
+    np_heap_release(context->heap);
 }
 
 static void describe_machine(neap_context *context)
@@ -72,18 +130,55 @@ neap_status neap_context_create(const neap_context_options *options, neap_contex
         status = np_settings_choose(&draft, &ours, error);
     }
     if (status == NEAP_OK) {
-        status = create_heap(&ours, draft.info.memory_limit, &draft.heap, error);
-    }
-    if (status == NEAP_OK) {
-        status = np_pool_create(draft.heap, draft.info.threads, draft.info.flush_denormals,
-                                &draft.pool, error);
+        status = create_parts(&draft, &ours, error);
     }
     if (status == NEAP_OK) {
         status = settle(&draft, np_settings_variable(&ours, "NEAP_JIT_DUMP"), context, error);
     }
     if (status != NEAP_OK) {
-        np_pool_destroy(draft.pool);
-        np_heap_release(draft.heap);
+        destroy_parts(&draft);
+    }
+    return status;
+}
+
+static neap_status tighten(neap_context *draft, const neap_derive_options *options,
+                           neap_error *error)
+{
+    neap_context_info *info = &draft->info;
+    if (!(options->time_limit_ms >= 0)) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
+                              "time_limit_ms must be above 0, or 0 for no limit");
+    }
+    if (options->time_limit_ms > 0 &&
+        (info->time_limit_ms == 0 || options->time_limit_ms < info->time_limit_ms)) {
+        info->time_limit_ms = options->time_limit_ms;
+    }
+    info->sandboxed = info->sandboxed || options->sandboxed;
+    info->has_reader = info->has_reader || options->reader;
+    return READ_SERVICE(options->reader, &draft->reader, neap_reader, read, error);
+}
+
+neap_status neap_context_derive(neap_context *parent, const neap_derive_options *options,
+                                neap_context **context, neap_error *error)
+{
+    if (!parent || !context) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
+                              "deriving needs a parent and a place for the context");
+    }
+    *context = NULL;
+    /* Other threads may be changing the count, so the copy starts after it. */
+    neap_context draft = {.references = 1, .parent = neap_context_retain(parent)};
+    const size_t shared = offsetof(neap_context, heap);
+    memcpy((char *)&draft + shared, (const char *)parent + shared, sizeof draft - shared);
+    neap_derive_options ours;
+    neap_status status =
+        np_catalogue_create(draft.heap, parent->operations, &draft.operations, error);
+    status = status ? status
+                    : np_options_read(options, &ours, sizeof ours, "neap_derive_options", error);
+    status = status ? status : tighten(&draft, &ours, error);
+    status = status ? status : settle(&draft, parent->jit_dump_folder, context, error);
+    if (status != NEAP_OK) {
+        destroy_parts(&draft);
     }
     return status;
 }
@@ -99,8 +194,7 @@ neap_context *neap_context_retain(neap_context *context)
 void neap_context_release(neap_context *context)
 {
     if (context && atomic_fetch_sub_explicit(&context->references, 1, memory_order_acq_rel) == 1) {
-        np_pool_destroy(context->pool);
-        np_heap_release(context->heap);
+        destroy_parts(context);
         neap_free(context);
     }
 }
@@ -122,4 +216,18 @@ neap_status neap_allocate(neap_context *context, size_t bytes, void **memory, ne
                               "allocating needs a context and a place for the result");
     }
     return np_heap_allocate(context->heap, bytes, memory, error);
+}
+
+void neap_context_log(const neap_context *context, neap_log_level level, const char *format, ...)
+{
+    if (!context || !context->log.write) {
+        return;
+    }
+    char message[4096];
+    np_text text = np_text_over(message, sizeof message);
+    va_list args;
+    va_start(args, format);
+    np_text_print_list(&text, format, args);
+    va_end(args);
+    context->log.write(context->log.user, level, message);
 }

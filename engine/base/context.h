@@ -1,15 +1,24 @@
 #ifndef NP_BASE_CONTEXT_H
 #define NP_BASE_CONTEXT_H
 
+#include "base/background.h"
+#include "base/catalogue.h"
 #include "base/cpu.h"
 #include "base/pool.h"
 #include <stdatomic.h>
 
-/* Nothing here changes after creation, apart from the count. */
+/* Nothing here changes after creation, apart from the count. A derived context begins as a copy of
+ * its parent, and owns only its catalogue. */
 struct neap_context {
     atomic_int references;
+    neap_context *parent;
+    neap_context *lender; /* of operations */
     np_heap *heap;
     np_pool *pool;
+    np_background *background;
+    np_catalogue *operations; /* the host's own */
+    neap_reader reader;
+    neap_log log;
     np_cpu cpu;
     nk_isa isa;
     nk_isa best_isa;
@@ -19,6 +28,12 @@ struct neap_context {
     const char *isa_names[NK_ISA_COUNT + 1];
     char *jit_dump_folder; /* NEAP_JIT_DUMP, or NULL */
 };
+
+/* For a call that begins now. */
+static inline np_deadline np_context_deadline(const neap_context *context)
+{
+    return np_deadline_in(context->info.time_limit_ms);
+}
 
 /* Copies a caller's option struct, which may be NULL, older or newer, into a zeroed one of ours.
  * A newer one must leave the fields that we lack at zero. */

@@ -2,7 +2,7 @@
 #ifndef NP_BASE_FILE_H
 #define NP_BASE_FILE_H
 
-#include <neap/core.h>
+#include <neap/context.h>
 
 #define NP_PATH_BYTES 4096
 
@@ -11,5 +11,25 @@ size_t np_file_read_start(const char *path, char *text, size_t capacity);
 
 /* Fails with "cannot VERB 'PATH': " and the meaning of an errno value. */
 neap_status np_file_error(neap_error *error, const char *verb, const char *path, int cause);
+
+/* Takes ".", ".." and empty parts out, by the text alone. False if the path is too long. */
+bool np_path_tidy(const char *path, char tidy[NP_PATH_BYTES]);
+
+/* Whether files come only from the host. Then nothing may so much as look at the file system. */
+bool np_file_is_hosted(const neap_context *context);
+
+typedef struct np_file_loan {
+    const void *contents;
+    size_t bytes;
+    const neap_reader *reader;
+} np_file_loan;
+
+/* A hosted file, without a copy. Returning an empty loan does nothing. */
+neap_status np_file_borrow(const neap_context *context, const char *path, np_file_loan *loan,
+                           neap_error *error);
+void np_file_return(void *loan);
+
+/* Fails in a sandbox. */
+neap_status np_file_may_write(const neap_context *context, const char *path, neap_error *error);
 
 #endif

@@ -100,6 +100,31 @@ static neap_status read_to_end(reading *in, int file, neap_error *error)
     }
 }
 
+static neap_status read_from_system(reading *in, neap_error *error)
+{
+    int file = open(in->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (file < 0) {
+        return np_file_error(error, "read", in->path, errno);
+    }
+    neap_status status = read_to_end(in, file, error);
+    close(file);
+    return status;
+}
+
+static neap_status read_from_host(reading *in, const neap_context *context, neap_error *error)
+{
+    np_file_loan loan;
+    neap_status status = np_file_borrow(context, in->path, &loan, error);
+    status = status ? status : enlarge(in, loan.bytes + (loan.bytes < SIZE_MAX), error);
+    if (status == NEAP_OK) {
+        in->length = loan.bytes;
+        memcpy(in->contents, loan.contents ? loan.contents : "", loan.bytes);
+        in->contents[in->length] = '\0';
+    }
+    np_file_return(&loan);
+    return status;
+}
+
 neap_status neap_file_read(neap_context *context, const char *path, void **contents, size_t *bytes,
                            neap_error *error)
 {
@@ -109,13 +134,9 @@ neap_status neap_file_read(neap_context *context, const char *path, void **conte
     }
     *contents = NULL;
     *bytes = 0;
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (file < 0) {
-        return np_file_error(error, "read", path, errno);
-    }
     reading in = {.heap = context->heap, .path = path};
-    neap_status status = read_to_end(&in, file, error);
-    close(file);
+    neap_status status = np_file_is_hosted(context) ? read_from_host(&in, context, error)
+                                                    : read_from_system(&in, error);
     if (status != NEAP_OK) {
         neap_free(in.contents);
         return status;

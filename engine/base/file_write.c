@@ -182,6 +182,9 @@ neap_status neap_file_write(neap_context *context, const char *path, const neap_
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
                               "writing a file needs a context, a path and the parts to write");
     }
+    if (np_file_may_write(context, path, error) != NEAP_OK) {
+        return NEAP_ERROR_FILE;
+    }
     int cause = path[0] ? write_file(path, (contents){parts, count}) : ENOENT;
     return cause == 0 ? NEAP_OK : np_file_error(error, "write", path, cause);
 }

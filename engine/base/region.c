@@ -87,6 +87,9 @@ static neap_status take(np_region *region, size_t bytes, size_t alignment, void 
 
 static void *take_items(np_region *region, size_t count, size_t size, size_t alignment)
 {
+    if (region->trap->deadline.at) {
+        np_check_time(region->trap);
+    }
     size_t bytes;
     if (!NP_MUL_FITS(count, size, &bytes) || bytes > SIZE_MAX / 2) {
         np_raise(region->trap, NEAP_ERROR_LIMIT,

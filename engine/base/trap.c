@@ -40,3 +40,12 @@ void np_propagate(np_trap *trap, neap_status code)
     np_error_place(trap->error, trap->site);
     leave(trap, code);
 }
+
+void np_check_time(np_trap *trap)
+{
+    enum { TURNS_PER_LOOK = 64 };
+    if (trap->turns % TURNS_PER_LOOK == 0 && np_deadline_passed(&trap->deadline)) {
+        leave(trap, np_deadline_error(&trap->deadline, trap->site, trap->error));
+    }
+    trap->turns++;
+}

@@ -3,7 +3,7 @@
 #ifndef NP_BASE_TRAP_H
 #define NP_BASE_TRAP_H
 
-#include <neap/core.h>
+#include "base/deadline.h"
 #include <setjmp.h>
 #include <stdarg.h>
 
@@ -12,6 +12,10 @@ typedef struct np_trap {
     neap_error *error;     /* may be NULL */
     const neap_site *site; /* where a raised error is placed; may be NULL */
     neap_status status;
+
+    /* Such work allocates all the time, so its regions are what watches the clock. */
+    np_deadline deadline;
+    unsigned turns;
 } np_trap;
 
 /* Runs `body` in the default floating-point mode, and returns what it raised or NEAP_OK. It nests,
@@ -23,6 +27,9 @@ _Noreturn void np_raise(np_trap *trap, neap_status code, const char *format, ...
 
 /* Leaves with an error that is already filled in, and places it as np_error_place() does. */
 _Noreturn void np_propagate(np_trap *trap, neap_status code);
+
+/* Raises soon after the deadline, and from then on every time. It is cheap enough for any loop. */
+void np_check_time(np_trap *trap);
 
 /* For a call that was given the trap's error: np_check(trap, f(..., trap->error)). */
 static inline void np_check(np_trap *trap, neap_status status)

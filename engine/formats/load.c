@@ -1,4 +1,5 @@
 /* Loads a graph file and the graphs that it uses, each of them once. */
+#include "base/file.h"
 #include "formats/paths.h"
 #include "formats/yaml/loader.h"
 
@@ -53,6 +54,11 @@ static np_yaml_file *new_file(np_yaml_load *load, np_yaml_file *user, const char
 /* The place of the file at `path` among those of this load, or NULL if there is no such file. */
 static void **find_file(np_yaml_load *load, const char *path)
 {
+    if (path && np_file_is_hosted(load->context)) {
+        char tidy[NP_PATH_BYTES];
+        return np_path_tidy(path, tidy) ? np_table_place_text(&load->files, &load->region, tidy)
+                                        : NULL;
+    }
     struct stat status;
     if (!path || stat(path, &status) != 0) {
         return NULL;
@@ -95,7 +101,7 @@ static void read_file(np_yaml_file *file, np_yaml_place place)
     np_yaml_load *load = file->load;
     bool is_yaml = np_path_has_extension(file->path, "yaml|yml|json");
     struct stat status;
-    if (is_yaml && stat(file->path, &status) == 0) {
+    if (is_yaml && !np_file_is_hosted(load->context) && stat(file->path, &status) == 0) {
         np_yaml_check_size(file, (uint64_t)status.st_size);
     }
     void *data = NULL;
@@ -183,7 +189,7 @@ static neap_status run(neap_context *context, request *job, neap_graph **graph, 
     }
     np_yaml_load *load = job->load = memset(memory, 0, sizeof *load);
     load->context = context;
-    load->trap.error = &load->error;
+    load->trap = (np_trap){.error = &load->error, .deadline = np_context_deadline(context)};
     load->region = load->scratch = (np_region){.heap = context->heap, .trap = &load->trap};
     status = np_protect(&load->trap, load_all, job);
     if (status == NEAP_OK) {

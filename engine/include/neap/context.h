@@ -52,9 +52,10 @@ typedef struct neap_context_options {
     const neap_scheduler *scheduler;
     const neap_reader *reader;
     const neap_log *log;
+    neap_context *operations; /* another context, retained, whose own operations this one sees */
 } neap_context_options;
 
-/* What a derived context has for itself. It can tighten its parent's rules, but not lift them. */
+/* What a derived context has for itself. A parent's sandbox and time limit hold for it too. */
 typedef struct neap_derive_options {
     size_t size;
     const neap_reader *reader; /* the parent's */
