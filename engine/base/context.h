@@ -5,6 +5,7 @@
 #include "base/catalogue.h"
 #include "base/cpu.h"
 #include "base/pool.h"
+#include "base/tuning.h"
 #include <stdatomic.h>
 
 /* Nothing here changes after creation, apart from the count. A derived context begins as a copy of
@@ -19,11 +20,14 @@ struct neap_context {
     np_catalogue *operations; /* the host's own */
     neap_reader reader;
     neap_log log;
+    struct np_cache *cache;
     np_cpu cpu;
     nk_isa isa;
     nk_isa best_isa;
     const nk_kernels *kernels;
     neap_limits limits; /* with the defaults filled in */
+    neap_tuning tuning; /* likewise */
+    np_tuning_source tuning_source;
     neap_context_info info;
     const char *isa_names[NK_ISA_COUNT + 1];
     char *jit_dump_folder; /* NEAP_JIT_DUMP, or NULL */

@@ -16,10 +16,13 @@
 #define MOST_LINKS 40
 #define NAME_ATTEMPTS 100
 
-typedef struct contents {
-    const neap_bytes *parts;
-    size_t count;
-} contents;
+struct neap_file_writer {
+    int file;        /* -1 once closed */
+    uint64_t offset; /* of the descriptor */
+    char path[NP_PATH_BYTES];
+    char target[NP_PATH_BYTES];    /* after links */
+    char temporary[NP_PATH_BYTES]; /* empty if the target is written straight */
+};
 
 static int write_part(int file, neap_bytes part)
 {
@@ -47,7 +50,7 @@ static void discard_signal(int number, const sigset_t *host_mask)
 }
 
 /* A closed pipe and a limit on file sizes each raise a signal that would end the host. */
-static int write_and_close(int file, contents all)
+static int write_parts(int file, const neap_bytes *parts, size_t count)
 {
     sigset_t fatal;
     sigset_t host_mask;
@@ -56,23 +59,14 @@ static int write_and_close(int file, contents all)
     sigaddset(&fatal, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &fatal, &host_mask);
     int cause = 0;
-    for (size_t i = 0; i < all.count && cause == 0; i++) {
-        cause = write_part(file, all.parts[i]);
+    for (size_t i = 0; i < count && cause == 0; i++) {
+        cause = write_part(file, parts[i]);
     }
     if (cause == EPIPE || cause == EFBIG) {
         discard_signal(cause == EPIPE ? SIGPIPE : SIGXFSZ, &host_mask);
     }
     pthread_sigmask(SIG_SETMASK, &host_mask, NULL);
-    if (close(file) != 0 && cause == 0 && errno != EINTR) {
-        cause = errno;
-    }
     return cause;
-}
-
-static int write_straight(const char *path, contents all)
-{
-    int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
-    return file < 0 ? errno : write_and_close(file, all);
 }
 
 static size_t folder_length(const char *path)
@@ -134,45 +128,59 @@ static int create_beside(const char *target, mode_t mode, char path[NP_PATH_BYTE
 }
 
 /* `old` is NULL if there is no such file yet. */
-static int replace_file(const char *target, const struct stat *old, contents all)
+static int begin_replacing(neap_file_writer *w, const struct stat *old)
 {
-    if (old && faccessat(AT_FDCWD, target, W_OK, AT_EACCESS) != 0) {
+    if (old && faccessat(AT_FDCWD, w->target, W_OK, AT_EACCESS) != 0) {
         return errno;
     }
-    char temporary[NP_PATH_BYTES];
-    int file = -1;
-    int cause = create_beside(target, old ? 0600 : 0666, temporary, &file);
-    if (cause != 0) {
-        return cause;
-    }
-    if (old) {
+    int cause = create_beside(w->target, old ? 0600 : 0666, w->temporary, &w->file);
+    if (cause == 0 && old) {
         /* Neither is always allowed, and some file systems have no permissions at all. */
-        (void)!fchown(file, old->st_uid, old->st_gid);
-        (void)fchmod(file, old->st_mode & 0777);
-    }
-    cause = write_and_close(file, all);
-    if (cause == 0 && rename(temporary, target) != 0) {
-        cause = errno;
-    }
-    if (cause != 0) {
-        unlink(temporary);
+        (void)!fchown(w->file, old->st_uid, old->st_gid);
+        (void)fchmod(w->file, old->st_mode & 0777);
     }
     return cause;
 }
 
-static int write_file(const char *path, contents all)
+static int begin(neap_file_writer *w, const char *path)
 {
-    char target[NP_PATH_BYTES];
-    int cause = follow_links(path, target);
+    *w = (neap_file_writer){.file = -1};
+    int cause = path[0] ? replace_end(w->path, 0, path, strlen(path)) : ENOENT;
+    cause = cause ? cause : follow_links(path, w->target);
     if (cause != 0) {
         return cause;
     }
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (names_descriptor(target) || (exists && !S_ISREG(old.st_mode))) {
-        return write_straight(path, all);
+    if (names_descriptor(w->target) || (exists && !S_ISREG(old.st_mode))) {
+        w->file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+        return w->file < 0 ? errno : 0;
     }
-    return replace_file(target, exists ? &old : NULL, all);
+    return begin_replacing(w, exists ? &old : NULL);
+}
+
+/* Puts the file in place, or removes it if there is a `cause` of failure. */
+static int end(neap_file_writer *w, int cause)
+{
+    if (w->file < 0) {
+        return cause ? cause : EBADF;
+    }
+    if (close(w->file) != 0 && cause == 0 && errno != EINTR) {
+        cause = errno;
+    }
+    w->file = -1;
+    if (w->temporary[0] && cause == 0 && rename(w->temporary, w->target) != 0) {
+        cause = errno;
+    }
+    if (w->temporary[0] && cause != 0) {
+        unlink(w->temporary);
+    }
+    return cause;
+}
+
+static neap_status status_of(int cause, const char *path, neap_error *error)
+{
+    return cause == 0 ? NEAP_OK : np_file_error(error, "write", path, cause);
 }
 
 neap_status neap_file_write(neap_context *context, const char *path, const neap_bytes *parts,
@@ -185,6 +193,52 @@ neap_status neap_file_write(neap_context *context, const char *path, const neap_
     if (np_file_may_write(context, path, error) != NEAP_OK) {
         return NEAP_ERROR_FILE;
     }
-    int cause = path[0] ? write_file(path, (contents){parts, count}) : ENOENT;
-    return cause == 0 ? NEAP_OK : np_file_error(error, "write", path, cause);
+    neap_file_writer w;
+    int cause = begin(&w, path);
+    return status_of(end(&w, cause ? cause : write_parts(w.file, parts, count)), path, error);
+}
+
+neap_status neap_file_create(neap_context *context, const char *path, neap_file_writer **writer,
+                             neap_error *error)
+{
+    if (!context || !path || !writer) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
+                              "creating a file needs a context, a path and a place for the writer");
+    }
+    void *memory = NULL;
+    neap_status status = np_file_may_write(context, path, error);
+    status = status ? status : neap_allocate(context, sizeof **writer, &memory, error);
+    status = status ? status : status_of(begin(memory, path), path, error);
+    if (status != NEAP_OK) {
+        neap_free(memory);
+    }
+    *writer = status == NEAP_OK ? memory : NULL;
+    return status;
+}
+
+neap_status neap_file_write_at(neap_file_writer *writer, uint64_t offset, const void *bytes,
+                               size_t count, neap_error *error)
+{
+    int cause = 0;
+    if (offset != writer->offset && !writer->temporary[0]) {
+        cause = ESPIPE;
+    } else if (offset != writer->offset && lseek(writer->file, (off_t)offset, SEEK_SET) < 0) {
+        cause = errno;
+    }
+    cause = cause ? cause : write_parts(writer->file, &(neap_bytes){bytes, count}, 1);
+    writer->offset = offset + count;
+    return status_of(cause ? end(writer, cause) : 0, writer->path, error);
+}
+
+neap_status neap_file_finish(neap_file_writer *writer, neap_error *error)
+{
+    return status_of(end(writer, 0), writer->path, error);
+}
+
+void neap_file_writer_release(neap_file_writer *writer)
+{
+    if (writer) {
+        end(writer, ECANCELED);
+        neap_free(writer);
+    }
 }

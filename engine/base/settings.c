@@ -221,6 +221,7 @@ static void choose_limits(chooser *c, neap_limits *limits)
     default_to(&limits->graph_nesting, 32);
     default_to(&limits->image_pixels, (size_t)1 << 28);
     default_to(&limits->plans, 16);
+    default_to(&limits->packed_bytes, (size_t)256 << 20);
 }
 
 static void choose_all(void *argument)

@@ -6,6 +6,7 @@
 #include <neap/host.h>
 
 typedef struct neap_context neap_context;
+struct neap_tuning;
 
 typedef enum neap_fusion {
     NEAP_FUSION_DEFAULT = 0,
@@ -33,6 +34,7 @@ typedef struct neap_limits {
     size_t graph_nesting;      /* graphs within graphs; 32 */
     size_t image_pixels;       /* in a decoded image; 2^28 */
     size_t plans;              /* unprepared plans that a pipeline keeps; 16 */
+    size_t packed_bytes;       /* of cached weights that no plan uses; 256 MiB */
 } neap_limits;
 
 /* A field left at zero takes the variable named beside it, and then the default. */
@@ -52,6 +54,8 @@ typedef struct neap_context_options {
     const neap_scheduler *scheduler;
     const neap_reader *reader;
     const neap_log *log;
+    const struct neap_tuning *tuning; /* see <neap/tuning.h> */
+    const char *tuning_file;  /* NEAP_TUNING; a path or "off"; this CPU's in ~/.cache/neap */
     neap_context *operations; /* another context, retained, whose own operations this one sees */
 } neap_context_options;
 

@@ -9,6 +9,7 @@
 #define NEAP_NEAP_H
 
 #include <neap/advisory.h>
+#include <neap/cache.h>
 #include <neap/context.h>
 #include <neap/core.h>
 #include <neap/files.h>
@@ -20,5 +21,6 @@
 #include <neap/pipeline.h>
 #include <neap/suggest.h>
 #include <neap/tensor.h>
+#include <neap/tuning.h>
 
 #endif
