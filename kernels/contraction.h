@@ -42,6 +42,11 @@ typedef struct nk_block {
     int64_t depth, source_step;
     bool accumulates;
 
+    /* A product may fetch what it will need next into the second cache: from this address on,
+     * `ahead_step` bytes for each k of each register tile. It is never read, so any will do. */
+    uintptr_t ahead;
+    int64_t ahead_step;
+
     double divisor;
     int64_t position;
 } nk_block;

@@ -1,6 +1,6 @@
-/* Joins neighbouring stages around a stencil or a reduction, so that what passes between them
- * stays in the cache. */
-#include "compile/planner.h"
+/* Joins neighbouring stages around a stencil, a reduction or a product, so that what passes between
+ * them stays in the cache. */
+#include "compile/order.h"
 
 #include "ir/stencil.h"
 
@@ -247,11 +247,12 @@ static void compile_span(const np_backend *backend, np_sink *sink, const span *s
     for (size_t i = s->first; kind != NP_GROUP_SINGLE && i < s->end; i++) {
         np_stage_visit(s->stages[i], collect_inner, &c);
     }
-    for (size_t i = c.inner.count; kind == NP_GROUP_ROW && i-- > 0;) {
+    for (size_t i = c.inner.count; kind != NP_GROUP_BAND && i-- > 0;) {
         if (move_into_result(s, c.inner.items[i])) {
             c.inner.items[i] = c.inner.items[--c.inner.count];
         }
     }
+    s->stages[s->first]->is_transient = kind == NP_GROUP_TILE && c.inner.count > 0;
     np_group group = {kind,    s->stages + s->first, (int)(s->end - s->first),
                       s->rows, c.inner.items,        (int)c.inner.count};
     const neap_site *outer = sink->trap->site;
@@ -260,66 +261,45 @@ static void compile_span(const np_backend *backend, np_sink *sink, const span *s
     sink->trap->site = outer;
 }
 
-static void note_variation(void *user, np_buffer *buffer, bool writes)
+/* The stages that can join this one, which is none where it starts no group. */
+static span group_around(grouping *g, np_stage_list stages, size_t free_from, size_t anchor)
 {
-    bool *varies = user;
-    *varies = *varies || buffer->varies;
-    buffer->varies = buffer->varies || (writes && *varies);
-}
-
-static void note_use(void *user, np_buffer *buffer, bool writes)
-{
-    const np_stage *stage = user;
-    buffer->writers += writes && buffer->last_writer != stage;
-    *(writes ? &buffer->last_writer : &buffer->last_reader) = stage;
-}
-
-/* Stages that depend on params alone go first, where they cannot come between a group's members. */
-static void order_stages(np_stage_list stages, np_region *region)
-{
-    np_stage **varying = NP_NEW(region, np_stage *, stages.count);
-    size_t steady_count = 0;
-    size_t varying_count = 0;
-    for (size_t i = 0; i < stages.count; i++) {
-        /* Twice, since a stage may list what it writes before what it reads. */
-        bool varies = false;
-        np_stage_visit(stages.items[i], note_variation, &varies);
-        np_stage_visit(stages.items[i], note_variation, &varies);
-        *(varies ? &varying[varying_count++] : &stages.items[steady_count++]) = stages.items[i];
+    const np_stage *stage = stages.items[anchor];
+    span s = {stages.items, anchor, anchor, 1};
+    if (stage->epilogue) {
+        g->kind = NP_GROUP_TILE;
+        s.end += 2;
+    } else if (stage->kind == NP_STENCIL || stage->kind == NP_REDUCE) {
+        g->kind = stage->kind == NP_STENCIL ? NP_GROUP_BAND : NP_GROUP_ROW;
+        span grown = grow(g, stages, free_from, anchor);
+        s = stage->kind == NP_STENCIL || grown.end - grown.first > 1 ? grown : s;
     }
-    for (size_t i = 0; i < stages.count; i++) {
-        np_stage *stage = i < steady_count ? stages.items[i] : varying[i - steady_count];
-        stages.items[i] = stage;
-        stage->position = i;
-        np_stage_visit(stage, note_use, stage);
+    return s;
+}
+
+static void compile_singly(const np_backend *backend, np_sink *sink, const span *s)
+{
+    for (size_t at = s->first; at < s->end; at++) {
+        sink->origin = s->stages[at]->origin;
+        compile_span(backend, sink, &(span){s->stages, at, at + 1, 1}, NP_GROUP_SINGLE);
     }
 }
 
 void np_compile_groups(np_stage_list stages, const np_backend *backend, neap_fusion fusion,
                        np_sink *sink)
 {
-    order_stages(stages, sink->work);
+    np_order_stages(stages, backend, fusion, sink);
     size_t done = 0;
-    for (size_t anchor = 0; done < stages.count; anchor++) {
-        span s = {stages.items, anchor, anchor, 1};
-        np_primitive kind = anchor < stages.count ? stages.items[anchor]->kind : NP_MAP;
-        grouping g = {backend, fusion, kind == NP_STENCIL ? NP_GROUP_BAND : NP_GROUP_ROW};
-        if (kind == NP_STENCIL || kind == NP_REDUCE) {
-            s = grow(&g, stages, done, anchor);
-        }
-        bool groups = kind == NP_STENCIL || s.end - s.first > 1;
-        if (!groups && anchor < stages.count) {
-            continue;
-        }
-        for (; done < s.first; done++) {
-            sink->origin = stages.items[done]->origin;
-            compile_span(backend, sink, &(span){stages.items, done, done + 1, 1}, NP_GROUP_SINGLE);
-        }
-        if (groups) {
+    for (size_t anchor = 0; anchor < stages.count; anchor++) {
+        grouping g = {backend, fusion};
+        span s = group_around(&g, stages, done, anchor);
+        if (s.end > s.first) {
+            compile_singly(backend, sink, &(span){stages.items, done, s.first});
             sink->origin = stages.items[anchor]->origin;
             compile_span(backend, sink, &s, g.kind);
             done = s.end;
             anchor = s.end - 1;
         }
     }
+    compile_singly(backend, sink, &(span){stages.items, done, stages.count});
 }

@@ -68,6 +68,7 @@ typedef struct np_backend {
     bool (*takes_strides)(const np_value *primitive, int operand, const np_access *access);
     int64_t row_bytes;
     bool fuses_bands;
+    bool (*takes_epilogue)(const np_stage *stage);
 
     void (*compile)(np_sink *sink, const np_group *group);
 

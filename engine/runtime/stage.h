@@ -65,12 +65,18 @@ typedef struct np_stage {
     np_access *operands; /* row-major, unless the back end said that it takes their strides */
     int operand_count;
     np_access result; /* row-major from offset 0, and apart from every operand */
+
+    /* A map that reads each element of the result once, along its rows. Nothing else reads a
+     * transient result, so it needs no buffer. */
+    const struct np_stage *epilogue;
+    bool is_transient;
 } np_stage;
 
 typedef enum np_group_kind {
     NP_GROUP_SINGLE,
-    NP_GROUP_ROW, /* maps and reductions that each turn row y of their operands into row y */
-    NP_GROUP_BAND /* the same with stencils, which also read the rows around y */
+    NP_GROUP_ROW,  /* maps and reductions that each turn row y of their operands into row y */
+    NP_GROUP_BAND, /* the same with stencils, which also read the rows around y */
+    NP_GROUP_TILE  /* a stage and its epilogue */
 } np_group_kind;
 
 /* Stages that become one step. The `inner` buffers are used by nothing else, so a few of their rows

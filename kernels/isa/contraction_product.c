@@ -75,7 +75,9 @@ NK_INLINE void finish(tile_sums sums, tile_shape shape, const nk_block *block, c
     }
 }
 
-NK_INLINE void tile(tile_shape shape, const nk_block *block, const nk_pair *rows, int64_t column)
+/* Returns where the next tile fetches ahead. */
+NK_INLINE uintptr_t tile(tile_shape shape, const nk_block *block, const nk_pair *rows,
+                         int64_t column, uintptr_t ahead)
 {
     tile_sums sums;
     start(sums, shape, block, rows, column);
@@ -92,12 +94,18 @@ NK_INLINE void tile(tile_shape shape, const nk_block *block, const nk_pair *rows
             take_in(sums, shape, sources, at, weights, block->panel_step);
             at += block->source_step;
             weights += block->weight_step;
+            if (shape.vectors <= NK_PANEL_VECTORS) {
+                nk_fetch_ahead(ahead);
+                ahead += (uintptr_t)block->ahead_step;
+            }
         }
     }
     finish(sums, shape, block, rows, column);
+    return ahead;
 }
 
-typedef void (*tile_kernel)(const nk_block *block, const nk_pair *rows, int64_t column, int tail);
+typedef uintptr_t (*tile_kernel)(const nk_block *block, const nk_pair *rows, int64_t column,
+                                 int tail, uintptr_t ahead);
 
 #if NK_REGISTERS >= 32
 #define EACH_WIDTH(X, rows) X(rows, 1) X(rows, 2) X(rows, 3) X(rows, 4)
@@ -108,11 +116,11 @@ typedef void (*tile_kernel)(const nk_block *block, const nk_pair *rows, int64_t 
     EACH_WIDTH(X, 1) \
     EACH_WIDTH(X, 2) EACH_WIDTH(X, 3) EACH_WIDTH(X, 4) EACH_WIDTH(X, 5) EACH_WIDTH(X, 6)
 
-#define DEFINE_TILE(height, width)                                                  \
-    static void tile_##height##_##width(const nk_block *block, const nk_pair *rows, \
-                                        int64_t column, int tail)                   \
-    {                                                                               \
-        tile((tile_shape){height, width, tail}, block, rows, column);               \
+#define DEFINE_TILE(height, width)                                                       \
+    static uintptr_t tile_##height##_##width(const nk_block *block, const nk_pair *rows, \
+                                             int64_t column, int tail, uintptr_t ahead)  \
+    {                                                                                    \
+        return tile((tile_shape){height, width, tail}, block, rows, column, ahead);      \
     }
 EACH_TILE(DEFINE_TILE)
 
@@ -129,38 +137,43 @@ static int next_height(int64_t left)
 }
 
 /* The common case has a loop of its own, since short sums would feel the cost of each call. */
-static __attribute__((noinline)) void whole_tiles(const nk_block *given, int64_t rows,
-                                                  int64_t column)
+static __attribute__((noinline)) uintptr_t whole_tiles(const nk_block *restrict block, int64_t rows,
+                                                       int64_t column, uintptr_t ahead)
 {
-    const nk_block block = *given; /* a copy, which no store can be taken to change */
     for (int64_t row = 0; row < rows; row += NK_TILE_ROWS) {
-        tile((tile_shape){NK_TILE_ROWS, NK_PANEL_VECTORS, NK_LANES}, &block, block.rows + row,
-             column);
+        ahead = tile((tile_shape){NK_TILE_ROWS, NK_PANEL_VECTORS, NK_LANES}, block,
+                     block->rows + row, column, ahead);
     }
+    return ahead;
 }
 
-static void one_panel(const nk_block *block, int64_t column)
+static uintptr_t one_panel(const nk_block *block, int64_t column, uintptr_t ahead)
 {
     int64_t row = 0, left = block->columns - column;
-    if (left >= NK_PANEL && block->row_count >= 2 * NK_TILE_ROWS) {
-        row = (block->row_count - 1) / NK_TILE_ROWS * NK_TILE_ROWS - NK_TILE_ROWS;
-        whole_tiles(block, row, column);
+    if (left >= NK_PANEL && block->row_count >= NK_TILE_ROWS) {
+        int64_t over = block->row_count % NK_TILE_ROWS;
+        row = block->row_count - (over ? over + NK_TILE_ROWS : 0);
+        ahead = whole_tiles(block, row, column, ahead);
     }
     int last = (int)(left < NK_PANEL ? left : NK_PANEL) - 1;
     while (row < block->row_count) {
         int height = next_height(block->row_count - row);
-        tiles[height - 1][last / NK_LANES](block, block->rows + row, column, last % NK_LANES + 1);
+        ahead = tiles[height - 1][last / NK_LANES](block, block->rows + row, column,
+                                                   last % NK_LANES + 1, ahead);
         row += height;
     }
+    return ahead;
 }
 
 void NK_PER_ISA(nk_product_f32)(const nk_block *block)
 {
+    /* Fetching from an address without a page would walk the page tables each time. */
+    uintptr_t ahead = block->ahead_step ? block->ahead : (uintptr_t)block;
     int64_t column = 0;
     for (; block->row_count == 1 && column + WIDE <= block->columns; column += WIDE) {
-        tile((tile_shape){1, WIDE_VECTORS, NK_LANES}, block, block->rows, column);
+        tile((tile_shape){1, WIDE_VECTORS, NK_LANES}, block, block->rows, column, ahead);
     }
     for (; column < block->columns; column += NK_PANEL) {
-        one_panel(block, column);
+        ahead = one_panel(block, column, ahead);
     }
 }

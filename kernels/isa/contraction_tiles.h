@@ -21,4 +21,9 @@ NK_INLINE int64_t nk_weight_column(const nk_block *block, int64_t column)
     return column / NK_PANEL * block->panel_step + column % NK_PANEL;
 }
 
+NK_INLINE void nk_fetch_ahead(uintptr_t address)
+{
+    __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
+}
+
 #endif

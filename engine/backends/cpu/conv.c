@@ -10,51 +10,53 @@ static bool is_depthwise(const np_conv_details *details, int64_t inputs, int64_t
     return details->groups == inputs && details->groups == outputs;
 }
 
-static void describe_depthwise(np_sweep *sweep, int64_t taps, int64_t channels)
+static void describe_depthwise(np_sweep *sweep, np_weight_layout *layout, int64_t channels)
 {
     sweep->name = "depthwise";
-    sweep->kind = NK_BLOCK_DEPTHWISE;
     sweep->columns = channels;
-    sweep->depth = sweep->layout.depth = (np_extent){1, 0};
-    sweep->layout.columns = (np_extent){channels, taps};
+    sweep->depth = layout->depth = (np_extent){1, 0};
+    layout->columns = (np_extent){channels, layout->taps.count};
 }
 
-static void describe_groups(np_sweep *sweep, const np_conv_details *details, int64_t taps)
+static void describe_groups(np_sweep *sweep, np_weight_layout *layout,
+                            const np_conv_details *details)
 {
     int last = sweep->source->rank - 1;
     int64_t groups = details->groups, channel_step = sweep->source->strides[last];
-    int64_t depth = sweep->source->shape[last] / groups;
-    int64_t columns = sweep->result->shape[last] / groups;
+    int64_t depth = sweep->source->shape[last] / groups, taps = layout->taps.count;
+    int64_t columns = sweep->stage->result.shape[last] / groups;
     sweep->name = details->transposed ? "conv_transpose" : "conv";
-    sweep->kind = NK_BLOCK_PRODUCT;
     sweep->columns = sweep->bias_group_step = columns;
     sweep->depth = (np_extent){depth, channel_step};
     sweep->source_groups = (np_stack){1, {{groups, depth * channel_step}}};
     sweep->result_groups = (np_stack){1, {{groups, columns}}};
-    sweep->layout.stack = (np_stack){1, {{groups, depth * columns * taps}}};
-    sweep->layout.depth = (np_extent){depth, details->transposed ? columns * taps : taps};
-    sweep->layout.columns = (np_extent){columns, details->transposed ? taps : depth * taps};
+    layout->stack = (np_stack){1, {{groups, depth * columns * taps}}};
+    layout->depth = (np_extent){depth, details->transposed ? columns * taps : taps};
+    layout->columns = (np_extent){columns, details->transposed ? taps : depth * taps};
 }
 
 static void compile(np_sink *sink, const np_stage *stage)
 {
     const np_conv_details *details = stage->details;
-    np_sweep sweep = {.source = &stage->operands[0],
-                      .weights = &stage->operands[1],
+    np_sweep sweep = {.stage = stage,
+                      .source = &stage->operands[0],
                       .bias = stage->operand_count > 2 ? &stage->operands[2] : NULL,
-                      .result = &stage->result,
                       .rank = stage->result.rank - 1};
     np_window_axes(sink, stage, &details->window, details->transposed, sweep.axes);
-    int64_t taps = 1, outputs = stage->result.shape[sweep.rank];
+    np_weight_layout layout = {.taps = {1, 1}};
     for (int i = 0; i < details->window.rank; i++) {
-        taps *= details->window.axes[i].size;
+        layout.taps.count *= details->window.axes[i].size;
     }
-    sweep.layout.taps = (np_extent){taps, 1};
-    if (is_depthwise(details, sweep.source->shape[sweep.rank], outputs)) {
-        describe_depthwise(&sweep, taps, outputs);
+    int64_t outputs = stage->result.shape[sweep.rank];
+    bool depthwise = is_depthwise(details, sweep.source->shape[sweep.rank], outputs);
+    if (depthwise) {
+        describe_depthwise(&sweep, &layout, outputs);
     } else {
-        describe_groups(&sweep, details, taps);
+        describe_groups(&sweep, &layout, details);
     }
+    sweep.code = np_block_code_for(sink, depthwise ? NK_BLOCK_DEPTHWISE : NK_BLOCK_PRODUCT,
+                                   stage->result.type);
+    sweep.weights = np_weights_prepare(sink, &stage->operands[1], &layout, false);
     np_sweep_add(sink, &sweep);
 }
 

@@ -1,5 +1,6 @@
 #include "backends/cpu/cpu.h"
 
+#include "backends/cpu/contraction/epilogue.h"
 #include "backends/cpu/map.h"
 #include "backends/cpu/primitives.h"
 #include "backends/cpu/row_stages.h"
@@ -25,7 +26,7 @@ static bool takes_strides(const np_value *primitive, int operand, const np_acces
 static void compile(np_sink *sink, const np_group *group)
 {
     const np_stage *first = group->stages[0];
-    if (group->kind != NP_GROUP_SINGLE) {
+    if (group->kind == NP_GROUP_ROW || group->kind == NP_GROUP_BAND) {
         np_compile_rows(sink, group);
     } else if (first->kind != NP_MAP) {
         registry[first->kind]->compile(sink, first);
@@ -42,5 +43,6 @@ const np_backend np_cpu_backend = {.name = "cpu",
                                    .takes_strides = takes_strides,
                                    .row_bytes = 256 * 1024,
                                    .fuses_bands = true,
+                                   .takes_epilogue = np_takes_epilogue,
                                    .compile = compile,
                                    .finish = np_jit_finish};

@@ -6,29 +6,34 @@ static void push_axis(np_stack *stack, int64_t count, int64_t step)
     stack->axes[stack->rank++] = (np_extent){count, step};
 }
 
-/* A leading axis along which the weights stay the same only makes for more rows. */
-static void sort_leading_axes(np_sink *sink, np_sweep *sweep)
+/* A leading axis along which the weights stay the same only makes for more rows. Returns how many
+ * it makes of each. */
+static int64_t sort_leading_axes(np_sink *sink, np_sweep *sweep, const np_access *y,
+                                 np_stack *matrices)
 {
-    const np_access *x = sweep->source, *y = sweep->weights, *result = sweep->result;
+    const np_access *x = sweep->source, *result = &sweep->stage->result;
+    int64_t rows = 1;
     for (int i = 0; i < result->rank - 2; i++) {
         int64_t count = result->shape[i];
         if (count == 1 || y->strides[i] == 0) {
             nk_pair step = {x->strides[i], result->strides[i]};
             sweep->axes[sweep->rank++] = np_plain_axis(sink, count, step);
+            rows *= count;
         } else {
             push_axis(&sweep->source_groups, count, x->strides[i]);
-            push_axis(&sweep->layout.stack, count, y->strides[i]);
+            push_axis(matrices, count, y->strides[i]);
             push_axis(&sweep->result_groups, count, result->strides[i]);
         }
     }
+    return rows;
 }
 
 static void compile(np_sink *sink, const np_stage *stage)
 {
     const np_access *x = &stage->operands[0], *y = &stage->operands[1], *result = &stage->result;
     np_sweep sweep = {.name = "matmul",
-                      .kind = NK_BLOCK_PRODUCT,
-                      .result = result,
+                      .code = np_block_code_for(sink, NK_BLOCK_PRODUCT, result->type),
+                      .stage = stage,
                       .bias = stage->operand_count > 2 ? &stage->operands[2] : NULL};
     int rows = result->rank - 2, columns = result->rank - 1;
     int64_t depth = x->shape[columns];
@@ -41,15 +46,15 @@ static void compile(np_sink *sink, const np_stage *stage)
         columns = result->rank - 2;
     }
     sweep.source = x;
-    sweep.weights = y;
-    sort_leading_axes(sink, &sweep);
-    nk_pair row_step = {x->strides[rows], result->strides[rows]};
-    sweep.axes[sweep.rank++] = np_plain_axis(sink, result->shape[rows], row_step);
     sweep.columns = result->shape[columns];
     sweep.depth = (np_extent){depth, x->strides[columns]};
-    sweep.layout.taps = (np_extent){1, 0};
-    sweep.layout.depth = (np_extent){depth, y->strides[rows]};
-    sweep.layout.columns = (np_extent){sweep.columns, y->strides[columns]};
+    np_weight_layout layout = {.taps = {1, 0},
+                               .depth = {depth, y->strides[rows]},
+                               .columns = {sweep.columns, y->strides[columns]}};
+    int64_t all_rows = sort_leading_axes(sink, &sweep, y, &layout.stack) * result->shape[rows];
+    nk_pair row_step = {x->strides[rows], result->strides[rows]};
+    sweep.axes[sweep.rank++] = np_plain_axis(sink, result->shape[rows], row_step);
+    sweep.weights = np_weights_prepare(sink, y, &layout, all_rows <= NK_TILE_ROWS);
     np_sweep_add(sink, &sweep);
 }
 

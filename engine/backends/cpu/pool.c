@@ -14,14 +14,16 @@ static void compile(np_sink *sink, const np_stage *stage)
     };
     const np_pool_details *details = stage->details;
     int last = stage->result.rank - 1;
-    np_sweep sweep = {.name = poolings[details->pooling].name,
-                      .kind = poolings[details->pooling].kind,
-                      .source = &stage->operands[0],
-                      .result = &stage->result,
-                      .rank = last,
-                      .columns = stage->result.shape[last],
-                      .depth = {1, 0},
-                      .averages_padding = details->pooling == NP_POOL_PADDED_AVERAGE};
+    np_sweep sweep = {
+        .name = poolings[details->pooling].name,
+        .code = np_block_code_for(sink, poolings[details->pooling].kind, stage->operands[0].type),
+        .stage = stage,
+        .source = &stage->operands[0],
+
+        .rank = last,
+        .columns = stage->result.shape[last],
+        .depth = {1, 0},
+        .averages_padding = details->pooling == NP_POOL_PADDED_AVERAGE};
     np_window_axes(sink, stage, &details->window, false, sweep.axes);
     np_sweep_add(sink, &sweep);
 }

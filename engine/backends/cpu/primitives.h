@@ -37,4 +37,12 @@ static inline int64_t np_items_per_task(double cycles_per_item)
     return np_most(1, (int64_t)(NP_TASK_CYCLES / (cycles_per_item + 0.01)));
 }
 
+/* Adds aligned room to the step's scratch, and returns its offset. */
+static inline size_t np_step_reserve(np_step *step, int64_t bytes)
+{
+    size_t offset = step->scratch_bytes;
+    step->scratch_bytes += (size_t)np_round_up(bytes, NP_ALIGNMENT);
+    return offset;
+}
+
 #endif

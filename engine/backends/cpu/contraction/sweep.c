@@ -2,10 +2,14 @@
  * changes a bit of the result. */
 #include "backends/cpu/contraction/sweep_state.h"
 
-/* A panel that has been brought into the cache should serve this many rows. */
-#define FEWEST_ROWS 24
-#define WANTED_ROWS 48
+/* Weights that have been brought into the first cache should serve this many rows, and those that
+ * come from memory this many. */
+#define TASK_ROWS 24
+#define BAND_ROWS 128
 #define MOST_ROWS 480
+
+/* Fewer columns make poor rows for an epilogue, and use only half of a pair of cache lines. */
+#define FEWEST_COLUMNS 32
 
 /* Estimates, beside the arithmetic. */
 #define CYCLES_PER_ELEMENT 0.25
@@ -36,6 +40,18 @@ double np_block_cycles(nk_block_kind kind, neap_type type)
     return np_block_generic(kind, type) ? cycles * 12 : cycles;
 }
 
+np_block_code np_block_code_for(const np_sink *sink, nk_block_kind kind, neap_type type)
+{
+    int64_t size = (int64_t)neap_type_size(type);
+    nk_lane lane = nk_storage_lane((nk_storage)type);
+    return (np_block_code){kind,
+                           sink->context->kernels->contraction->kernels[kind][lane],
+                           size,
+                           size,
+                           np_block_cycles(kind, type),
+                           np_block_generic(kind, type)};
+}
+
 static census count_regions(np_sink *sink, np_sweep_state *state)
 {
     state->region_count = 1;
@@ -61,16 +77,29 @@ static void size_tasks(np_sweep_state *state, int64_t rows, int64_t columns, dou
     int64_t elements = np_items_per_task(element_cycles);
 
     /* Fewer rows than a tile cost about as much as a whole one, in waiting for the weights. */
-    int64_t wanted = np_most(NK_TILE_ROWS, np_least(rows, WANTED_ROWS));
-    int64_t unit = state->panel_columns * (rows == 1 ? 4 : 1);
-    state->columns_per_task = np_most(1, elements / wanted / unit) * unit;
+    int64_t wanted = np_least(rows, state->weights_stay ? TASK_ROWS : BAND_ROWS / 2);
+    int64_t unit = np_most(FEWEST_COLUMNS, state->panel_columns * (rows == 1 ? 4 : 1));
+    int64_t units = np_ceil_div(columns, unit);
+    int64_t blocks =
+        np_ceil_div(units, np_most(1, elements / np_most(NK_TILE_ROWS, wanted) / unit));
+    state->columns_per_task = np_ceil_div(units, blocks) * unit;
     state->column_blocks = np_ceil_div(state->sweep.columns, state->columns_per_task);
 
     columns = np_least(columns, state->columns_per_task);
-    state->rows_per_task = np_most(FEWEST_ROWS, np_least(elements / columns, MOST_ROWS));
+    state->rows_per_task = np_most(NK_TILE_ROWS, np_least(elements / columns, MOST_ROWS));
+    int64_t tiles = NP_TILE_BYTES / state->result_size / columns / NK_TILE_ROWS;
+    state->rows_per_tile = np_most(1, tiles) * NK_TILE_ROWS;
     rows = np_most(NK_TILE_ROWS, np_least(rows, state->rows_per_task));
     state->groups_per_task =
         np_items_per_task((double)rows * (double)columns * element_cycles + CYCLES_PER_BLOCK);
+}
+
+static int64_t size_bands(const np_sweep_state *state, int64_t rows, int64_t cached_bytes)
+{
+    const np_sweep *sweep = &state->sweep;
+    int64_t row_bytes = np_most(1, sweep->depth.count) * sweep->code.source_size;
+    int64_t bands = np_most(1, rows / np_most(BAND_ROWS, cached_bytes / row_bytes));
+    return state->weights_stay ? 1 : np_ceil_div(state->first_piece[state->region_count], bands);
 }
 
 static int64_t number_pieces(np_sink *sink, np_sweep_state *state)
@@ -86,58 +115,64 @@ static int64_t number_pieces(np_sink *sink, np_sweep_state *state)
     return first[state->region_count];
 }
 
-static void declare_operands(np_sink *sink, np_sweep_state *state, bool few_rows)
+static void declare_operands(np_sink *sink, np_sweep_state *state)
 {
     np_sweep *sweep = &state->sweep;
-    state->has_weights = sweep->weights != NULL;
+    np_weights_use(sink, &sweep->weights);
     state->has_bias = sweep->bias != NULL;
-    if (sweep->weights) {
-        state->weights = np_weights_prepare(sink, sweep->weights, &sweep->layout, few_rows);
-        np_weights_use(sink, &state->weights);
-    }
     if (sweep->bias) {
         state->bias = np_sink_read(sink, sweep->bias);
     }
     state->source = np_sink_read(sink, sweep->source);
-    state->result = np_sink_write(sink, sweep->result);
-    sweep->source = sweep->result = sweep->weights = sweep->bias = NULL;
+    state->is_transient = sweep->stage->is_transient;
+    if (!state->is_transient) {
+        state->result = np_sink_write(sink, &sweep->stage->result);
+    }
+    sweep->source = sweep->bias = NULL;
+    sweep->stage = NULL;
+}
+
+static void lay_out_scratch(np_sweep_state *state, int64_t widest_region, np_step *step)
+{
+    int64_t rows = np_least(widest_region, 2 * state->rows_per_task + NK_TILE_ROWS);
+    int64_t tile_rows = state->is_transient ? np_least(rows, 2 * state->rows_per_tile) : 0;
+    int64_t columns = np_least(state->sweep.columns, state->columns_per_task);
+    state->taps_at = np_step_reserve(step, state->most_taps * (int64_t)sizeof(nk_pair));
+    state->rows_at = np_step_reserve(step, (rows + tile_rows) * (int64_t)sizeof(nk_pair));
+    state->tile_at = np_step_reserve(step, tile_rows * columns * state->result_size);
 }
 
 void np_sweep_add(np_sink *sink, const np_sweep *sweep)
 {
     const nk_contraction *kernels = sink->context->kernels->contraction;
-    neap_type type = sweep->source->type;
     np_sweep_state *state = NP_NEW(sink->keep, np_sweep_state, 1);
     state->sweep = *sweep;
-    state->kernel = kernels->kernels[sweep->kind][nk_storage_lane((nk_storage)type)];
-    state->source_size = (int64_t)neap_type_size(type);
-    state->result_size = (int64_t)neap_type_size(sweep->result->type);
+    state->result_size = (int64_t)neap_type_size(sweep->stage->result.type);
     state->panel_columns = kernels->panel_columns;
     state->group_count = np_stack_count(&sweep->result_groups);
 
-    int64_t cached = (int64_t)sink->context->cpu.cache_bytes[0] * 3 / 4;
-    state->depth_per_pass = np_most(128, cached / (state->panel_columns * state->source_size));
+    int64_t cached = (int64_t)sink->context->cpu.cache_bytes[1] / 2;
+    state->depth_per_pass = np_most(1, cached / (state->panel_columns * sweep->code.weight_size));
 
     census all = count_regions(sink, state);
     int64_t columns = np_round_up(sweep->columns, kernels->lanes);
-    double tap_cycles = (double)sweep->depth.count * np_block_cycles(sweep->kind, type);
+    double depth = (double)sweep->depth.count, tap_cycles = depth * sweep->code.cycles;
+    double weights = (double)state->most_taps * depth * (double)columns;
+    state->weights_stay = weights * (double)sweep->code.weight_size <= (double)cached;
     size_tasks(state, all.widest_region, columns, tap_cycles);
     int64_t pieces = number_pieces(sink, state);
+    state->pieces_per_band = size_bands(state, all.rows, cached);
 
-    /* The larger factor goes through the cache only once. */
-    state->keeps_columns = (double)state->most_taps * (double)columns > (double)all.rows;
-
-    declare_operands(sink, state, all.rows <= NK_TILE_ROWS);
-    int64_t most_rows = np_least(all.widest_region, 2 * state->rows_per_task);
     double column_cycles = all.taps * tap_cycles + (double)all.rows * CYCLES_PER_ELEMENT;
-    np_sink_add(sink, &(np_step){
-                          .run = np_sweep_run,
-                          .state = state,
-                          .task_count = np_ceil_div(state->group_count, state->groups_per_task) *
-                                        state->column_blocks * pieces,
-                          .scratch_bytes = (size_t)(state->most_taps + most_rows) * sizeof(nk_pair),
-                          .cycles = (double)state->group_count * (double)columns * column_cycles,
-                          .kernel = sweep->name,
-                          .generic = np_block_generic(sweep->kind, type),
-                      });
+    np_step step = {.run = np_sweep_run,
+                    .state = state,
+                    .task_count = np_ceil_div(state->group_count, state->groups_per_task) *
+                                  state->column_blocks * pieces,
+                    .cycles = (double)state->group_count * (double)columns * column_cycles,
+                    .kernel = sweep->name,
+                    .generic = sweep->code.generic};
+    state->epilogue = np_epilogue_create(sink, sweep->stage, &step);
+    declare_operands(sink, state);
+    lay_out_scratch(state, all.widest_region, &step);
+    np_sink_add(sink, &step);
 }

@@ -6,20 +6,30 @@
 #include "backends/cpu/contraction/spans.h"
 #include "backends/cpu/contraction/weights.h"
 
+typedef struct np_block_code {
+    nk_block_kind kind;
+    nk_block_kernel kernel;
+    int64_t source_size, weight_size; /* the bytes that one of their offsets counts */
+    double cycles;                    /* about what one tap, or one k, costs per result element */
+    const char *generic;              /* as in np_step */
+} np_block_code;
+
+np_block_code np_block_code_for(const np_sink *sink, nk_block_kind kind, neap_type type);
+
 /* What a stage asks for. Steps count elements. */
 typedef struct np_sweep {
     const char *name;
-    nk_block_kind kind;
-    const np_access *source, *result;
-    const np_access *weights, *bias; /* either may be NULL */
+    np_block_code code;
+    const np_stage *stage; /* for the result and its epilogue */
+    const np_access *source;
+    const np_access *bias; /* of the result's type; or NULL */
+    np_weights weights;    /* all zero for a pool; each group has a matrix in their stack */
 
     int rank;
     np_span_axis axes[NEAP_MAX_RANK]; /* those of the rows */
     int64_t columns;
     np_extent depth; /* of a product, in the source; otherwise its count is 1 */
 
-    /* Each group has a matrix of its own in the layout's stack. */
-    np_weight_layout layout;
     np_stack source_groups, result_groups;
     int64_t bias_group_step;
 
@@ -31,7 +41,6 @@ void np_sweep_add(np_sink *sink, const np_sweep *sweep);
 /* Why this kind of block is slow for this type, as in np_step; or NULL. */
 const char *np_block_generic(nk_block_kind kind, neap_type type);
 
-/* About what one tap, or one k of a product, costs for each result element. */
 double np_block_cycles(nk_block_kind kind, neap_type type);
 
 #endif

@@ -2,17 +2,17 @@
 #ifndef NP_BACKENDS_CPU_CONTRACTION_SWEEP_STATE_H
 #define NP_BACKENDS_CPU_CONTRACTION_SWEEP_STATE_H
 
+#include "backends/cpu/contraction/epilogue.h"
 #include "backends/cpu/contraction/sweep.h"
 
-/* A task is one piece (some rows of one region) by some columns, in some groups. Its scratch holds
- * the nk_pair of `most_taps` taps, and then those of its rows. */
+/* A task is one piece (some rows of one region) by some columns, in some groups. The pieces of a
+ * band go through one block of columns after another, so that both factors come from the cache. */
 typedef struct np_sweep_state {
-    np_sweep sweep; /* without its accesses */
-    nk_block_kernel kernel;
+    np_sweep sweep; /* without its stage and accesses */
+    const np_epilogue *epilogue;
     np_place source, result, bias;
-    np_weights weights;
-    bool has_weights, has_bias;
-    int64_t source_size, result_size; /* of an element */
+    bool has_bias, is_transient;
+    int64_t result_size; /* of an element */
     int64_t panel_columns;
 
     int64_t region_count;
@@ -20,8 +20,13 @@ typedef struct np_sweep_state {
     int64_t most_taps;
 
     int64_t rows_per_task, columns_per_task, column_blocks, groups_per_task, group_count;
-    int64_t depth_per_pass; /* how much of a panel stays in the first cache */
-    bool keeps_columns;     /* neighbouring tasks share their weights rather than their rows */
+    int64_t pieces_per_band;
+    int64_t rows_per_tile; /* between two runs of the epilogue */
+    int64_t depth_per_pass;
+    bool weights_stay; /* in the cache, from one band to the next */
+
+    /* In the scratch: the nk_pair of the taps and of the rows, and a transient tile. */
+    size_t taps_at, rows_at, tile_at;
 } np_sweep_state;
 
 /* Loops whose positions, in row-major order, are pairs of offsets. */
