@@ -9,7 +9,8 @@ typedef enum np_buffer_kind {
     NP_BUFFER_INPUT,
     NP_BUFFER_PARAM,
     NP_BUFFER_OUTPUT,
-    NP_BUFFER_CONSTANT
+    NP_BUFFER_CONSTANT,
+    NP_BUFFER_STATE /* live, or its successor */
 } np_buffer_kind;
 
 /* A run finds a buffer's address in its slot. Only alignment to the element is promised. */
@@ -62,6 +63,7 @@ typedef struct np_stage {
     np_loop_nest *nest; /* of NP_MAP */
 
     const void *details;
+    size_t details_size;
     np_access *operands; /* row-major, unless the back end said that it takes their strides */
     int operand_count;
     np_access result; /* row-major from offset 0, and apart from every operand */
