@@ -4,7 +4,7 @@
 
 #include "ir/builder.h"
 
-typedef enum np_cell {
+typedef enum {
     NP_CELL_LSTM, /* gates i, o, f, c */
     NP_CELL_GRU   /* gates z, r, h */
 } np_cell;
