@@ -1,8 +1,12 @@
-# Each codec is used if it is found. -DCMAKE_DISABLE_FIND_PACKAGE_PNG=ON (or _JPEG) leaves one out.
+# Each codec is used if it is found. -DCMAKE_DISABLE_FIND_PACKAGE_PNG=ON (or _JPEG) leaves one out,
+# and so does -DNEAP_SOUND=OFF.
 find_package(PNG)
 find_package(JPEG)
+option(NEAP_SOUND "Read and write sound, if libsndfile is found" ON)
+find_path(SNDFILE_INCLUDE_DIR sndfile.h)
+find_library(SNDFILE_LIBRARY sndfile)
 
-add_library(neap_media_objects OBJECT media.c image.c orientation.c)
+add_library(neap_media_objects OBJECT media.c image.c orientation.c sound.c sound_survey.c)
 target_include_directories(neap_media_objects PRIVATE ../include)
 set(codecs)
 foreach(codec PNG JPEG)
@@ -13,6 +17,13 @@ foreach(codec PNG JPEG)
     list(APPEND codecs ${codec}::${codec})
   endif()
 endforeach()
+if(NEAP_SOUND AND SNDFILE_INCLUDE_DIR AND SNDFILE_LIBRARY)
+  target_sources(neap_media_objects PRIVATE sound_reader.c sound_writer.c)
+  target_include_directories(neap_media_objects SYSTEM PRIVATE ${SNDFILE_INCLUDE_DIR})
+  list(APPEND codecs ${SNDFILE_LIBRARY})
+else()
+  target_sources(neap_media_objects PRIVATE sound_absent.c)
+endif()
 target_link_libraries(neap_media_objects PRIVATE ${codecs})
 
 add_library(neap_media SHARED $<TARGET_OBJECTS:neap_media_objects>)

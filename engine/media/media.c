@@ -1,5 +1,6 @@
 /* Chooses a format: by a file's contents for reading, and by its extension for writing. */
 #include "image.h"
+#include "sound.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -64,7 +65,8 @@ static const file_format *format_of_contents(np_image *image)
         }
     }
     np_image_fail(image, NEAP_ERROR_FORMAT,
-                  image->file_bytes ? "this is not a PNG, JPEG or .npy file" : "the file is empty");
+                  image->file_bytes ? "this is not a PNG, JPEG or .npy file, nor WAV, FLAC or Ogg"
+                                    : "the file is empty");
     return NULL;
 }
 
@@ -81,6 +83,29 @@ static bool has_extension(const char *path, const char *extension)
     return !*dot;
 }
 
+const char *np_sound_format_of(const char *path)
+{
+    return has_extension(path, ".wav")    ? "wav"
+           : has_extension(path, ".flac") ? "flac"
+           : has_extension(path, ".ogg")  ? "ogg"
+                                          : NULL;
+}
+
+bool neap_media_is_sound(const char *path)
+{
+    return path && np_sound_format_of(path);
+}
+
+void np_media_tell(neap_media_facts *to, const neap_media_facts *facts)
+{
+    if (NP_HAS_FIELD(to, neap_media_facts, frames)) {
+        *to = (neap_media_facts){to->size, facts->format, facts->rate, facts->channels,
+                                 facts->frames};
+    } else if (NP_HAS_FIELD(to, neap_media_facts, format)) {
+        to->format = facts->format;
+    }
+}
+
 static const file_format *format_of_path(np_image *image)
 {
     for (const file_format *format = formats; format < formats + FORMAT_COUNT; format++) {
@@ -90,7 +115,8 @@ static const file_format *format_of_path(np_image *image)
         }
     }
     np_image_fail(image, NEAP_ERROR_UNSUPPORTED,
-                  "the extension names no format that can be written; use .png, .jpg or .npy");
+                  "the extension names no format that can be written; use .png, .jpg, .wav, .flac, "
+                  ".ogg or .npy");
     return NULL;
 }
 
@@ -104,13 +130,17 @@ neap_status neap_media_read(neap_context *context, const char *path, neap_tensor
     np_image image = {.context = context, .path = path, .error = error};
     void *contents = NULL;
     image.status = neap_file_read(context, path, &contents, &image.file_bytes, error);
+    if (image.status == NEAP_OK && np_sound_recognise(contents, image.file_bytes)) {
+        neap_bytes file = {contents, image.file_bytes};
+        neap_status status = np_sound_decode(context, path, file, tensor, facts, error);
+        neap_free(contents);
+        return status;
+    }
     image.file = contents;
     const file_format *format = image.status == NEAP_OK ? format_of_contents(&image) : NULL;
     if (format) {
         format->decode(&image);
-        if (facts && facts->size >= offsetof(neap_media_facts, format) + sizeof facts->format) {
-            facts->format = format->name;
-        }
+        np_media_tell(facts, &(neap_media_facts){.format = format->name});
     }
     if (image.status == NEAP_OK) {
         np_image_turn_upright(&image);
@@ -179,6 +209,9 @@ static const file_format *format_to_write(np_image *image, const neap_spec *spec
 
 neap_status neap_media_check(const char *path, const neap_spec *spec, neap_error *error)
 {
+    if (neap_media_is_sound(path)) {
+        return np_sound_check(path, spec, error);
+    }
     np_image image = {.path = path, .error = error};
     format_to_write(&image, spec);
     return image.status;
@@ -186,8 +219,7 @@ neap_status neap_media_check(const char *path, const neap_spec *spec, neap_error
 
 static void read_options(np_image *image, const neap_media_options *options)
 {
-    bool has_quality =
-        options && options->size >= offsetof(neap_media_options, quality) + sizeof(int);
+    bool has_quality = NP_HAS_FIELD(options, neap_media_options, quality);
     image->quality = has_quality && options->quality ? options->quality : DEFAULT_QUALITY;
     if (image->quality < 1 || image->quality > 100) {
         np_image_fail(image, NEAP_ERROR_ARGUMENT, "the quality is %d, and must be 1 to 100",
@@ -216,6 +248,9 @@ static void write_image(np_image *image, const file_format *format, const neap_t
 neap_status neap_media_write(neap_context *context, const char *path, const neap_tensor *tensor,
                              const neap_media_options *options, neap_error *error)
 {
+    if (neap_media_is_sound(path)) {
+        return np_sound_encode(context, path, tensor, options, error);
+    }
     np_image image = {.context = context, .path = path, .error = error};
     read_options(&image, options);
     const file_format *format = format_to_write(&image, tensor ? neap_tensor_spec(tensor) : NULL);
