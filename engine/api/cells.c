@@ -2,15 +2,22 @@
 
 #include <string.h>
 
-static bool is_for(const np_cell *cell, int part, const np_state_layout *layout)
+static bool is_for(const np_state_cell *cell, int part, const np_state_layout *layout)
 {
     return cell->part == part && cell->layout.is_history == layout->is_history &&
            np_spec_equal(&cell->layout.spec, &layout->spec);
 }
 
-static np_cell **link_for(np_cells *cells, size_t keeper, int part)
+bool np_keeper_admits(const np_keeper *keeper, int part, const np_state_layout *layout)
 {
-    np_cell **link = &cells->first;
+    return keeper->node->kind != NP_NODE_STATE ||
+           (part == 0 && !layout->is_history &&
+            np_spec_equal(&layout->spec, &keeper->node->tensor->spec));
+}
+
+static np_state_cell **link_for(np_cells *cells, size_t keeper, int part)
+{
+    np_state_cell **link = &cells->first;
     for (size_t before = keeper; before-- > 0 && link == &cells->first;) {
         link = cells->by_keeper[before] ? &cells->by_keeper[before]->next : link;
     }
@@ -22,7 +29,7 @@ static np_cell **link_for(np_cells *cells, size_t keeper, int part)
 }
 
 neap_status np_cells_obtain(np_cells *cells, np_heap *heap, size_t keeper, int part,
-                            const np_state_layout *layout, np_cell **cell, neap_error *error)
+                            const np_state_layout *layout, np_state_cell **cell, neap_error *error)
 {
     for (*cell = cells->by_keeper[keeper]; *cell && (*cell)->keeper == keeper;
          *cell = (*cell)->next) {
@@ -30,16 +37,17 @@ neap_status np_cells_obtain(np_cells *cells, np_heap *heap, size_t keeper, int p
             return NEAP_OK;
         }
     }
-    size_t header = (size_t)np_round_up(sizeof(np_cell), NP_ALIGNMENT);
+    size_t header = (size_t)np_round_up(sizeof(np_state_cell), NP_ALIGNMENT);
     size_t bytes = header + np_state_size(layout);
     void *memory;
     neap_status status = np_heap_allocate(heap, bytes, &memory, error);
     if (status != NEAP_OK) {
         return status;
     }
-    np_cell **link = link_for(cells, keeper, part);
-    np_cell *made = memset(memory, 0, bytes);
-    *made = (np_cell){*link, keeper, part, *layout, .memory = (void *)((char *)memory + header)};
+    np_state_cell **link = link_for(cells, keeper, part);
+    np_state_cell *made = memset(memory, 0, bytes);
+    *made =
+        (np_state_cell){*link, keeper, part, *layout, .memory = (void *)((char *)memory + header)};
     if (cells->by_keeper[keeper] == NULL || cells->by_keeper[keeper] == *link) {
         cells->by_keeper[keeper] = made;
     }
@@ -49,13 +57,13 @@ neap_status np_cells_obtain(np_cells *cells, np_heap *heap, size_t keeper, int p
 
 void np_cells_init(np_cells *cells, const np_recipe *recipe, np_region *region)
 {
-    cells->by_keeper = NP_NEW(region, np_cell *, recipe->keepers.count);
+    cells->by_keeper = NP_NEW(region, np_state_cell *, recipe->keepers.count);
     for (size_t keeper = 0; keeper < recipe->keepers.count; keeper++) {
         const np_node *node = recipe->keepers.items[keeper].node;
         if (node->kind == NP_NODE_STATE) {
             np_state_layout layout = {node->tensor->spec, node->tensor->bytes,
                                       .initial = node->tensor->data};
-            np_cell *cell;
+            np_state_cell *cell;
             np_check(region->trap, np_cells_obtain(cells, region->heap, keeper, 0, &layout, &cell,
                                                    region->trap->error));
         }
@@ -64,7 +72,7 @@ void np_cells_init(np_cells *cells, const np_recipe *recipe, np_region *region)
 
 void np_cells_free(np_cells *cells)
 {
-    for (np_cell *cell = cells->first, *next; cell; cell = next) {
+    for (np_state_cell *cell = cells->first, *next; cell; cell = next) {
         next = cell->next;
         neap_free(cell);
     }
@@ -88,8 +96,8 @@ void np_cells_collect(np_cells *cells, const np_recipe *recipe, const np_plan *p
             plan->states[i].cell->is_used = true;
         }
     }
-    for (np_cell **link = &cells->first; *link;) {
-        np_cell *cell = *link;
+    for (np_state_cell **link = &cells->first; *link;) {
+        np_state_cell *cell = *link;
         if (cell->is_used || cell->memory->started ||
             recipe->keepers.items[cell->keeper].node->kind == NP_NODE_STATE) {
             cell->is_used = false;
@@ -112,9 +120,9 @@ void np_cells_bind(np_plan *plan)
     }
 }
 
-static void stop_other_shapes(np_cells *cells, const np_cell *starting)
+static void stop_other_shapes(np_cells *cells, const np_state_cell *starting)
 {
-    for (np_cell *cell = cells->by_keeper[starting->keeper];
+    for (np_state_cell *cell = cells->by_keeper[starting->keeper];
          cell && cell->keeper == starting->keeper; cell = cell->next) {
         if (cell->part == starting->part) {
             cell->memory->started = false;
@@ -125,7 +133,7 @@ static void stop_other_shapes(np_cells *cells, const np_cell *starting)
 void np_cells_commit(np_cells *cells, const np_plan *plan)
 {
     for (size_t i = 0; i < plan->state_count; i++) {
-        np_cell *cell = plan->states[i].cell;
+        np_state_cell *cell = plan->states[i].cell;
         if (!cell->memory->started) {
             stop_other_shapes(cells, cell);
         }
@@ -135,7 +143,7 @@ void np_cells_commit(np_cells *cells, const np_plan *plan)
 
 void np_cells_reset(np_cells *cells)
 {
-    for (np_cell *cell = cells->first; cell; cell = cell->next) {
+    for (np_state_cell *cell = cells->first; cell; cell = cell->next) {
         cell->memory->started = false;
     }
 }

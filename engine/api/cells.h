@@ -5,27 +5,30 @@
 
 #include "compile/compile.h"
 
-typedef struct np_cell {
-    struct np_cell *next; /* in the order of keepers, then parts */
+typedef struct np_state_cell {
+    struct np_state_cell *next; /* in the order of keepers, then parts */
     size_t keeper;
     int part;
     np_state_layout layout;
     bool is_used;
     np_state_memory *memory;
-} np_cell;
+} np_state_cell;
 
 typedef struct np_cells {
-    np_cell *first;
-    np_cell **by_keeper; /* the first of each, or NULL */
+    np_state_cell *first;
+    np_state_cell **by_keeper; /* the first of each, or NULL */
 } np_cells;
 
 /* Gives each declared state its cell. It raises on the region's trap. */
 void np_cells_init(np_cells *cells, const np_recipe *recipe, np_region *region);
 void np_cells_free(np_cells *cells);
 
+/* Whether it can have such a piece. An operation can have any. */
+bool np_keeper_admits(const np_keeper *keeper, int part, const np_state_layout *layout);
+
 /* Finds the cell, or adds one that has not started. */
 neap_status np_cells_obtain(np_cells *cells, np_heap *heap, size_t keeper, int part,
-                            const np_state_layout *layout, np_cell **cell, neap_error *error);
+                            const np_state_layout *layout, np_state_cell **cell, neap_error *error);
 
 /* Obtains one for each of the plan's states. */
 neap_status np_cells_attach(np_cells *cells, np_plan *plan, neap_error *error);

@@ -1,6 +1,7 @@
 #include "api/pipeline.h"
 
 #include "advice/advice.h"
+#include "compile/digest.h"
 
 #include <string.h>
 
@@ -43,6 +44,9 @@ static void freeze_graph(void *argument)
         p->facts.ports[kind] = NP_NEW(&p->region, np_port_facts, recipe->ports[kind].count);
     }
     p->specs = NP_NEW(&p->region, neap_spec, recipe->ports[NEAP_INPUTS].count);
+    p->wanted.least = NP_NEW(&p->region, neap_spec, recipe->ports[NEAP_INPUTS].count);
+    p->wanted.most = NP_NEW(&p->region, neap_spec, recipe->ports[NEAP_INPUTS].count);
+    p->digest = np_recipe_digest(recipe, &p->region);
     p->is_new = NP_NEW(&p->region, bool, recipe->ports[NEAP_OUTPUTS].count);
     np_params_init(&p->params, &p->region, &recipe->ports[NEAP_PARAMS]);
 }
@@ -70,7 +74,10 @@ neap_status neap_pipeline_create(neap_graph *graph, const neap_compile_options *
                             .threads = options.threads,
                             .dump = options.dump,
                             .dump_user = options.dump_user};
-    p->replans = options.replan != NEAP_OFF;
+    p->context = options.context;
+    p->options = options;
+    p->options.size = sizeof options;
+    p->options.device = NULL; /* the text is the caller's */
     status = np_protect(&trap, freeze_graph, p);
     p->region.trap = NULL;
     if (status != NEAP_OK) {
@@ -107,7 +114,7 @@ void neap_pipeline_release(neap_pipeline *pipeline)
 
 neap_context *neap_pipeline_context(const neap_pipeline *pipeline)
 {
-    return pipeline->recipe.context;
+    return pipeline->context;
 }
 
 size_t neap_pipeline_port_count(const neap_pipeline *pipeline, neap_port_kind kind)
@@ -129,7 +136,10 @@ neap_status neap_pipeline_find(const neap_pipeline *pipeline, neap_port_kind kin
     if ((unsigned)kind >= NP_PORT_KINDS || !name) {
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "a port needs a kind and a name");
     }
-    return np_port_find(&pipeline->recipe.ports[kind], kind, name, index, error);
+    np_pipeline_visit((neap_pipeline *)pipeline);
+    neap_status status = np_port_find(&pipeline->recipe.ports[kind], kind, name, index, error);
+    np_pipeline_end_visit((neap_pipeline *)pipeline);
+    return status;
 }
 
 neap_status np_pipeline_enter(neap_pipeline *pipeline, neap_error *error)

@@ -6,26 +6,52 @@
 #include "runtime/params.h"
 #include <neap/pipeline.h>
 
+/* The shapes that a call has prepared, one spec per input. */
+typedef struct np_preparation {
+    neap_spec *least, *most;
+} np_preparation;
+
+#define NP_UNBOUNDED INT64_MAX
+
 struct neap_pipeline {
     atomic_int references;
     atomic_flag busy; /* guards everything below but the params */
+    atomic_int visitors;
+    neap_context *context;
+    neap_compile_options options;
+
+    /* A reload replaces everything from here on. */
     neap_graph *graph;
     np_region region;
     np_recipe recipe;
-    bool replans;
+    uint64_t digest;
     np_params params;
     np_cells cells;
     np_plan *plans; /* the latest in use first */
     char *arena;
     size_t arena_bytes;
     np_facts facts;
-    bool *is_new;     /* per output: allocated by this run */
-    neap_spec *specs; /* per input: room to ask for a plan */
+    bool *is_new;          /* per output: allocated by this run */
+    neap_spec *specs;      /* per input: room to ask for a plan */
+    np_preparation wanted; /* the same for a range */
+    NP_LIST(np_preparation) preparations;
 };
 
 /* Claims the pipeline for one call, or says that it is running. */
 neap_status np_pipeline_enter(neap_pipeline *pipeline, neap_error *error);
 void np_pipeline_leave(neap_pipeline *pipeline);
+
+/* Holds off a reload while a thread that has not entered reads the ports. */
+void np_pipeline_visit(neap_pipeline *pipeline);
+void np_pipeline_end_visit(neap_pipeline *pipeline);
+
+/* Converts what was given for a param or state. It may have written some of it when it fails. */
+neap_status np_port_store(const neap_port *port, char *elements, const neap_arg *arg,
+                          neap_error *error);
+
+/* Gives the axes of one name the sizes that all of them allow. */
+neap_status np_narrow_by_names(const np_port_list *inputs, neap_spec *least, neap_spec *most,
+                               neap_error *error);
 
 /* The two halves of a run, for a caller that has entered the pipeline, and keeps it and the tensors
  * until the second. The first readies `plans` for a job, and undoes itself if it fails. Otherwise
@@ -40,6 +66,11 @@ void np_run_finish(neap_pipeline *pipeline, neap_tensor **outputs, neap_status s
  * `specs`, and is kept for good. */
 neap_status np_pipeline_select(neap_pipeline *pipeline, neap_tensor *const *inputs,
                                const char *params, neap_error *error);
+
+/* Makes the plans for every shape in `wanted`, and keeps them for good. */
+neap_status np_pipeline_cover(neap_pipeline *pipeline, neap_error *error);
+
+neap_status np_pipeline_reserve_staging(neap_pipeline *pipeline, np_plan *plan, neap_error *error);
 
 /* Gives a plan's port its staging tensor, unless it has one. */
 neap_status np_pipeline_stage(neap_pipeline *pipeline, np_plan_port *port, neap_error *error);

@@ -99,7 +99,7 @@ static neap_status make_plan(neap_pipeline *p, neap_tensor *const *inputs, const
         p->specs[i] = inputs[i]->spec;
     }
     difference cause = inputs && p->plans ? compare(p, p->plans, inputs, params) : (difference){0};
-    if (cause.found && !p->replans) {
+    if (cause.found && p->options.replan == NEAP_OFF) {
         return refuse_replan(p, cause, error);
     }
     int64_t start = np_clock();
@@ -164,37 +164,10 @@ neap_status np_pipeline_stage(neap_pipeline *p, np_plan_port *port, neap_error *
     return np_tensor_allocate(p->recipe.context->heap, &port->spec, &port->staging, error);
 }
 
-static neap_status prepare(neap_pipeline *p, const neap_spec *inputs, neap_spec *outputs,
-                           neap_error *error)
-{
-    for (size_t i = 0; i < p->recipe.ports[NEAP_INPUTS].count; i++) {
-        const neap_port *port = p->recipe.ports[NEAP_INPUTS].items[i];
-        neap_spec *spec = &p->specs[i];
-        *spec = inputs[i];
-        spec->type = spec->type ? spec->type : port->value->type;
-        int64_t count;
-        neap_status status = np_spec_measure(spec, &count, error);
-        if (status != NEAP_OK) {
-            np_error_place(error, &port->site);
-            return status;
-        }
-    }
-    neap_status status = np_pipeline_select(p, NULL, np_params_acquire(&p->params), error);
-    if (status != NEAP_OK) {
-        return status;
-    }
-    p->plans->prepared = true;
-    for (size_t i = 0; outputs && i < p->plans->output_count; i++) {
-        outputs[i] = p->plans->outputs[i].spec;
-    }
-    return NEAP_OK;
-}
-
 /* An output that could be given as an input's buffer, but cannot be written over it, needs its
  * staging before the run that must not allocate. */
-static neap_status reserve_staging(neap_pipeline *p, neap_error *error)
+neap_status np_pipeline_reserve_staging(neap_pipeline *p, np_plan *plan, neap_error *error)
 {
-    np_plan *plan = p->plans;
     neap_status status = NEAP_OK;
     for (size_t o = 0; o < plan->output_count; o++) {
         for (size_t i = 0; status == NEAP_OK && i < plan->input_count; i++) {
@@ -207,16 +180,8 @@ static neap_status reserve_staging(neap_pipeline *p, neap_error *error)
     return status;
 }
 
-neap_status neap_pipeline_prepare(neap_pipeline *pipeline, const neap_spec *inputs,
-                                  neap_spec *outputs, neap_error *error)
+neap_status np_pipeline_cover(neap_pipeline *p, neap_error *error)
 {
-    neap_status status = np_pipeline_enter(pipeline, error);
-    if (status == NEAP_OK) {
-        uint64_t of_last_run = pipeline->facts.last_allocations;
-        status = prepare(pipeline, inputs, outputs, error);
-        status = status == NEAP_OK ? reserve_staging(pipeline, error) : status;
-        pipeline->facts.last_allocations = of_last_run;
-        np_pipeline_leave(pipeline);
-    }
-    return status;
+    (void)p;
+    return neap_error_set(error, NEAP_ERROR_UNSUPPORTED, NULL, "the range cannot be resolved");
 }

@@ -13,6 +13,7 @@ typedef struct np_recipe {
     size_t value_count;
     np_port_list ports[NP_PORT_KINDS];
     NP_LIST(np_keeper) keepers; /* in the order of their nodes */
+    np_table keys;              /* to the keepers */
     neap_fusion fusion;
     int threads;
     void (*dump)(void *user, const char *pass, const char *text);

@@ -33,6 +33,16 @@ static void find_keepers(np_recipe *recipe, np_region *region)
         }
         NP_PUSH(region, &recipe->keepers, keeper);
     }
+    for (size_t i = 0; i < recipe->keepers.count; i++) {
+        np_keeper *keeper = &recipe->keepers.items[i];
+        void **place = np_table_place_text(&recipe->keys, region, keeper->key);
+        if (*place) {
+            np_raise(region->trap, NEAP_ERROR_NAME,
+                     "a state has the name '%s', which an operation needs for its own",
+                     keeper->key);
+        }
+        *place = keeper;
+    }
 }
 
 void np_recipe_freeze(np_recipe *recipe, const neap_graph *graph, np_region *region)

@@ -7,8 +7,6 @@
 #include "runtime/state.h"
 #include "runtime/step.h"
 
-#define NP_BUFFER_STATE ((np_buffer_kind)(NP_BUFFER_CONSTANT + 1))
-
 /* A buffer that a step reads or writes. */
 typedef struct np_use {
     np_buffer *buffer;

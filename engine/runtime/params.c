@@ -1,5 +1,6 @@
 #include "runtime/params.h"
 
+#include <sched.h>
 #include <string.h>
 
 enum { FRESH = 4 };
@@ -36,7 +37,7 @@ char *np_params_acquire(np_params *params)
 char *np_params_begin(np_params *params)
 {
     while (atomic_flag_test_and_set_explicit(&params->setting, memory_order_acquire)) {
-        /* Another setter holds it for the length of a copy. */
+        sched_yield(); /* another setter holds it for the length of a copy */
     }
     return memcpy(params->blocks[params->back], params->latest, params->bytes);
 }

@@ -1,5 +1,14 @@
 #include "runtime/plan.h"
 
+bool np_spec_within(const neap_spec *spec, const neap_spec *least, const neap_spec *most)
+{
+    bool within = spec->type == most->type && spec->rank == most->rank;
+    for (int axis = 0; within && axis < spec->rank; axis++) {
+        within = least->shape[axis] <= spec->shape[axis] && spec->shape[axis] <= most->shape[axis];
+    }
+    return within;
+}
+
 void np_plan_free(np_plan *plan)
 {
     if (!plan) {

@@ -55,6 +55,9 @@ typedef struct np_plan {
     struct np_plan *next;
 } np_plan;
 
+/* Whether it has their type and rank, and sizes between theirs. */
+bool np_spec_within(const neap_spec *spec, const neap_spec *least, const neap_spec *most);
+
 void np_plan_free(np_plan *plan);
 
 /* Points the plan at an arena of at least `arena_bytes`. */

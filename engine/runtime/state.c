@@ -43,6 +43,11 @@ char *np_state_live(const np_state_layout *layout, np_state_memory *memory)
     return memory->halves + memory->position;
 }
 
+char *np_state_spare(const np_state_layout *layout, np_state_memory *memory)
+{
+    return memory->halves + half_size(layout) - memory->position;
+}
+
 void np_state_assign(const np_state_layout *layout, np_state_memory *memory, const void *value)
 {
     fill(layout, memory, value);
@@ -53,7 +58,7 @@ void np_state_bind(const np_plan_state *state, np_state_memory *memory, char **s
 {
     slots[state->live_slot] = np_state_live(&state->layout, memory);
     if (!state->layout.is_history) {
-        slots[state->next_slot] = memory->halves + half_size(&state->layout) - memory->position;
+        slots[state->next_slot] = np_state_spare(&state->layout, memory);
     }
 }
 

@@ -26,9 +26,9 @@ typedef struct np_plan_state {
     int part;
     np_state_layout layout;
     int live_slot, next_slot;
-    bool changes;          /* some step writes the next slot */
-    size_t appended_bytes; /* to a history, by each run; the plan has room for them */
-    struct np_cell *cell;  /* where a pipeline keeps it */
+    bool changes;               /* some step writes the next slot */
+    size_t appended_bytes;      /* to a history, by each run; the plan has room for them */
+    struct np_state_cell *cell; /* where a pipeline keeps it */
 } np_plan_state;
 
 /* The size of the memory, a multiple of NP_ALIGNMENT. It needs the alignment of an int64_t. */
@@ -36,6 +36,9 @@ size_t np_state_size(const np_state_layout *layout);
 
 /* The live value, row-major. One that has not started is first filled with its initial value. */
 char *np_state_live(const np_state_layout *layout, np_state_memory *memory);
+
+/* Room for a value, which is free between runs. Not for a history. */
+char *np_state_spare(const np_state_layout *layout, np_state_memory *memory);
 
 /* Starts the state with this value. */
 void np_state_assign(const np_state_layout *layout, np_state_memory *memory, const void *value);

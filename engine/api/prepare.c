@@ -1,0 +1,149 @@
+/* Preparing plans ahead of the runs that must not wait for them. */
+#include "api/pipeline.h"
+
+#include "base/error.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Narrows one axis to the bounds of all that have its name. */
+static void narrow_axis(const np_port_list *inputs, neap_spec *least, neap_spec *most, size_t input,
+                        int axis)
+{
+    const char *name = inputs->items[input]->pattern.shape[axis].name;
+    int64_t *low = &least[input].shape[axis], *high = &most[input].shape[axis];
+    for (size_t i = 0; name && i < inputs->count; i++) {
+        const neap_pattern *pattern = &inputs->items[i]->pattern;
+        for (int k = 0; pattern->rank == most[i].rank && k < pattern->rank; k++) {
+            if (pattern->shape[k].name == name) {
+                *low = np_most(*low, least[i].shape[k]);
+                *high = np_least(*high, most[i].shape[k]);
+            }
+        }
+    }
+}
+
+neap_status np_narrow_by_names(const np_port_list *inputs, neap_spec *least, neap_spec *most,
+                               neap_error *error)
+{
+    for (size_t i = 0; i < inputs->count; i++) {
+        const neap_port *port = inputs->items[i];
+        for (int axis = 0; port->pattern.rank == most[i].rank && axis < most[i].rank; axis++) {
+            narrow_axis(inputs, least, most, i, axis);
+            if (least[i].shape[axis] > most[i].shape[axis] || most[i].shape[axis] == NP_UNBOUNDED) {
+                return neap_error_set(error, NEAP_ERROR_SHAPE, &port->site,
+                                      "no size of %s is within the ranges of all the inputs",
+                                      port->pattern.shape[axis].name);
+            }
+        }
+    }
+    return NEAP_OK;
+}
+
+static neap_status check_range(const neap_port *port, neap_spec *least, neap_spec *most,
+                               neap_error *error)
+{
+    least->type = most->type = most->type ? most->type : port->value->type;
+    int64_t count;
+    neap_status status = np_spec_measure(most, &count, error);
+    status = status ? status : np_spec_measure(least, &count, error);
+    if (status != NEAP_OK) {
+        np_error_place(error, &port->site);
+        return status;
+    }
+    bool ordered = least->rank == most->rank;
+    for (int axis = 0; ordered && axis < most->rank; axis++) {
+        ordered = least->shape[axis] <= most->shape[axis];
+    }
+    char texts[2][NEAP_SPEC_TEXT];
+    return ordered ? NEAP_OK
+                   : neap_error_set(error, NEAP_ERROR_SHAPE, &port->site,
+                                    "there is no range from %s up to %s",
+                                    neap_spec_format(least, texts[0], sizeof texts[0]),
+                                    neap_spec_format(most, texts[1], sizeof texts[1]));
+}
+
+static bool is_recorded(const neap_pipeline *p)
+{
+    size_t inputs = p->recipe.ports[NEAP_INPUTS].count;
+    for (size_t i = 0; i < p->preparations.count; i++) {
+        const np_preparation *known = &p->preparations.items[i];
+        bool covers = true;
+        for (size_t k = 0; covers && k < inputs; k++) {
+            covers = np_spec_within(&p->wanted.least[k], &known->least[k], &known->most[k]) &&
+                     np_spec_within(&p->wanted.most[k], &known->least[k], &known->most[k]);
+        }
+        if (covers) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void record(void *argument)
+{
+    neap_pipeline *p = argument;
+    size_t bytes = p->recipe.ports[NEAP_INPUTS].count * sizeof(neap_spec);
+    np_preparation made = {np_region_copy(&p->region, p->wanted.least, bytes),
+                           np_region_copy(&p->region, p->wanted.most, bytes)};
+    NP_PUSH(&p->region, &p->preparations, made);
+}
+
+static neap_status prepare(neap_pipeline *p, const neap_spec *least, const neap_spec *most,
+                           neap_error *error)
+{
+    const np_port_list *inputs = &p->recipe.ports[NEAP_INPUTS];
+    np_preparation *wanted = &p->wanted;
+    if (inputs->count > 0 && (!least || !most)) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "each input needs a spec");
+    }
+    bool is_range = false;
+    neap_status status = NEAP_OK;
+    for (size_t i = 0; status == NEAP_OK && i < inputs->count; i++) {
+        wanted->least[i] = least[i];
+        wanted->most[i] = most[i];
+        status = check_range(inputs->items[i], &wanted->least[i], &wanted->most[i], error);
+        is_range = is_range || (!status && !np_spec_equal(&wanted->least[i], &wanted->most[i]));
+    }
+    if (status == NEAP_OK && is_range) {
+        status = np_narrow_by_names(inputs, wanted->least, wanted->most, error);
+        status = status ? status : np_pipeline_cover(p, error);
+    }
+    memcpy(p->specs, wanted->most, inputs->count * sizeof(neap_spec));
+    status = status ? status : np_pipeline_select(p, NULL, np_params_acquire(&p->params), error);
+    status = status ? status : np_pipeline_reserve_staging(p, p->plans, error);
+    if (status == NEAP_OK && !is_recorded(p)) {
+        np_trap trap = {.error = error};
+        p->region.trap = &trap;
+        status = np_protect(&trap, record, p);
+        p->region.trap = NULL;
+    }
+    return status;
+}
+
+neap_status neap_pipeline_prepare_range(neap_pipeline *pipeline, const neap_spec *least,
+                                        const neap_spec *most, neap_spec *outputs,
+                                        neap_error *error)
+{
+    neap_status status = np_pipeline_enter(pipeline, error);
+    if (status != NEAP_OK) {
+        return status;
+    }
+    uint64_t of_last_run = pipeline->facts.last_allocations;
+    status = prepare(pipeline, least, most, error);
+    if (status == NEAP_OK) {
+        pipeline->plans->prepared = true;
+        for (size_t i = 0; outputs && i < pipeline->plans->output_count; i++) {
+            outputs[i] = pipeline->plans->outputs[i].spec;
+        }
+    }
+    pipeline->facts.last_allocations = of_last_run;
+    np_pipeline_leave(pipeline);
+    return status;
+}
+
+neap_status neap_pipeline_prepare(neap_pipeline *pipeline, const neap_spec *inputs,
+                                  neap_spec *outputs, neap_error *error)
+{
+    return neap_pipeline_prepare_range(pipeline, inputs, inputs, outputs, error);
+}

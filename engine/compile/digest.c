@@ -1,0 +1,116 @@
+#include "compile/digest.h"
+
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digests read little-endian words");
+
+/* Enough to tell weights apart without reading them all. */
+enum { CONSTANT_BYTES = 256 };
+
+static uint64_t mix(uint64_t digest, uint64_t word)
+{
+    digest = (digest ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return digest ^ digest >> 32;
+}
+
+uint64_t np_digest(uint64_t digest, const void *bytes, size_t count)
+{
+    const char *next = bytes;
+    uint64_t word;
+    digest = mix(digest, count);
+    for (; count >= sizeof word; count -= sizeof word, next += sizeof word) {
+        memcpy(&word, next, sizeof word);
+        digest = mix(digest, word);
+    }
+    word = 0;
+    memcpy(&word, next, count);
+    return mix(digest, word);
+}
+
+static uint64_t of_text(uint64_t digest, const char *text)
+{
+    return np_digest(digest, text, strlen(text));
+}
+
+static uint64_t of_leaf(const np_node *node)
+{
+    uint64_t digest = of_text(of_text(0, node->origin.operation), node->name ? node->name : "");
+    const neap_tensor *tensor = node->tensor;
+    if (tensor) {
+        digest = np_digest(mix(digest, tensor->spec.type), tensor->spec.shape,
+                           (size_t)tensor->spec.rank * sizeof(int64_t));
+    }
+    if (tensor && node->kind == NP_NODE_CONSTANT) {
+        digest = np_digest(digest, tensor->data,
+                           (size_t)np_least((int64_t)tensor->bytes, CONSTANT_BYTES));
+    }
+    return digest;
+}
+
+/* Without `values`, all results of operations count as the same. */
+static uint64_t of_argument(uint64_t digest, const neap_arg *arg, const uint64_t *values)
+{
+    switch (arg->kind) {
+    case NEAP_ARG_VALUE:
+        if (values) {
+            return mix(digest, values[arg->as.value->index]);
+        }
+        return mix(digest, arg->as.value->node->op ? 0 : of_leaf(arg->as.value->node));
+    case NEAP_ARG_BOOL:
+        return mix(digest, arg->as.boolean);
+    case NEAP_ARG_INT:
+        return mix(digest, (uint64_t)arg->as.integer);
+    case NEAP_ARG_FLOAT:
+        return np_digest(digest, &arg->as.number, sizeof arg->as.number);
+    case NEAP_ARG_TEXT:
+        return of_text(digest, arg->as.text);
+    case NEAP_ARG_LIST:
+        for (size_t i = 0; i < arg->as.list.count; i++) {
+            digest = of_argument(digest, &arg->as.list.items[i], values);
+        }
+        return digest;
+    default:
+        return digest;
+    }
+}
+
+/* Arguments count by name, so that an operation may gain parameters. */
+static uint64_t of_node(const np_node *node, const uint64_t *values)
+{
+    if (node->kind != NP_NODE_OPERATION) {
+        return of_leaf(node);
+    }
+    uint64_t sum = 0;
+    for (size_t at = 0; node->op->parameters[at].name; at++) {
+        if (node->args[at].kind != NEAP_ARG_NONE) {
+            sum += of_argument(of_text(0, node->op->parameters[at].name), &node->args[at], values);
+        }
+    }
+    return of_text(sum, node->op->about.name);
+}
+
+uint64_t np_node_digest(const np_node *node)
+{
+    return of_node(node, NULL);
+}
+
+uint64_t np_recipe_digest(const np_recipe *recipe, np_region *region)
+{
+    uint64_t *values = NP_NEW(region, uint64_t, recipe->value_count);
+    for (size_t i = 0; i < recipe->node_count; i++) {
+        const np_node *node = recipe->nodes[i];
+        uint64_t digest = of_node(node, values);
+        for (size_t result = 0; result < node->results.count; result++) {
+            values[node->results.items[result]->index] = mix(digest, result);
+        }
+    }
+    uint64_t sum = 0;
+    for (int kind = NEAP_OUTPUTS; kind <= NEAP_STATES; kind++) {
+        for (size_t i = 0; i < recipe->ports[kind].count; i++) {
+            const neap_port *port = recipe->ports[kind].items[i];
+            uint64_t digest = of_text(values[port->value->index], port->name);
+            sum += mix(digest, port->next ? values[port->next->index] : 0);
+        }
+    }
+    return sum;
+}
