@@ -6,9 +6,11 @@
 #include "ir/value.h"
 #include <stdatomic.h>
 
-/* An index out of range. A run keeps the first that is reported, and stops after that step. */
+/* An index out of range, or a failed callback. A run keeps the first, and stops after that step. */
 typedef struct np_fault {
     atomic_bool raised;
+    neap_error *error;  /* the run's; may be NULL */
+    neap_status status; /* of a step that has filled `error` itself */
     const np_origin *origin;
     int64_t index, size;
 } np_fault;
@@ -38,7 +40,7 @@ static inline void *np_address(const np_task *task, np_place place)
 #define NP_TASK_CYCLES 65536
 
 typedef struct np_step {
-    /* Allocates nothing, takes no lock and makes no system call. */
+    /* Allocates nothing, takes no lock and makes no system call, unless it calls the host. */
     void (*run)(const void *state, const np_task *task);
     const void *state;
     int64_t task_count;
@@ -49,6 +51,7 @@ typedef struct np_step {
     const char *generic; /* why this is a slow kernel, as in "f64 has no SIMD product"; or NULL */
     bool uses_jit;
     bool could_use_jit;
+    bool on_caller; /* never runs in the background */
 
     /* Filled in by the planner. */
     const np_origin *origin;

@@ -1,0 +1,47 @@
+/* A run in progress: a cursor over the copies into staging, the plan's tasks, and the copies back.
+ */
+#ifndef NP_RUNTIME_CURSOR_H
+#define NP_RUNTIME_CURSOR_H
+
+#include "runtime/plan.h"
+
+typedef enum np_progress {
+    NP_PAUSED,
+    NP_NEEDS_CALLER, /* the next step may not run in the background */
+    NP_FINISHED      /* or failed */
+} np_progress;
+
+/* When one turn of work ends. It runs at least one task first. */
+typedef struct np_turn {
+    int64_t until;              /* by np_clock() */
+    const atomic_bool *stopped; /* may be NULL */
+    bool in_background;
+} np_turn;
+
+/* Fill in the first fields once the plan's slots are set, and leave the rest at zero. */
+typedef struct np_cursor {
+    const np_plan *plan;
+    const neap_context *context;
+    neap_tensor *const *inputs, *const *outputs; /* NULL where no slot is staged */
+    np_fault fault;                              /* only its `error` */
+    np_share *shares; /* one per thread of the plan; NULL if it never goes on after a pause */
+
+    size_t stage; /* counts the inputs, the steps and the outputs */
+    int64_t task;
+    bool resumes; /* from `shares` */
+    const np_turn *turn;
+} np_cursor;
+
+/* Without a turn it never pauses, and never reads the clock. */
+np_progress np_cursor_advance(np_cursor *cursor, const np_turn *turn);
+
+/* For a finished cursor. A failure fills the fault's `error`. */
+neap_status np_cursor_status(const np_cursor *cursor);
+
+/* Fails an unfinished cursor for its deadline, at the node that it has reached. */
+neap_status np_cursor_overdue(const np_cursor *cursor, const np_deadline *deadline);
+
+/* Advances to the end, or fails at the deadline. */
+neap_status np_cursor_drain(np_cursor *cursor, const np_deadline *deadline);
+
+#endif
