@@ -31,6 +31,12 @@ NEAP_API neap_status neap_tensor_wrap(neap_context *context, const neap_spec *sp
                                       const neap_wrap_options *options, neap_tensor **tensor,
                                       neap_error *error);
 
+/* Aims a wrapped tensor at other memory, with another spec and strides (NULL for contiguous rows),
+ * without allocating. It stays read-only or not, and keeps its release callback. No run, job or Lua
+ * state may have it meanwhile. A failure leaves it as it was. */
+NEAP_API neap_status neap_tensor_rewrap(neap_tensor *tensor, const neap_spec *spec, void *data,
+                                        const int64_t *strides, neap_error *error);
+
 NEAP_API neap_tensor *neap_tensor_retain(neap_tensor *tensor);
 NEAP_API void neap_tensor_release(neap_tensor *tensor);
 
