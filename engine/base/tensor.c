@@ -3,6 +3,7 @@
 
 #include "base/checked.h"
 #include "base/context.h"
+#include "base/tensor_lineage.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -200,6 +201,10 @@ void neap_tensor_release(neap_tensor *tensor)
                    atomic_fetch_sub_explicit(&tensor->references, 1, memory_order_acq_rel) == 1)) {
         if (tensor->release) {
             tensor->release(tensor->user);
+        }
+        struct np_lineage *lineage = atomic_load_explicit(&tensor->lineage, memory_order_relaxed);
+        if (lineage) {
+            np_lineage_release(lineage);
         }
         neap_free(tensor);
     }

@@ -10,8 +10,8 @@
  * NEAP_TUNING_MOST works. */
 typedef struct neap_tuning {
     size_t size;
-    size_t depth_bytes;   /* of one packed panel in a pass over K; 3/4 of the first cache */
-    size_t block_bytes;   /* of the left factor in a block; half of the second cache */
+    size_t depth_bytes;   /* of one packed panel in a pass over K; half of the second cache */
+    size_t block_bytes;   /* of a factor that stays in the second cache; half of that */
     size_t thread_cycles; /* the least work that repays one more thread; 65,536 */
 } neap_tuning;
 
