@@ -59,6 +59,23 @@ bool np_spec_equal(const neap_spec *a, const neap_spec *b)
     return equal;
 }
 
+static void lay_out(neap_tensor *tensor, const neap_spec *spec, int64_t count)
+{
+    int64_t stride = (int64_t)neap_type_size(spec->type);
+    tensor->contiguous = tensor->direct = true;
+    tensor->bytes = (size_t)(count * stride);
+    tensor->count = count;
+    tensor->spec.type = spec->type;
+    tensor->spec.rank = spec->rank;
+    memset(tensor->spec.shape, 0, sizeof tensor->spec.shape);
+    memset(tensor->strides, 0, sizeof tensor->strides);
+    for (int axis = spec->rank - 1; axis >= 0; axis--) {
+        tensor->spec.shape[axis] = spec->shape[axis];
+        tensor->strides[axis] = stride;
+        stride *= np_most(spec->shape[axis], 1);
+    }
+}
+
 /* A contiguous tensor, which has room for its elements if it `owns` them. */
 static neap_status make_tensor(np_heap *heap, const neap_spec *spec, bool owns,
                                neap_tensor **tensor, neap_error *error)
@@ -69,8 +86,7 @@ static neap_status make_tensor(np_heap *heap, const neap_spec *spec, bool owns,
     if (status != NEAP_OK) {
         return status;
     }
-    int64_t stride = (int64_t)neap_type_size(spec->type);
-    size_t bytes = (size_t)(count * stride);
+    size_t bytes = (size_t)count * neap_type_size(spec->type);
     void *memory;
     status = np_heap_allocate(heap, HEADER_BYTES + (owns ? bytes : 0), &memory, error);
     if (status != NEAP_OK) {
@@ -79,20 +95,9 @@ static neap_status make_tensor(np_heap *heap, const neap_spec *spec, bool owns,
     /* Field by field, since clearing the whole struct first would double the time. */
     neap_tensor *made = *tensor = memory;
     atomic_init(&made->references, 1);
-    made->contiguous = made->direct = true;
+    lay_out(made, spec, count);
     made->read_only = false;
     made->data = (char *)memory + HEADER_BYTES;
-    made->bytes = bytes;
-    made->count = count;
-    made->spec.type = spec->type;
-    made->spec.rank = spec->rank;
-    memset(made->spec.shape, 0, sizeof made->spec.shape);
-    memset(made->strides, 0, sizeof made->strides);
-    for (int axis = spec->rank - 1; axis >= 0; axis--) {
-        made->spec.shape[axis] = spec->shape[axis];
-        made->strides[axis] = stride;
-        stride *= np_most(spec->shape[axis], 1);
-    }
     made->version = 0;
     atomic_init(&made->lineage, NULL);
     made->release = NULL;
@@ -182,6 +187,31 @@ neap_status neap_tensor_wrap(neap_context *context, const neap_spec *spec, void 
     if (status != NEAP_OK) {
         neap_free(*tensor);
         *tensor = NULL;
+    }
+    return status;
+}
+
+neap_status neap_tensor_rewrap(neap_tensor *tensor, const neap_spec *spec, void *data,
+                               const int64_t *strides, neap_error *error)
+{
+    if (!tensor || !spec || (tensor->bytes > 0 && !neap_tensor_is_borrowed(tensor))) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
+                              "rewrapping needs a spec, and a tensor from neap_tensor_wrap()");
+    }
+    int64_t count;
+    neap_tensor draft = {.data = (char *)tensor + HEADER_BYTES};
+    neap_status status = np_spec_measure(spec, &count, error);
+    if (status == NEAP_OK) {
+        lay_out(&draft, spec, count);
+        status = borrow(&draft, data, &(neap_wrap_options){.strides = strides}, error);
+    }
+    if (status == NEAP_OK) {
+        lay_out(tensor, &draft.spec, count);
+        memcpy(tensor->strides, draft.strides, sizeof draft.strides);
+        tensor->contiguous = draft.contiguous;
+        tensor->direct = draft.direct;
+        tensor->data = draft.data;
+        tensor->version++;
     }
     return status;
 }
