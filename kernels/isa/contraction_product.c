@@ -8,7 +8,8 @@ typedef nk_f32 tile_sums[NK_TILE_ROWS][WIDE_VECTORS];
 
 typedef struct tile_shape {
     int rows, vectors;
-    int tail; /* the lanes in use in the last vector */
+    int tail;      /* the lanes in use in the last vector */
+    bool is_plain; /* one tap that runs in order through both factors, from sums of zero */
 } tile_shape;
 
 NK_INLINE int lanes_of(tile_shape shape, int vector)
@@ -25,8 +26,9 @@ NK_INLINE void start(tile_sums sums, tile_shape shape, const nk_block *block, co
         NK_UNROLLED
         for (int v = 0; v < shape.vectors; v++) {
             const float *from = result + rows[r].partner + v * NK_LANES;
-            sums[r][v] =
-                block->accumulates ? nk_load_lanes(from, lanes_of(shape, v)) : nk_f32_zero();
+            sums[r][v] = !shape.is_plain && block->accumulates
+                             ? nk_load_lanes(from, lanes_of(shape, v))
+                             : nk_f32_zero();
         }
     }
 }
@@ -45,7 +47,7 @@ NK_INLINE void take_in(tile_sums sums, tile_shape shape, const float *const *sou
         nk_f32 factor = nk_f32_splat(sources[r][at]);
         NK_UNROLLED
         for (int v = 0; v < shape.vectors; v++) {
-            sums[r][v] = nk_f32_fma(factor, loaded[v], sums[r][v]);
+            sums[r][v] = nk_f32_accumulate(sums[r][v], factor, loaded[v]);
         }
     }
 }
@@ -75,7 +77,43 @@ NK_INLINE void finish(tile_sums sums, tile_shape shape, const nk_block *block, c
     }
 }
 
-/* Returns where the next tile fetches ahead. */
+static bool runs_in_order(const nk_block *block)
+{
+    return block->source_step == 1 && block->weight_step == NK_PANEL;
+}
+
+/* Each of these returns where to go on fetching ahead. */
+NK_INLINE uintptr_t take_tap(tile_sums sums, tile_shape shape, const nk_block *block,
+                             const float *const *sources, int64_t at, const float *weights,
+                             uintptr_t ahead)
+{
+    int64_t left = block->depth;
+    uintptr_t step = (uintptr_t)block->ahead_step;
+    if (shape.is_plain || (NK_LANES > 1 && shape.rows > 3 && shape.vectors == NK_PANEL_VECTORS &&
+                           runs_in_order(block))) {
+        for (int64_t end = at + (left & -4); at != end; at += 4, weights += 4 * NK_PANEL) {
+            NK_UNROLLED
+            for (int k = 0; k < 4; k++) {
+                take_in(sums, shape, sources, at + k, weights + k * NK_PANEL, 0);
+            }
+            nk_fetch_ahead(ahead);
+            nk_fetch_ahead(ahead + 2 * step);
+            ahead += 4 * step;
+        }
+        left &= 3;
+    }
+    for (; left > 0; left--) {
+        take_in(sums, shape, sources, at, weights, block->panel_step);
+        at += shape.is_plain ? 1 : block->source_step;
+        weights += shape.is_plain ? NK_PANEL : block->weight_step;
+        if (shape.vectors <= NK_PANEL_VECTORS) {
+            nk_fetch_ahead(ahead);
+            ahead += step;
+        }
+    }
+    return ahead;
+}
+
 NK_INLINE uintptr_t tile(tile_shape shape, const nk_block *block, const nk_pair *rows,
                          int64_t column, uintptr_t ahead)
 {
@@ -84,21 +122,12 @@ NK_INLINE uintptr_t tile(tile_shape shape, const nk_block *block, const nk_pair 
     const float *sources[NK_TILE_ROWS];
     NK_UNROLLED
     for (int r = 0; r < shape.rows; r++) {
-        sources[r] = (const float *)block->source + rows[r].source;
+        sources[r] = nk_opaque((const float *)block->source + rows[r].source);
     }
     const float *panel = (const float *)block->weights + column / NK_PANEL * block->panel_step;
-    for (int64_t t = 0; t < block->tap_count; t++) {
-        int64_t at = block->taps[t].source;
-        const float *weights = panel + block->taps[t].partner;
-        for (int64_t k = block->depth; k > 0; k--) {
-            take_in(sums, shape, sources, at, weights, block->panel_step);
-            at += block->source_step;
-            weights += block->weight_step;
-            if (shape.vectors <= NK_PANEL_VECTORS) {
-                nk_fetch_ahead(ahead);
-                ahead += (uintptr_t)block->ahead_step;
-            }
-        }
+    for (int64_t t = 0; t < (shape.is_plain ? 1 : block->tap_count); t++) {
+        nk_pair tap = block->taps[t];
+        ahead = take_tap(sums, shape, block, sources, tap.source, panel + tap.partner, ahead);
     }
     finish(sums, shape, block, rows, column);
     return ahead;
@@ -136,16 +165,19 @@ static int next_height(int64_t left)
     return (int)(left > NK_TILE_ROWS ? (left + 1) / 2 : left);
 }
 
-/* The common case has a loop of its own, since short sums would feel the cost of each call. */
-static __attribute__((noinline)) uintptr_t whole_tiles(const nk_block *restrict block, int64_t rows,
-                                                       int64_t column, uintptr_t ahead)
-{
-    for (int64_t row = 0; row < rows; row += NK_TILE_ROWS) {
-        ahead = tile((tile_shape){NK_TILE_ROWS, NK_PANEL_VECTORS, NK_LANES}, block,
-                     block->rows + row, column, ahead);
+/* The common cases have loops of their own, since short sums would feel the cost of each call. */
+#define DEFINE_WHOLE_TILES(name, is_plain)                                                        \
+    static __attribute__((noinline)) uintptr_t name(const nk_block *restrict block, int64_t rows, \
+                                                    int64_t column, uintptr_t ahead)              \
+    {                                                                                             \
+        for (const nk_pair *row = block->rows; row < block->rows + rows; row += NK_TILE_ROWS) {   \
+            ahead = tile((tile_shape){NK_TILE_ROWS, NK_PANEL_VECTORS, NK_LANES, is_plain}, block, \
+                         row, column, ahead);                                                     \
+        }                                                                                         \
+        return ahead;                                                                             \
     }
-    return ahead;
-}
+DEFINE_WHOLE_TILES(plain_tiles, true)
+DEFINE_WHOLE_TILES(whole_tiles, false)
 
 static uintptr_t one_panel(const nk_block *block, int64_t column, uintptr_t ahead)
 {
@@ -153,7 +185,8 @@ static uintptr_t one_panel(const nk_block *block, int64_t column, uintptr_t ahea
     if (left >= NK_PANEL && block->row_count >= NK_TILE_ROWS) {
         int64_t over = block->row_count % NK_TILE_ROWS;
         row = block->row_count - (over ? over + NK_TILE_ROWS : 0);
-        ahead = whole_tiles(block, row, column, ahead);
+        bool is_plain = block->tap_count == 1 && !block->accumulates && runs_in_order(block);
+        ahead = (is_plain ? plain_tiles : whole_tiles)(block, row, column, ahead);
     }
     int last = (int)(left < NK_PANEL ? left : NK_PANEL) - 1;
     while (row < block->row_count) {

@@ -26,4 +26,11 @@ NK_INLINE void nk_fetch_ahead(uintptr_t address)
     __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
 }
 
+/* Keeps an address in a register of its own, where the compiler would derive it from another. */
+NK_INLINE const void *nk_opaque(const void *address)
+{
+    __asm__("" : "+r"(address));
+    return address;
+}
+
 #endif

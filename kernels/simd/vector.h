@@ -17,11 +17,13 @@
  *
  * Making     nk_T_splat(x)  nk_T_zero()  nk_i32_iota(): 0, 1, 2...   nk_T_first(v): lane 0
  *
- * Floats     nk_f32_ add sub mul div sqrt neg abs floor ceil round (ties to even) truncate
- * round_f16 nk_f32_fma(a, b, c)  nk_f32_fnma(a, b, c)  nk_f32_fms(a, b, c)   a*b + c, c - a*b, a*b
- * - c nk_f32_min_raw(a, b)  nk_f32_max_raw(a, b)    a < b ? a : b, a > b ? a : b; so b if one is
- * NaN nk_f32_min(a, b)  nk_f32_max(a, b)            pass NaN on, and order -0 below +0 nk_f32_ and
- * or xor,  nk_f32_and_not(a, b)     on the bits; a & ~b
+ * Floats     nk_f32_ add sub mul div sqrt neg abs floor ceil truncate round_f16
+ *   nk_f32_round(a)                           ties to even
+ *   nk_f32_ fma fnma fms (a, b, c)            a * b + c, c - a * b, a * b - c
+ *   nk_f32_accumulate(sum, a, b)              an FMA that stays in the register of its sum
+ *   nk_f32_ min_raw max_raw (a, b)            a < b ? a : b, a > b ? a : b; so b if one is NaN
+ *   nk_f32_ min max (a, b)                    pass NaN on, and order -0 below +0
+ *   nk_f32_ and or xor and_not (a, b)         on the bits; the last is a & ~b
  *
  * Integers   nk_i32_ add sub mul neg abs min max and or xor and_not; they wrap
  *   nk_i32_ shift_left shift_right shift_right_logical (v, int count from 0 to 31)

@@ -64,6 +64,17 @@ NK_INLINE void nk_x86_transpose_quads(nk_f32 rows[4])
     rows[3] = NK_X86(shuffle_ps)(high01, high23, 0xEE);
 }
 
+/* Left to choose among the FMA's forms, GCC moves a register tile's sums about and spills some. */
+NK_INLINE nk_f32 nk_f32_accumulate(nk_f32 sum, nk_f32 a, nk_f32 b)
+{
+#ifdef NEAP_EMULATE_AVX512
+    return nk_f32_fma(a, b, sum);
+#else
+    __asm__("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+#endif
+}
+
 NK_INLINE __m128i nk_x86_drop_fourth_bytes(void)
 {
     return _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, -1, -1, -1, -1);
