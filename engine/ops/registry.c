@@ -1,7 +1,6 @@
 #include "ops/registry.h"
 
 #include "base/error.h"
-#include "graph/graph.h"
 
 static const struct {
     const np_op_table *table;
@@ -101,11 +100,17 @@ const char *neap_parameter_kind_name(neap_parameter_kind kind)
     return (unsigned)kind < NP_COUNT(kinds) ? kinds[kind] : "?";
 }
 
+neap_status np_op_add(neap_graph *graph, const np_op *op, const neap_arg *args, size_t count,
+                      const neap_site *site, neap_values *results, neap_error *error)
+{
+    return np_graph_add(graph, op, args, count, site, results, error);
+}
+
 neap_status neap_graph_add(neap_graph *graph, const char *operation, const neap_arg *args,
                            size_t count, const neap_site *site, neap_values *results,
                            neap_error *error)
 {
     const np_op *op = np_op_find(operation);
-    return op ? np_graph_add(graph, op, args, count, site, results, error)
+    return op ? np_op_add(graph, op, args, count, site, results, error)
               : refuse_name(operation, site, error);
 }

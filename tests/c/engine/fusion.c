@@ -121,12 +121,14 @@ static void a_job_can_stop_after_any_task(void **state)
     neap_arg x = RANDOM("u8[300, 900]", 0, 255);
     neap_arg expected = RUN_ON(p, x).items[0];
     neap_arg y = TENSOR("f32[300, 900]", 0);
-    p->plans->slots[1] = neap_tensor_edit(y.as.tensor);
-    np_job job = {p->plans, p->recipe.context};
+    neap_error error;
+    neap_job *job = NULL;
+    assert_ok(neap_pipeline_begin(p, &x.as.tensor, &y.as.tensor, &job, &error));
     int pauses = 0;
-    while (!np_job_advance(&job, 1)) {
-        pauses++;
+    for (bool ended = false; !ended; pauses++) {
+        assert_ok(neap_job_step(job, 0, &ended, &error));
     }
+    neap_job_release(job);
     assert_true(pauses > 3 * (int)p->plans->step_count);
     assert_tensor(y, 0, expected);
     neap_pipeline_release(p);
