@@ -1,5 +1,6 @@
 #include "base/context.h"
 
+#include "base/cache.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include <string.h>
@@ -51,6 +52,9 @@ static neap_status create_parts(neap_context *draft, const neap_context_options 
     status = status ? status : READ_SERVICE(options->log, &draft->log, neap_log, write, error);
     draft->info.has_reader = draft->reader.read != NULL;
     status = status ? status : create_heap(options, info->memory_limit, &draft->heap, error);
+    status = status
+                 ? status
+                 : np_cache_create(draft->heap, draft->limits.packed_bytes, &draft->cache, error);
     status = status ? status
                     : np_pool_create(draft->heap, info->threads, info->flush_denormals,
                                      &draft->pool, error);
@@ -74,6 +78,7 @@ static void destroy_parts(neap_context *context)
     }
     np_background_destroy(context->background);
     np_pool_destroy(context->pool);
+    np_cache_close(context->cache);
     np_heap_release(context->heap);
 }
 
@@ -137,6 +142,12 @@ neap_status neap_context_create(const neap_context_options *options, neap_contex
     }
     if (status != NEAP_OK) {
         destroy_parts(&draft);
+        return status;
+    }
+    status = np_tuning_choose(*context, &ours, error);
+    if (status != NEAP_OK) {
+        neap_context_release(*context);
+        *context = NULL;
     }
     return status;
 }
