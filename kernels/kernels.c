@@ -1,8 +1,10 @@
 #include "kernels/kernels.h"
 
+#include "kernels/integer.h"
 #include <stddef.h>
 
 extern const nk_kernels nk_kernels_scalar, nk_kernels_avx2, nk_kernels_avx512;
+extern const nk_integer nk_integer_avx512_vnni;
 
 const char *nk_isa_name(nk_isa isa)
 {
@@ -17,6 +19,17 @@ const nk_kernels *nk_kernels_for(nk_isa isa)
 #ifdef __x86_64__
         [NK_ISA_AVX2] = &nk_kernels_avx2,
         [NK_ISA_AVX512] = &nk_kernels_avx512,
+#endif
+    };
+    return built[isa];
+}
+
+const nk_integer *nk_dot_product_kernels_for(nk_isa isa)
+{
+    static const nk_integer *const built[NK_ISA_COUNT] = {
+        [NK_ISA_SCALAR] = NULL,
+#ifdef __x86_64__
+        [NK_ISA_AVX512] = &nk_integer_avx512_vnni,
 #endif
     };
     return built[isa];

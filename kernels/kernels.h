@@ -12,6 +12,7 @@ typedef enum nk_isa { NK_ISA_SCALAR, NK_ISA_AVX2, NK_ISA_AVX512, NK_ISA_NEON, NK
     X(stencil)         \
     X(transpose)       \
     X(contraction)     \
+    X(integer)         \
     X(resampling)
 
 typedef struct nk_kernels {
@@ -29,5 +30,9 @@ const char *nk_isa_name(nk_isa isa);
 
 /* NULL if this build lacks it. Whether the machine can run it is the caller's to know. */
 const nk_kernels *nk_kernels_for(nk_isa isa);
+
+/* The same for the integer kernels that use the set's optional dot product of bytes, such as VNNI.
+ */
+const struct nk_integer *nk_dot_product_kernels_for(nk_isa isa);
 
 #endif

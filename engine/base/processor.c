@@ -93,10 +93,11 @@ void np_processor_identify(np_cpu *cpu)
     bool avx2 = ymm && has(extended.b, bit_AVX2) && has(basic.c, bit_FMA | bit_F16C);
     cpu->runs[NK_ISA_AVX2] = avx2;
 #ifdef NEAP_EMULATE_AVX512
-    cpu->runs[NK_ISA_AVX512] = avx2;
+    cpu->runs[NK_ISA_AVX512] = cpu->has_dot_products[NK_ISA_AVX512] = avx2;
 #else
     cpu->runs[NK_ISA_AVX512] =
         avx2 && zmm && has(extended.b, bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL);
+    cpu->has_dot_products[NK_ISA_AVX512] = zmm && has(extended.c, bit_AVX512VNNI);
 #endif
 }
 

@@ -30,6 +30,12 @@
  *   The same with _by take a vector of counts; one outside 0 to 31 shifts everything out.
  *   nk_i32_dot_pairs(sum, a, b)    sum + a.low * b.low + a.high * b.high, over signed 16-bit halves
  *
+ * Quads      A lane as four bytes. These three take memory of any alignment:
+ *   nk_quads_load(p)  nk_quads_store(p, v)  nk_quads_splat(p)
+ *   nk_quads_dot(sum, a, b)        sum + the four products of a's u8 and b's i8. If
+ * NK_DOT_SATURATES, products 0 + 1 and products 2 + 3 must each fit in i16. nk_quads_even_i8(v)
+ * nk_quads_odd_i8(v)     bytes 0 and 2, or 1 and 3, as signed 16-bit halves
+ *
  * Masks      nk_f32_ eq ne lt le gt ge (only ne holds for NaN), nk_f32_is_nan, nk_i32_ eq lt gt
  *   nk_T_select(mask, if_set, if_clear)
  *   nk_mask_ and or xor and_not not;  nk_mask_any(m), nk_mask_all(m);  nk_mask_bits(m): the lanes
@@ -93,6 +99,7 @@
 #ifndef NK_RECORDER
 #include "kernels/simd/derived_memory.h"
 #include "kernels/simd/interleave.h"
+#include "kernels/simd/quads.h"
 #endif
 
 #endif

@@ -20,7 +20,6 @@ NK_SHIFT(shift_right_logical, NK_X86(srli_epi32)(a, n))
 NK_BINARY(i32, shift_left_by, NK_X86(sllv_epi32)(a, b))
 NK_BINARY(i32, shift_right_by, NK_X86(srav_epi32)(a, b))
 NK_BINARY(i32, shift_right_logical_by, NK_X86(srlv_epi32)(a, b))
-NK_TERNARY(i32, dot_pairs, nk_i32_add(a, NK_X86(madd_epi16)(b, c)))
 
 NK_BINARY(f32, add, NK_X86(add_ps)(a, b))
 NK_BINARY(f32, sub, NK_X86(sub_ps)(a, b))
@@ -50,6 +49,18 @@ NK_DEFINE(nk_f32, nk_f32_from_i32, (nk_i32 a), NK_X86(cvtepi32_ps)(a))
 NK_DEFINE(nk_i32, nk_i32_truncate, (nk_f32 a), NK_X86(cvttps_epi32)(a))
 NK_DEFINE(nk_i32, nk_i32_nearest, (nk_f32 a), NK_X86(cvtps_epi32)(a))
 // clang-format on
+
+/* Given the intrinsic, GCC copies a tile's sums from register to register in each turn of a loop.
+ */
+NK_INLINE nk_i32 nk_i32_dot_pairs(nk_i32 sum, nk_i32 a, nk_i32 b)
+{
+#ifdef NEAP_EMULATE_AVX512
+    return nk_i32_add(sum, NK_X86(madd_epi16)(a, b));
+#else
+    __asm__("vpaddd %1, %0, %0" : "+v"(sum) : "v"(NK_X86(madd_epi16)(a, b)));
+    return sum;
+#endif
+}
 
 /* Transposes each 4 x 4 block that four rows hold, one in every 128 bits. */
 NK_INLINE void nk_x86_transpose_quads(nk_f32 rows[4])

@@ -1,0 +1,68 @@
+/* The functions of vector.h that take a lane as four bytes. */
+#ifndef NK_SIMD_QUADS_H
+#define NK_SIMD_QUADS_H
+
+NK_INLINE nk_i32 nk_quads_load(const void *p)
+{
+    nk_i32 quads;
+    memcpy(&quads, p, sizeof quads);
+    return quads;
+}
+
+NK_DEFINE_VOID(nk_quads_store, (void *p, nk_i32 a), memcpy(p, &a, sizeof a))
+
+/* On Zen, the load unit broadcasts a float by itself, but an integer also takes a vector pipe. */
+NK_INLINE nk_i32 nk_quads_splat(const void *p)
+{
+#ifdef NK_X86
+    float quad;
+    memcpy(&quad, p, sizeof quad);
+    return nk_f32_bits(nk_f32_splat(quad));
+#else
+    int32_t quad;
+    memcpy(&quad, p, sizeof quad);
+    return nk_i32_splat(quad);
+#endif
+}
+
+#ifdef NK_X86
+
+// clang-format off
+NK_DEFINE(nk_i32, nk_quads_even_i8, (nk_i32 a), NK_X86(maddubs_epi16)(NK_X86(set1_epi16)(1), a))
+NK_DEFINE(nk_i32, nk_quads_odd_i8, (nk_i32 a), NK_X86(srai_epi16)(a, 8))
+// clang-format on
+
+#ifdef NK_WITH_DOT_PRODUCTS
+#define NK_DOT_SATURATES 0
+#else
+#define NK_DOT_SATURATES 1
+#endif
+
+NK_INLINE nk_i32 nk_quads_dot(nk_i32 sum, nk_i32 a, nk_i32 b)
+{
+#if NK_DOT_SATURATES
+    return nk_i32_dot_pairs(sum, NK_X86(maddubs_epi16)(a, b), NK_X86(set1_epi16)(1));
+#elif defined(NEAP_EMULATE_AVX512)
+    return NK_X86(dpbusd_epi32)(sum, a, b);
+#else
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b)); /* as in nk_i32_dot_pairs() */
+    return sum;
+#endif
+}
+
+#else
+#define NK_DOT_SATURATES 0
+
+NK_INLINE nk_i32 nk_quads_dot(nk_i32 sum, nk_i32 a, nk_i32 b)
+{
+    int32_t products = 0;
+#pragma GCC unroll 4
+    for (int shift = 0; shift < 32; shift += 8) {
+        products += (uint8_t)(a.lane >> shift) * (int8_t)(b.lane >> shift);
+    }
+    return nk_i32_add(sum, nk_i32_splat(products));
+}
+
+#endif
+
+#endif
