@@ -13,6 +13,7 @@ typedef enum nk_isa { NK_ISA_SCALAR, NK_ISA_AVX2, NK_ISA_AVX512, NK_ISA_NEON, NK
     X(transpose)       \
     X(contraction)     \
     X(integer)         \
+    X(recurrence)      \
     X(resampling)
 
 typedef struct nk_kernels {
