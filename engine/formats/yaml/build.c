@@ -30,7 +30,7 @@ static bool advance(const np_yaml_file *file, waiter *top)
 {
     for (; top->term < top->entry->end_term; top->term++) {
         const np_yaml_term *term = &file->terms.items[top->term];
-        if (term->kind == NP_TERM_GRAPH && term->as.graph->is_broken) {
+        if (np_term_has_graph(term) && term->as.graph->is_broken) {
             return false;
         }
         if (term->kind == NP_TERM_NAME && term->as.entry->state != NP_ENTRY_BUILT) {
@@ -82,6 +82,19 @@ static void add_output(void *argument)
                                     &file->load->error));
 }
 
+static void add_update(void *argument)
+{
+    const np_yaml_entry *entry = argument;
+    np_yaml_file *file = entry->file;
+    const np_yaml_entry *state = np_table_get_text(&file->names, entry->name);
+    neap_site site = np_yaml_site(file, entry->place);
+    if (state->state == NP_ENTRY_BUILT) {
+        np_yaml_check(file, entry->place,
+                      neap_graph_update(file->graph, state->result.arg.as.value,
+                                        entry->result.arg.as.value, &site, &file->load->error));
+    }
+}
+
 static void build_used_graphs(np_yaml_file *file)
 {
     for (size_t i = 0; i < file->uses.count; i++) {
@@ -119,9 +132,10 @@ void np_yaml_build(np_yaml_file *file)
         if (entry->state == NP_ENTRY_PARSED) {
             build_entry(file, &waiting, entry);
         }
-        if (entry->role == NP_ROLE_OUTPUT && entry->state == NP_ENTRY_BUILT) {
+        if (entry->role >= NP_ROLE_OUTPUT && entry->state == NP_ENTRY_BUILT) {
             file->node = NULL;
-            np_yaml_attempt(file, entry->place, add_output, entry);
+            np_yaml_attempt(file, entry->place,
+                            entry->role == NP_ROLE_OUTPUT ? add_output : add_update, entry);
         }
     }
     if (!file->is_broken) {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const char *const role_names[] = {"an input",   "a dimension", "a param",
-                                         "a constant", "a node",      "an output"};
+                                         "a constant", "a state",     "a node"};
 
 np_yaml_entry *np_yaml_declare(np_yaml_file *file, const char *name, np_yaml_role role,
                                np_yaml_place place, const np_yaml *definition)
@@ -14,7 +14,7 @@ np_yaml_entry *np_yaml_declare(np_yaml_file *file, const char *name, np_yaml_rol
     np_yaml_entry *entry = NP_NEW(file->region, np_yaml_entry, 1);
     *entry = (np_yaml_entry){file, name, role, .place = place, .definition = definition};
     NP_PUSH(file->region, &file->entries, entry);
-    if (role == NP_ROLE_OUTPUT) {
+    if (role >= NP_ROLE_OUTPUT) {
         return entry;
     }
     void **slot = np_table_place_text(&file->names, file->region, name);
@@ -133,16 +133,24 @@ static const double *read_limit(np_yaml_file *file, const np_yaml *limit, double
     return number;
 }
 
-/* Params and constants begin with the same keys, apart from the name of the first. */
-enum { NUMBERS, PATH, KEY, TYPE, SHAPE, MIN, MAX, DESCRIPTION, FIELD_COUNT, LITERAL = MIN };
+/* Params, constants and state begin with the same keys, apart from the name of the first. */
+enum {
+    NUMBERS,
+    PATH,
+    KEY,
+    TYPE,
+    SHAPE,
+    MIN,
+    MAX,
+    DESCRIPTION,
+    FIELD_COUNT,
+    LITERAL = MIN,
+    NEXT = MIN
+};
 
-static np_yaml_tensor_fields read_fields(const np_yaml_entry *entry, const char *const *keys,
-                                         const np_yaml **fields)
+static np_yaml_tensor_fields check_fields(const np_yaml_entry *entry, const char *const *keys,
+                                          const np_yaml **fields)
 {
-    fields[NUMBERS] = entry->definition;
-    if (entry->definition->kind == NP_YAML_MAPPING) {
-        np_yaml_fields(entry->file, entry->definition, keys, fields);
-    }
     if (!fields[NUMBERS] == !fields[PATH]) {
         np_yaml_fail(entry->file, entry->place, NEAP_ERROR_ARGUMENT,
                      "%s needs either '%s' or 'file'", role_names[entry->role], keys[NUMBERS]);
@@ -153,6 +161,16 @@ static np_yaml_tensor_fields read_fields(const np_yaml_entry *entry, const char 
     }
     return (np_yaml_tensor_fields){fields[NUMBERS], fields[PATH], fields[KEY], fields[TYPE],
                                    fields[SHAPE]};
+}
+
+static np_yaml_tensor_fields read_fields(const np_yaml_entry *entry, const char *const *keys,
+                                         const np_yaml **fields)
+{
+    fields[NUMBERS] = entry->definition;
+    if (entry->definition->kind == NP_YAML_MAPPING) {
+        np_yaml_fields(entry->file, entry->definition, keys, fields);
+    }
+    return check_fields(entry, keys, fields);
 }
 
 void np_yaml_read_param(void *argument)
@@ -176,6 +194,42 @@ void np_yaml_read_param(void *argument)
     np_yaml_check(file, entry->place,
                   neap_graph_param(file->graph, entry->name, np_yaml_tensor(file, &initial),
                                    &options, &site, &value, &file->load->error));
+    finish(entry, value);
+}
+
+static neap_dimension refuse_dimension(np_yaml_file *file, const np_yaml *item)
+{
+    np_yaml_fail(file, item->start.place, NEAP_ERROR_SHAPE,
+                 "a state's sizes are fixed numbers, so '%.80s' cannot be one", item->as.text);
+}
+
+void np_yaml_read_state(void *argument)
+{
+    static const char *const keys[] = {"init", "file", "key", "type", "shape", "next", NULL};
+    np_yaml_entry *entry = argument;
+    np_yaml_file *file = entry->file;
+    if (entry->definition->kind != NP_YAML_MAPPING) {
+        np_yaml_unexpected(file, entry->definition, "a mapping such as {init: 0, next: NODE}");
+    }
+    const np_yaml *fields[FIELD_COUNT] = {0};
+    np_yaml_fields(file, entry->definition, keys, fields);
+    if (np_yaml_is_null(fields[NEXT])) {
+        np_yaml_report(file, entry->place, NEAP_ERROR_ARGUMENT,
+                       "a state needs 'next', the node that replaces it after each run");
+    } else {
+        np_yaml_declare(file, entry->name, NP_ROLE_UPDATE, fields[NEXT]->start.place, fields[NEXT]);
+    }
+    if (fields[SHAPE]) {
+        np_yaml_shape(file, fields[SHAPE], refuse_dimension);
+    }
+    const np_yaml zero = {NP_YAML_SCALAR, .start = entry->definition->start, .as.text = "0"};
+    fields[NUMBERS] = fields[NUMBERS] || fields[PATH] ? fields[NUMBERS] : &zero;
+    np_yaml_tensor_fields initial = check_fields(entry, keys, fields);
+    neap_site site = np_yaml_site(file, entry->place);
+    const neap_value *value = NULL;
+    np_yaml_check(file, entry->place,
+                  neap_graph_state(file->graph, entry->name, np_yaml_tensor(file, &initial), &site,
+                                   &value, &file->load->error));
     finish(entry, value);
 }
 

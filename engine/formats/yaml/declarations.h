@@ -1,4 +1,5 @@
-/* Inputs, params and constants. They depend on nothing, so they are built as they are read. */
+/* Inputs, params, constants and state. They depend on nothing, so they are built as they are read.
+ */
 #ifndef NP_FORMATS_YAML_DECLARATIONS_H
 #define NP_FORMATS_YAML_DECLARATIONS_H
 
@@ -12,6 +13,7 @@ np_yaml_entry *np_yaml_declare(np_yaml_file *file, const char *name, np_yaml_rol
 void np_yaml_read_input(void *argument);
 void np_yaml_read_param(void *argument);
 void np_yaml_read_constant(void *argument);
+void np_yaml_read_state(void *argument);
 
 /* Whether a node's mapping declares a constant instead of calling an operation. */
 bool np_yaml_is_constant(const np_yaml *definition);

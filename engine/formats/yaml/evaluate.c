@@ -118,6 +118,9 @@ static np_yaml_result apply(np_yaml_file *file, const np_yaml_term *term,
     if (term->kind == NP_TERM_NAME) {
         return term->as.entry->result;
     }
+    if (term->kind == NP_TERM_GRAPH_ARGUMENT) {
+        return (np_yaml_result){neap_arg_graph(term->as.graph->graph)};
+    }
     if (term->kind == NP_TERM_RESULT) {
         return pick(file, term, operands);
     }

@@ -128,7 +128,10 @@ static void parse_dotted_literal(parser *p, np_yaml_place place)
 static void parse_primary(parser *p, neap_parameter_kind slot)
 {
     np_token token = p->lexer.token;
-    if (np_lexer_accept(&p->lexer, "(")) {
+    if (slot == NEAP_ATTRIBUTE_GRAPH && (is_name(&token) || token.kind == NP_TOKEN_TEXT)) {
+        np_lexer_next(&p->lexer);
+        np_yaml_emit_graph(p->file, token.place, token.text);
+    } else if (np_lexer_accept(&p->lexer, "(")) {
         parse_any(p, slot);
         expect(p, ")", "an operator or ')'");
     } else if (np_lexer_accept(&p->lexer, "[")) {

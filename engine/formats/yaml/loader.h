@@ -34,6 +34,7 @@ typedef enum np_yaml_term_kind {
     NP_TERM_OPERATOR,
     NP_TERM_OPERATION,
     NP_TERM_GRAPH,
+    NP_TERM_GRAPH_ARGUMENT, /* the graph itself, and not a call to it */
     NP_TERM_RESULT
 } np_yaml_term_kind;
 
@@ -57,6 +58,11 @@ typedef struct np_yaml_term {
     } as;
 } np_yaml_term;
 
+static inline bool np_term_has_graph(const np_yaml_term *term)
+{
+    return term->kind == NP_TERM_GRAPH || term->kind == NP_TERM_GRAPH_ARGUMENT;
+}
+
 /* What an expression gives. */
 typedef struct np_yaml_result {
     neap_arg arg;
@@ -70,8 +76,10 @@ typedef enum np_yaml_role {
     NP_ROLE_DIMENSION,
     NP_ROLE_PARAM,
     NP_ROLE_CONSTANT,
+    NP_ROLE_STATE,
     NP_ROLE_NODE,
-    NP_ROLE_OUTPUT
+    NP_ROLE_OUTPUT, /* this and the next have no place among the names */
+    NP_ROLE_UPDATE  /* the `next` of the state of its name */
 } np_yaml_role;
 
 typedef enum np_yaml_state {
@@ -109,7 +117,7 @@ struct np_yaml_file {
     neap_graph *graph;
     const char *node; /* the one being worked on, for messages */
     np_table names;
-    NP_LIST(np_yaml_entry *) entries; /* outputs too, although they are not in `names` */
+    NP_LIST(np_yaml_entry *) entries; /* also those that are not in `names` */
     np_table graphs;
     NP_LIST(struct np_yaml_use) uses;
     NP_LIST(np_yaml_term) terms;
@@ -150,6 +158,9 @@ void np_yaml_check_size(np_yaml_file *file, uint64_t bytes);
 void np_yaml_read(np_yaml_file *file, const void *text, size_t bytes);
 void np_yaml_build(np_yaml_file *file);
 
+/* The first pass, on a graph that is part of a document. */
+void np_yaml_read_graph(np_yaml_file *file, const struct np_yaml *root);
+
 /* Adds the nodes of an entry's terms, as the body of an attempt. All that they name is built. */
 void np_yaml_evaluate(void *argument);
 
@@ -158,5 +169,9 @@ const char *np_yaml_path(np_yaml_file *file, const char *path);
 
 /* Reads the graph at such a path, unless this load already has. */
 np_yaml_file *np_yaml_include(np_yaml_file *file, np_yaml_place place, const char *path);
+
+/* The same for a graph that is written out inside `file`. */
+np_yaml_file *np_yaml_include_inline(np_yaml_file *file, np_yaml_place place,
+                                     const struct np_yaml *root);
 
 #endif

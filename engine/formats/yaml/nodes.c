@@ -33,6 +33,10 @@ static bool emit_argument(np_yaml_file *file, const np_yaml *scalar, neap_parame
 {
     const char *text = scalar->as.text;
     neap_arg literal;
+    if (slot == NEAP_ATTRIBUTE_GRAPH) {
+        np_yaml_emit_graph(file, scalar->start.place, text);
+        return true;
+    }
     if (is_number(text) && !np_slot_takes_words(slot)) {
         return false;
     }

@@ -50,18 +50,6 @@ static void declare_section(np_yaml_file *file, const np_yaml *section, np_yaml_
     }
 }
 
-/* Its names stay broken, so that the nodes that read them give no errors of their own. */
-static void refuse_state(np_yaml_file *file, const np_yaml *section)
-{
-    for (size_t i = 0; i < section_size(file, section); i++) {
-        const np_yaml *key = section->as.pairs[i].key;
-        np_yaml_declare(file, key->as.text, NP_ROLE_NODE, key->start.place, NULL);
-        np_yaml_report(file, key->start.place, NEAP_ERROR_UNSUPPORTED,
-                       "state is not supported yet; make '%.200s' an input and an output",
-                       key->as.text);
-    }
-}
-
 static void declare_outputs(np_yaml_file *file, const np_yaml *outputs)
 {
     if (outputs->kind == NP_YAML_MAPPING) {
@@ -114,11 +102,13 @@ static void read_entry(void *argument)
         np_yaml_read_input(entry);
     } else if (entry->role == NP_ROLE_PARAM) {
         np_yaml_read_param(entry);
+    } else if (entry->role == NP_ROLE_STATE) {
+        np_yaml_read_state(entry);
     } else if (entry->role == NP_ROLE_CONSTANT || np_yaml_is_constant(entry->definition)) {
         np_yaml_read_constant(entry);
     } else {
         entry->first_term = file->terms.count;
-        (entry->role == NP_ROLE_OUTPUT ? np_yaml_parse_output
+        (entry->role >= NP_ROLE_OUTPUT ? np_yaml_parse_output
                                        : np_yaml_parse_node)(file, entry->definition);
         entry->end_term = file->terms.count;
         entry->state = NP_ENTRY_PARSED;
@@ -137,13 +127,8 @@ static void read_entries(np_yaml_file *file, size_t first)
     file->node = NULL;
 }
 
-void np_yaml_read(np_yaml_file *file, const void *text, size_t bytes)
+void np_yaml_read_graph(np_yaml_file *file, const np_yaml *root)
 {
-    const np_yaml *root = np_yaml_document(file, text, bytes);
-    if (!root) {
-        np_yaml_fail(file, (np_yaml_place){1, 1}, NEAP_ERROR_SYNTAX,
-                     "the file is empty; a graph has 'inputs', 'nodes' and 'outputs'");
-    }
     if (root->kind != NP_YAML_MAPPING) {
         np_yaml_unexpected(file, root, "a graph, with the keys 'inputs', 'nodes' and 'outputs'");
     }
@@ -158,7 +143,7 @@ void np_yaml_read(np_yaml_file *file, const void *text, size_t bytes)
     size_t first_unread = file->entries.count;
     declare_section(file, fields[PARAMS], NP_ROLE_PARAM);
     declare_section(file, fields[CONSTANTS], NP_ROLE_CONSTANT);
-    refuse_state(file, fields[STATE]);
+    declare_section(file, fields[STATE], NP_ROLE_STATE);
     declare_section(file, fields[NODES], NP_ROLE_NODE);
     if (fields[OUTPUTS]) {
         declare_outputs(file, fields[OUTPUTS]);
@@ -171,4 +156,14 @@ void np_yaml_read(np_yaml_file *file, const void *text, size_t bytes)
         np_yaml_report(file, end.place, NEAP_ERROR_ARGUMENT,
                        "the graph has no 'outputs'; list them as in 'outputs: [NAME]'");
     }
+}
+
+void np_yaml_read(np_yaml_file *file, const void *text, size_t bytes)
+{
+    const np_yaml *root = np_yaml_document(file, text, bytes);
+    if (!root) {
+        np_yaml_fail(file, (np_yaml_place){1, 1}, NEAP_ERROR_SYNTAX,
+                     "the file is empty; a graph has 'inputs', 'nodes' and 'outputs'");
+    }
+    np_yaml_read_graph(file, root);
 }

@@ -8,7 +8,7 @@
 void np_yaml_emit(np_yaml_file *file, np_yaml_term term)
 {
     size_t limit = file->load->context->limits.nodes;
-    size_t added = term.kind == NP_TERM_GRAPH
+    size_t added = np_term_has_graph(&term)
                        ? term.as.graph->size
                        : term.kind == NP_TERM_OPERATOR || term.kind == NP_TERM_OPERATION;
     if (added > limit - file->size) {
@@ -43,6 +43,15 @@ void np_yaml_name_argument(np_yaml_file *file, const char *keyword)
     file->terms.items[file->terms.count - 1].keyword = keyword;
 }
 
+static void suggest_graphs(np_yaml_file *file, np_suggestion *suggestion)
+{
+    for (size_t i = 0; i < file->uses.count; i++) {
+        if (!np_yaml_suggest(file, suggestion, file->uses.items[i].name)) {
+            break;
+        }
+    }
+}
+
 np_yaml_term np_yaml_callee(np_yaml_file *file, const char *name, np_yaml_place place)
 {
     np_yaml_file *graph = np_table_get_text(&file->graphs, name);
@@ -52,11 +61,7 @@ np_yaml_term np_yaml_callee(np_yaml_file *file, const char *name, np_yaml_place 
     const np_op *op = np_op_find(name);
     if (!op) {
         np_suggestion suggestion = {.word = name};
-        for (size_t i = 0; i < file->uses.count; i++) {
-            if (!np_yaml_suggest(file, &suggestion, file->uses.items[i].name)) {
-                break;
-            }
-        }
+        suggest_graphs(file, &suggestion);
         for (size_t i = 0; i < neap_operation_count(); i++) {
             np_yaml_suggest(file, &suggestion, neap_operation_at(i)->name);
         }
@@ -64,6 +69,18 @@ np_yaml_term np_yaml_callee(np_yaml_file *file, const char *name, np_yaml_place 
                        suggestion.text);
     }
     return (np_yaml_term){NP_TERM_OPERATION, place, .as.operation = op ? &op->about : NULL};
+}
+
+void np_yaml_emit_graph(np_yaml_file *file, np_yaml_place place, const char *name)
+{
+    np_yaml_file *graph = np_table_get_text(&file->graphs, name);
+    if (!graph) {
+        np_suggestion suggestion = {.word = name};
+        suggest_graphs(file, &suggestion);
+        np_yaml_fail(file, place, NEAP_ERROR_NAME, "there is no '%.200s' under 'graphs'%s", name,
+                     suggestion.text);
+    }
+    np_yaml_emit(file, (np_yaml_term){NP_TERM_GRAPH_ARGUMENT, place, .as.graph = graph});
 }
 
 /* The slot of an argument that is already wrong. Any word will do there, without another error. */
@@ -87,10 +104,15 @@ neap_parameter_kind np_yaml_slot_named(np_yaml_file *file, const np_yaml_term *c
     }
     const neap_operation *operation = call->as.operation;
     const neap_parameter *parameter;
+    bool takes_graph = false;
     for (size_t i = 0; (parameter = neap_operation_parameter(operation, i)); i++) {
         if (np_same_word(parameter->name, keyword)) {
             return parameter->kind;
         }
+        takes_graph |= parameter->kind == NEAP_ATTRIBUTE_GRAPH;
+    }
+    if (takes_graph) {
+        return NEAP_OPERAND; /* it may be one of that graph's params */
     }
     np_suggestion suggestion = {.word = keyword};
     np_text known = {.region = file->region};
@@ -146,7 +168,8 @@ void np_yaml_report_name(np_yaml_file *file, const char *name, const char *rest,
     size_t length = strlen(name);
     for (size_t i = 0; i < file->entries.count; i++) {
         const np_yaml_entry *entry = file->entries.items[i];
-        if (entry->role == NP_ROLE_OUTPUT || entry->name == file->node) {
+        if (entry->role >= NP_ROLE_OUTPUT ||
+            (entry->name == file->node && entry->role != NP_ROLE_STATE)) {
             continue;
         }
         if (!np_yaml_suggest(file, &suggestion, entry->name)) {

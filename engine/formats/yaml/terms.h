@@ -10,6 +10,9 @@ void np_yaml_emit_literal(np_yaml_file *file, np_yaml_place place, neap_arg lite
 void np_yaml_emit_list(np_yaml_file *file, np_yaml_place place, size_t count,
                        neap_parameter_kind slot);
 
+/* An item of `graphs`, as an attribute. */
+void np_yaml_emit_graph(np_yaml_file *file, np_yaml_place place, const char *name);
+
 /* The slot of a list's items. */
 neap_parameter_kind np_slot_of_items(neap_parameter_kind slot);
 

@@ -65,6 +65,11 @@ static void write_arg(const np_yaml_writer *w, np_text *out, const neap_arg *arg
     case NEAP_ARG_VALUE:
         write_value(w, out, arg->as.value);
         break;
+    case NEAP_ARG_GRAPH:
+        np_text_print(
+            out, "%s",
+            (const char *)np_table_get(&w->graph_names, &arg->as.graph, sizeof arg->as.graph));
+        break;
     case NEAP_ARG_BOOL: {
         const char *word = arg->as.boolean ? "true" : "false";
         np_text_print(out, "%s%s", is_taken(w, word) ? "." : "", word);

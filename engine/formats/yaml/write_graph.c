@@ -3,6 +3,7 @@
 
 #include "formats/yaml/spelling.h"
 #include <math.h>
+#include <string.h>
 
 static void write_title(np_text *out, const char *key, const char *text)
 {
@@ -58,6 +59,9 @@ static void write_input(np_yaml_writer *w, const np_node *node)
 /* A tensor that several nodes share is stored once. */
 static const char *store_tensor(np_yaml_writer *w, const np_node *node)
 {
+    while (w->outer) {
+        w = w->outer;
+    }
     char *key = np_table_get(&w->tensor_keys, &node->tensor, sizeof node->tensor);
     if (!key) {
         key = np_region_print(w->region, "%s_%zu", node->origin.operation, w->tensors.count);
@@ -67,7 +71,7 @@ static const char *store_tensor(np_yaml_writer *w, const np_node *node)
     return key;
 }
 
-/* Opens the mapping of a param or constant, and leaves it open. */
+/* Opens the mapping of a param, constant or state, and leaves it open. */
 static void write_contents(np_yaml_writer *w, const np_node *node, const char *key)
 {
     const neap_tensor *tensor = node->tensor;
@@ -122,6 +126,47 @@ static void write_constant(np_yaml_writer *w, const np_node *node)
     np_text_print(&w->text, node->is_literal ? ", literal: true}" : "}");
 }
 
+static void write_state(np_yaml_writer *w, const np_node *node)
+{
+    const neap_port *port = w->graph->ports[NEAP_STATES].items[node->port];
+    write_contents(w, node, "init");
+    np_text_print(&w->text, ", next: ");
+    np_spell_scalar(&w->text, np_yaml_output_text(w, port->next ? port->next : port->value), true);
+    np_text_print(&w->text, "}");
+}
+
+static void write_inner_graph(np_yaml_writer *w, const neap_graph *graph)
+{
+    size_t count = w->graph_names.count;
+    void **name = np_table_place(&w->graph_names, w->region, &graph, sizeof graph);
+    if (*name) {
+        return;
+    }
+    *name = np_region_print(w->region, "inner_graph_%zu", count + 1);
+    np_text_print(&w->text, "%s  %s:\n", count == 0 ? "graphs:\n" : "", (const char *)*name);
+    np_yaml_writer inner = {graph, w->region, .text = {.region = w->region}, .outer = w};
+    np_yaml_write(&inner);
+    for (const char *line = inner.text.chars; *line;) {
+        size_t length = strcspn(line, "\n") + 1;
+        np_text_print(&w->text, "    ");
+        np_text_add(&w->text, line, length);
+        line += length;
+    }
+}
+
+/* Those that are attributes. Called ones have become nodes. */
+static void write_inner_graphs(np_yaml_writer *w)
+{
+    for (size_t i = 0; i < w->graph->nodes.count; i++) {
+        const np_node *node = w->graph->nodes.items[i];
+        for (size_t k = 0; node->op && node->op->parameters[k].name; k++) {
+            if (node->args[k].kind == NEAP_ARG_GRAPH) {
+                write_inner_graph(w, node->args[k].as.graph);
+            }
+        }
+    }
+}
+
 static void write_operation(np_yaml_writer *w, const np_node *node)
 {
     np_text expression = {.region = w->region};
@@ -154,6 +199,8 @@ void np_yaml_write(np_yaml_writer *writer)
     write_section(writer, "inputs:\n", NP_NODE_INPUT, write_input);
     write_section(writer, "params:\n", NP_NODE_PARAM, write_param);
     write_section(writer, "constants:\n", NP_NODE_CONSTANT, write_constant);
+    write_section(writer, "state:\n", NP_NODE_STATE, write_state);
+    write_inner_graphs(writer);
     write_section(writer, "nodes:\n", NP_NODE_OPERATION, write_operation);
     const np_port_list *outputs = &writer->graph->ports[NEAP_OUTPUTS];
     np_text_print(out, outputs->count > 0 ? "outputs:\n" : "outputs: {}\n");

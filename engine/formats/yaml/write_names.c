@@ -11,7 +11,7 @@ typedef struct np_yaml_naming {
     const char *name;
     const char *output; /* the first that it is */
     size_t uses;
-    const np_node *user; /* the last, or NULL if that is an output */
+    const np_node *user; /* the last, or NULL if that is an output or a state */
     bool is_operand;     /* of that user */
     size_t parts;        /* the nodes in its expression so far */
     bool is_inside;
@@ -73,6 +73,12 @@ static void count_all_uses(const np_yaml_writer *w)
         naming *used = naming_of(w, outputs->items[i]->value->node);
         used->user = NULL;
         used->output = outputs->items[i]->name;
+    }
+    const np_port_list *states = &w->graph->ports[NEAP_STATES];
+    for (size_t i = 0; i < states->count; i++) {
+        if (states->items[i]->next) {
+            naming_of(w, states->items[i]->next->node)->user = NULL;
+        }
     }
 }
 

@@ -16,9 +16,12 @@ typedef struct np_yaml_writer {
     const neap_graph *graph;
     np_region *region;
     np_text text; /* from the title on */
+    struct np_yaml_writer
+        *outer; /* of a graph that is an attribute; the outermost has the tensors */
     NP_LIST(neap_named_tensor) tensors;
     np_table tensor_keys;
 
+    np_table graph_names;           /* by address */
     np_table taken;                 /* names */
     struct np_yaml_naming *namings; /* by the index of a node's first result */
 } np_yaml_writer;

@@ -95,8 +95,6 @@ static void bad_yaml_is_explained(void **state)
     assert_refused("nodes: &a [*a]\n", NEAP_ERROR_CYCLE, 1, 12, "contains itself");
     assert_refused("nodes: {y: 1}\n", NEAP_ERROR_ARGUMENT, 2, 1, "no 'outputs'");
     assert_refused("neap: 2\nnovelty: 1\n", NEAP_ERROR_UNSUPPORTED, 1, 7, "version 2");
-    assert_refused("state: {s: {init: 0, next: y}}\nnodes: {y: s + 1}\noutputs: [y]",
-                   NEAP_ERROR_UNSUPPORTED, 1, 9, "not supported");
 }
 
 static void repeats_name_both_lines(void **state)
