@@ -4,6 +4,7 @@
 #define NK_CONTRACTION_H
 
 #include "kernels/opcodes.h"
+#include "kernels/winograd.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -57,6 +58,7 @@ typedef void (*nk_block_kernel)(const nk_block *block);
 typedef struct nk_contraction {
     int lanes, panel_columns;
     nk_block_kernel kernels[NK_BLOCK_KIND_COUNT][NK_LANE_COUNT];
+    const nk_winograd *winograd; /* for sides of 2 and of 4 */
 } nk_contraction;
 
 #endif

@@ -14,6 +14,11 @@ typedef struct np_conv_details {
     np_window window;
     int64_t groups;
     int64_t transposed;
+
+    /* 2 or 4 asks for Winograd's tiles of that side in place of the chains, as kernels/winograd.h
+     * computes them. It is for f32 and constant 3 x 3 weights, without groups, strides or dilation.
+     */
+    int64_t winograd_side;
 } np_conv_details;
 
 /* The window's sizes must be those of the weights. `bias` may be NULL. The operands promote, and

@@ -10,11 +10,13 @@ enum { NK_PANEL_VECTORS = NK_REGISTERS >= 32 ? 4 : 2, NK_PANEL = NK_PANEL_VECTOR
 
 /* A tile's loops must unroll, or its accumulators would stay in memory. */
 #define NK_UNROLLED _Pragma("GCC unroll 8")
+#define NK_ROLLED _Pragma("GCC unroll 1")
 
 void NK_PER_ISA(nk_product_f32)(const nk_block *block);
 void NK_PER_ISA(nk_depthwise_f32)(const nk_block *block);
 void NK_PER_ISA(nk_average_f32)(const nk_block *block);
 void NK_PER_ISA(nk_max_f32)(const nk_block *block);
+extern const nk_winograd NK_PER_ISA(nk_winograd)[2];
 
 NK_INLINE int64_t nk_weight_column(const nk_block *block, int64_t column)
 {

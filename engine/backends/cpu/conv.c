@@ -1,5 +1,6 @@
 #include "ir/conv.h"
 #include "backends/cpu/contraction/sweep.h"
+#include "backends/cpu/contraction/winograd.h"
 
 /* Channels that lie apart cost a cache line each. Up to these sizes that is cheaper than a copy. */
 #define FEW_CHANNELS 4
@@ -38,6 +39,10 @@ static void describe_groups(np_sweep *sweep, np_weight_layout *layout,
 static void compile(np_sink *sink, const np_stage *stage)
 {
     const np_conv_details *details = stage->details;
+    if (details->winograd_side) {
+        np_winograd_add(sink, stage);
+        return;
+    }
     np_sweep sweep = {.stage = stage,
                       .source = &stage->operands[0],
                       .bias = stage->operand_count > 2 ? &stage->operands[2] : NULL,
@@ -70,7 +75,9 @@ static bool takes_strides(const np_value *primitive, int operand, const np_acces
     if (channels == 1 || access->strides[last] == 1) {
         return true;
     }
-    return !is_depthwise(primitive->details, channels, primitive->shape.dims[last].code) &&
+    const np_conv_details *details = primitive->details;
+    return !details->winograd_side &&
+           !is_depthwise(details, channels, primitive->shape.dims[last].code) &&
            (channels <= FEW_CHANNELS || np_access_count(access) <= FEW_ELEMENTS);
 }
 

@@ -70,6 +70,7 @@ void np_run_passes(np_planner *planner, np_module *module)
         {"views", np_merge_views, NEAP_FUSION_ON},
         {"constant folding", np_fold_constants, NEAP_FUSION_OFF},
         {"contraction", np_contract, NEAP_FUSION_MAX},
+        {"winograd", np_choose_winograd, NEAP_FUSION_MAX},
     };
     const np_recipe *recipe = planner->recipe;
     dump(recipe, module, "lowering");

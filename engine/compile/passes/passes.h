@@ -10,6 +10,7 @@ void np_fold_constants(np_planner *planner, np_module *module);
 void np_share_subexpressions(np_planner *planner, np_module *module);
 void np_merge_views(np_planner *planner, np_module *module);
 void np_contract(np_planner *planner, np_module *module);
+void np_choose_winograd(np_planner *planner, np_module *module);
 
 /* Offers each value in order to `rule`, with its operands already replaced. The rule returns the
  * value, or one of the same type and shape to stand for it. */

@@ -4,7 +4,7 @@
 
 #include <neap/operation.h>
 
-/* The cache of those pipelines. One thread at a time may use it. */
+/* The cache of those pipelines. One thread at a time may use it, also from its own callbacks. */
 typedef struct neap_immediate neap_immediate;
 
 typedef struct neap_tensors {

@@ -151,8 +151,10 @@ void np_sweep_add(np_sink *sink, const np_sweep *sweep)
     state->panel_columns = kernels->panel_columns;
     state->group_count = np_stack_count(&sweep->result_groups);
 
-    int64_t cached = (int64_t)sink->context->cpu.cache_bytes[1] / 2;
-    state->depth_per_pass = np_most(1, cached / (state->panel_columns * sweep->code.weight_size));
+    const neap_tuning *tuning = &sink->context->tuning;
+    int64_t cached = (int64_t)tuning->block_bytes;
+    state->depth_per_pass =
+        np_most(1, (int64_t)tuning->depth_bytes / (state->panel_columns * sweep->code.weight_size));
 
     census all = count_regions(sink, state);
     int64_t columns = np_round_up(sweep->columns, kernels->lanes);

@@ -1,7 +1,7 @@
 #include "backends/cpu/contraction/weights.h"
 
 #include "backends/cpu/contraction/derived.h"
-#include "kernels/contraction.h"
+
 #include "kernels/transpose.h"
 
 #include <string.h>
@@ -148,8 +148,7 @@ static np_weights pack(np_sink *sink, const np_access *operand, const np_weight_
     const nk_kernels *kernels = sink->context->kernels;
     packing p = {.layout = *layout, .size = (int64_t)neap_type_size(operand->type)};
     p.transpose = kernels->transpose->block[p.size == 4 ? 2 : 3];
-    p.pitch = np_least(kernels->contraction->panel_columns,
-                       np_round_up(layout->columns.count, kernels->contraction->lanes));
+    p.pitch = np_panel_pitch(kernels->contraction, layout->columns.count);
     p.panels = np_ceil_div(layout->columns.count, p.pitch);
     p.chunks = np_ceil_div(layout->depth.count, ITEM_LINES);
     int64_t bytes = packed_bytes(sink, &p), matrices = np_stack_count(&layout->stack);

@@ -3,6 +3,7 @@
 #define NP_BACKENDS_CPU_CONTRACTION_WEIGHTS_H
 
 #include "backends/cpu/primitives.h"
+#include "kernels/contraction.h"
 
 typedef struct np_extent {
     int64_t count, step; /* the step counts elements */
@@ -31,6 +32,12 @@ typedef struct np_weights {
     np_stack stack;
     int64_t weight_step, panel_step;
 } np_weights;
+
+/* The columns of each panel, when there are this many in all. */
+static inline int64_t np_panel_pitch(const nk_contraction *kernels, int64_t columns)
+{
+    return np_least(kernels->panel_columns, np_round_up(columns, kernels->lanes));
+}
 
 /* Packs a constant at once, and anything else in a step that this adds. Weights that are
  * `read_once` stay where they are if the kernels can read them there. */
