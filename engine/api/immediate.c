@@ -1,6 +1,7 @@
 /* A call's key is its operation and arguments, with each tensor standing for its type and shape. */
 #include "api/pipeline.h"
 
+#include "ops/registry.h"
 #include <neap/immediate.h>
 #include <string.h>
 
@@ -21,7 +22,11 @@ struct neap_immediate {
     entry entries[SETS][WAYS]; /* the latest in use first */
     neap_tensor *literals[MOST_LITERALS];
 
+    neap_immediate *inner; /* takes the calls that come from a callback of the one in progress */
+    size_t depth;
+
     /* The call in progress. */
+    bool is_running, is_doomed;
     const np_op *op;
     const neap_arg *args;
     size_t count;
@@ -158,8 +163,13 @@ static void build_pipeline(neap_immediate *im)
     np_check(trap, neap_graph_create(im->context, &im->graph, trap->error));
     neap_arg all = over_inputs(im, neap_arg_list(im->args, im->count));
     neap_values results;
-    np_check(trap, np_graph_add(im->graph, im->op, all.as.list.items, im->count, NULL, &results,
-                                trap->error));
+    np_check(trap, np_op_add(im->graph, im->op, all.as.list.items, im->count, NULL, &results,
+                             trap->error));
+    if (im->graph->ports[NEAP_INPUTS].count != im->inputs.count ||
+        im->graph->ports[NEAP_OUTPUTS].count) {
+        np_raise(trap, NEAP_ERROR_ARGUMENT,
+                 "%s: it declares inputs or outputs, so it needs a graph", im->op->about.name);
+    }
     for (size_t i = 0; i < results.count; i++) {
         np_check(trap,
                  neap_graph_output(im->graph, np_region_print(&im->scratch, "result %zu", i + 1),
@@ -221,17 +231,41 @@ static void compute(void *argument)
     np_check(&im->trap, status);
 }
 
+static neap_status descend(neap_immediate *im, neap_error *error)
+{
+    size_t limit = im->context->limits.graph_nesting;
+    if (im->depth >= limit) {
+        return neap_error_set(
+            error, NEAP_ERROR_LIMIT, NULL,
+            "own operations nest deeper than %zu levels (the limit graph_nesting)", limit);
+    }
+    neap_status status =
+        im->inner ? NEAP_OK : neap_immediate_create(im->context, &im->inner, error);
+    if (status == NEAP_OK) {
+        im->inner->depth = im->depth + 1;
+    }
+    return status;
+}
+
 neap_status neap_immediate_run(neap_immediate *immediate, const neap_operation *operation,
                                const neap_arg *args, size_t count, neap_tensors *results,
                                neap_error *error)
 {
     neap_immediate *im = immediate;
+    *results = (neap_tensors){0};
+    if (im->is_running) {
+        neap_status status = descend(im, error);
+        return status ? status
+                      : neap_immediate_run(im->inner, operation, args, count, results, error);
+    }
     neap_immediate_forget(im);
     im->op = (const np_op *)operation;
     im->args = args;
     im->count = count;
     im->trap.error = error;
+    im->is_running = true;
     neap_status status = np_protect(&im->trap, compute, im);
+    im->is_running = false;
     if (im->graph) {
         neap_pipeline_release(im->pipeline);
         neap_graph_release(im->graph);
@@ -239,13 +273,21 @@ neap_status neap_immediate_run(neap_immediate *immediate, const neap_operation *
         im->graph = NULL;
         np_region_reset(&im->scratch);
     }
+    if (im->is_doomed) {
+        neap_immediate_release(im);
+        return neap_error_set(error, NEAP_ERROR_CANCELLED, NULL,
+                              "a callback released its own caller");
+    }
     *results = (neap_tensors){im->results.items, status == NEAP_OK ? im->results.count : 0};
     return status;
 }
 
 void neap_immediate_forget(neap_immediate *immediate)
 {
-    while (immediate->results.count > 0) {
+    if (immediate->inner) {
+        neap_immediate_forget(immediate->inner);
+    }
+    while (!immediate->is_running && immediate->results.count > 0) {
         neap_tensor_release(immediate->results.items[--immediate->results.count]);
     }
 }
@@ -268,7 +310,12 @@ void neap_immediate_release(neap_immediate *immediate)
     if (!immediate) {
         return;
     }
+    if (immediate->is_running) {
+        immediate->is_doomed = true;
+        return;
+    }
     neap_immediate_forget(immediate);
+    neap_immediate_release(immediate->inner);
     for (int set = 0; set < SETS; set++) {
         for (int way = 0; way < WAYS; way++) {
             forget_entry(&immediate->entries[set][way]);

@@ -94,11 +94,8 @@ neap_pipeline *neap_pipeline_retain(neap_pipeline *pipeline)
     return pipeline;
 }
 
-void neap_pipeline_release(neap_pipeline *pipeline)
+static void destroy(neap_pipeline *pipeline)
 {
-    if (!pipeline || atomic_fetch_sub(&pipeline->references, 1) != 1) {
-        return;
-    }
     for (np_plan *plan = pipeline->plans, *next; plan; plan = next) {
         next = plan->next;
         np_plan_free(plan);
@@ -110,6 +107,18 @@ void neap_pipeline_release(neap_pipeline *pipeline)
     np_region_free(&pipeline->region);
     neap_free(pipeline);
     neap_context_release(context);
+}
+
+void neap_pipeline_release(neap_pipeline *pipeline)
+{
+    if (!pipeline || atomic_fetch_sub(&pipeline->references, 1) != 1) {
+        return;
+    }
+    if (np_pipeline_enter(pipeline, NULL) == NEAP_OK) {
+        destroy(pipeline);
+    } else {
+        pipeline->is_doomed = true;
+    }
 }
 
 neap_context *neap_pipeline_context(const neap_pipeline *pipeline)
@@ -153,7 +162,11 @@ neap_status np_pipeline_enter(neap_pipeline *pipeline, neap_error *error)
 
 void np_pipeline_leave(neap_pipeline *pipeline)
 {
-    atomic_flag_clear_explicit(&pipeline->busy, memory_order_release);
+    if (pipeline->is_doomed) {
+        destroy(pipeline);
+    } else {
+        atomic_flag_clear_explicit(&pipeline->busy, memory_order_release);
+    }
 }
 
 static int64_t declared_latency(const np_recipe *recipe)

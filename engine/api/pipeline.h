@@ -17,6 +17,7 @@ struct neap_pipeline {
     atomic_int references;
     atomic_flag busy; /* guards everything below but the params */
     atomic_int visitors;
+    bool is_doomed; /* released by a callback of the call in progress */
     neap_context *context;
     neap_compile_options options;
 

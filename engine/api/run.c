@@ -2,6 +2,7 @@
 #include "api/pipeline.h"
 
 #include "base/error.h"
+#include "runtime/cursor.h"
 
 #include <string.h>
 
@@ -121,25 +122,6 @@ static neap_status bind_outputs(neap_pipeline *p, neap_tensor *const *inputs, ne
     return status;
 }
 
-static void copy_to_staging(const np_plan *plan, neap_tensor *const *inputs)
-{
-    for (size_t i = 0; i < plan->input_count; i++) {
-        if (plan->slots[i] != inputs[i]->data) {
-            neap_tensor_copy_out(inputs[i], plan->slots[i]);
-        }
-    }
-}
-
-static void copy_from_staging(const np_plan *plan, neap_tensor *const *outputs)
-{
-    char **slots = output_slots(plan);
-    for (size_t i = 0; i < plan->output_count; i++) {
-        if (slots[i] != outputs[i]->data) {
-            (void)neap_tensor_copy_in(outputs[i], slots[i], NULL);
-        }
-    }
-}
-
 static void deliver_outputs(neap_pipeline *p, neap_tensor **outputs)
 {
     for (size_t i = 0; i < p->plans->output_count; i++) {
@@ -206,6 +188,8 @@ void np_run_finish(neap_pipeline *p, neap_tensor **outputs, neap_status status)
         if (p->is_new[i]) {
             neap_tensor_release(outputs[i]);
             outputs[i] = NULL;
+        } else {
+            (void)neap_tensor_edit(outputs[i]); /* it may be partly written */
         }
     }
 }
@@ -217,15 +201,12 @@ neap_status neap_pipeline_run(neap_pipeline *pipeline, neap_tensor *const *input
     if (status != NEAP_OK) {
         return status;
     }
+    const neap_context *context = pipeline->recipe.context;
+    const np_deadline deadline = np_context_deadline(context);
     status = np_run_begin(pipeline, inputs, outputs, error);
     if (status == NEAP_OK) {
-        copy_to_staging(pipeline->plans, inputs);
-        np_job job = {pipeline->plans, pipeline->recipe.context};
-        np_job_advance(&job, INT64_MAX);
-        status = np_job_status(&job, error);
-        if (status == NEAP_OK) {
-            copy_from_staging(pipeline->plans, outputs);
-        }
+        np_cursor cursor = {pipeline->plans, context, inputs, outputs, {.error = error}};
+        status = np_cursor_drain(&cursor, &deadline);
         np_run_finish(pipeline, outputs, status);
     }
     np_pipeline_leave(pipeline);

@@ -87,6 +87,7 @@ void np_plan_finish(np_planner *planner, np_module *module, np_plan *plan, bool 
                     .keep = &plan->region,
                     .lasting = &plan->region,
                     .work = module->builder.region,
+                    .provenance = nested ? NULL : &planner->provenance,
                     .threads = nested ? 1 : recipe->threads,
                     .jit = !nested && recipe->context->info.jit};
     describe_outputs(plan, module);
@@ -125,6 +126,7 @@ neap_status np_compile(const np_recipe *recipe, const np_plan_request *request, 
     np_planner planner = {recipe, request, &np_cpu_backend, {.error = error}};
     planner.work = (np_region){.heap = recipe->context->heap, .trap = &planner.trap};
     planner.nested_work = planner.work;
+    planner.trap.deadline = np_context_deadline(recipe->context);
     planner.dims.region = &planner.work;
     neap_status status = np_protect(&planner.trap, plan_recipe, &planner);
     np_plan_free(planner.nested_plan);

@@ -2,6 +2,8 @@
 #include "compile/planner.h"
 
 #include "compile/affine.h"
+#include "compile/provenance.h"
+#include "runtime/cursor.h"
 
 #include <stdlib.h>
 
@@ -115,11 +117,12 @@ void np_evaluate(np_planner *planner, np_value *const *values, size_t count)
     for (size_t i = 0; i < count; i++) {
         plan->slots[i] = np_region_bulk(&planner->work, plan->outputs[i].bytes);
     }
-    np_job job = {plan, planner->recipe->context};
-    np_job_advance(&job, INT64_MAX);
-    np_check(&planner->trap, np_job_status(&job, planner->trap.error));
+    np_cursor cursor = {plan, planner->recipe->context, .fault.error = planner->trap.error};
+    np_check(&planner->trap, np_cursor_drain(&cursor, &planner->trap.deadline));
     for (size_t i = 0; i < count; i++) {
         if (values[i]->kind != NP_CONSTANT) {
+            np_provenance_of_folding(&planner->provenance, &planner->work, values[i],
+                                     plan->slots[i]);
             become_constant(values[i], plan->slots[i]);
         }
     }

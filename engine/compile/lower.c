@@ -1,5 +1,6 @@
 #include "compile/planner.h"
 
+#include "compile/provenance.h"
 #include "graph/call.h"
 #include "ir/constants.h"
 #include "ir/state.h"
@@ -155,6 +156,7 @@ static np_value *lower_leaf(np_planner *planner, np_builder *b, const np_node *n
     default:
         *np_table_place(&planner->graph_data, &planner->work, &node->tensor->data,
                         sizeof node->tensor->data) = node->tensor;
+        np_provenance_of_tensor(&planner->provenance, &planner->work, node->tensor);
         return np_node_constant(b, node);
     }
 }

@@ -22,6 +22,7 @@ typedef struct np_planner {
     np_dim_table dims;
     np_plan *plan;
     np_table graph_data; /* the addresses of constants that outlive the plan */
+    np_table provenance; /* of constants, for the cache of packed weights */
 
     /* What a nested evaluation owns, here so that it is freed if the evaluation raises. */
     np_region nested_work;

@@ -201,9 +201,18 @@ static size_t position_of(np_builder *b, const np_op *op, const char *name)
             parameter_names(b, op), suggestion.text);
 }
 
+static void release_context(void *context)
+{
+    neap_context_release(context);
+}
+
 void np_node_bind(np_node *node, const neap_arg *args, size_t count)
 {
     np_builder b = np_graph_builder(node->graph, &node->origin);
+    if (node->op->owner) {
+        np_region_defer(&node->graph->region, release_context,
+                        neap_context_retain(node->op->owner));
+    }
     const neap_parameter *parameters = node->op->parameters;
     size_t total = 0;
     while (parameters[total].name) {

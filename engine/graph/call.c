@@ -59,7 +59,7 @@ static neap_arg parse_fallback(np_region *region, const neap_parameter *paramete
     return neap_arg_list(items.items, items.count);
 }
 
-static neap_arg argument(np_call *call, const char *name)
+neap_arg np_argument(np_call *call, const char *name)
 {
     const neap_parameter *parameter = parameter_of(call, name);
     const neap_arg *given = &call->args[parameter - call->op->parameters];
@@ -91,13 +91,13 @@ static np_value *as_operand(np_call *call, const neap_arg *arg)
 
 np_value *np_operand(np_call *call, const char *name)
 {
-    neap_arg arg = argument(call, name);
+    neap_arg arg = np_argument(call, name);
     return as_operand(call, &arg);
 }
 
 np_value_list np_operands(np_call *call, const char *name)
 {
-    neap_arg arg = argument(call, name);
+    neap_arg arg = np_argument(call, name);
     size_t count;
     const neap_arg *items = items_of(&arg, &count);
     np_value_list list = {NP_NEW(call->builder->region, np_value *, count), (int)count};
@@ -122,7 +122,7 @@ static int64_t attribute_length(np_call *call, const char *name, const np_value 
 np_dim_list np_sizes_of(np_call *call, const char *name)
 {
     np_builder *b = call->builder;
-    neap_arg arg = argument(call, name);
+    neap_arg arg = np_argument(call, name);
     size_t count;
     const neap_arg *items = items_of(&arg, &count);
     NP_LIST(np_dim) sizes = {0};
@@ -148,7 +148,7 @@ np_dim_list np_sizes_of(np_call *call, const char *name)
 np_float_list np_floats(np_call *call, const char *name)
 {
     np_builder *b = call->builder;
-    neap_arg arg = argument(call, name);
+    neap_arg arg = np_argument(call, name);
     size_t count;
     const neap_arg *items = items_of(&arg, &count);
     NP_LIST(double) numbers = {0};
@@ -193,7 +193,7 @@ np_dim np_size_of(np_call *call, const char *name)
 
 int64_t np_int(np_call *call, const char *name)
 {
-    neap_arg arg = argument(call, name);
+    neap_arg arg = np_argument(call, name);
     return arg.kind == NEAP_ARG_INT ? arg.as.integer
                                     : np_dim_fixed(call->builder, np_size_of(call, name));
 }
@@ -211,7 +211,7 @@ bool np_bool(np_call *call, const char *name)
 
 const char *np_text_of(np_call *call, const char *name)
 {
-    neap_arg arg = argument(call, name);
+    neap_arg arg = np_argument(call, name);
     return arg.kind == NEAP_ARG_TEXT ? arg.as.text : NULL;
 }
 
@@ -223,7 +223,7 @@ neap_type np_type(np_call *call, const char *name)
 
 np_int_list np_choices(np_call *call, const char *name)
 {
-    neap_arg arg = argument(call, name);
+    neap_arg arg = np_argument(call, name);
     size_t count;
     const neap_arg *items = items_of(&arg, &count);
     int64_t *choices = NP_NEW(call->builder->region, int64_t, count);

@@ -39,6 +39,9 @@ typedef struct np_float_list {
 /* Whether the user gave it. */
 bool np_given(const np_call *call, const char *name);
 
+/* As it was bound, or the default. */
+neap_arg np_argument(np_call *call, const char *name);
+
 /* NULL if it was left out and has no default. */
 np_value *np_operand(np_call *call, const char *name);
 

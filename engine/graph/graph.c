@@ -1,5 +1,6 @@
 #include "graph/nodes.h"
 
+#include "base/tensor_lineage.h"
 #include "graph/literal.h"
 
 #include <string.h>
@@ -58,13 +59,19 @@ static void take_back(neap_graph *graph, size_t node_count, size_t value_count)
 neap_status np_graph_edit(neap_graph *graph, const neap_site *site, void (*body)(void *argument),
                           void *argument, neap_error *error)
 {
+    if (graph->is_sealed) {
+        return neap_error_set(error, NEAP_ERROR_BUSY, site,
+                              "a shape rule cannot use its own graph");
+    }
     np_trap outer = graph->trap;
     size_t node_count = graph->nodes.count;
     size_t value_count = graph->value_count;
     size_t state_count = graph->ports[NEAP_STATES].count;
     graph->trap.error = error;
     graph->trap.site = site;
-    graph->edit_depth++;
+    if (graph->edit_depth++ == 0) {
+        graph->trap.deadline = np_context_deadline(graph->context);
+    }
     neap_status status = np_protect(&graph->trap, body, argument);
     graph->trap = outer;
     if (status != NEAP_OK) {
@@ -159,6 +166,7 @@ void np_node_visit(const np_node *node, void (*visit)(void *user, const neap_val
 static const neap_value *append_constant(neap_graph *graph, neap_tensor *tensor, bool is_literal)
 {
     np_node *node = np_node_create(graph, NP_NODE_CONSTANT, "constant");
+    np_tensor_identify(&graph->trap, graph->context, tensor);
     node->tensor = tensor;
     node->is_literal = is_literal;
     np_builder b = np_graph_builder(graph, &node->origin);
@@ -172,8 +180,7 @@ static const neap_value *append_constant(neap_graph *graph, neap_tensor *tensor,
 const neap_value *np_graph_keep_constant(neap_graph *graph, const neap_arg *contents)
 {
     if (contents->kind == NEAP_ARG_TENSOR && contents->as.tensor) {
-        neap_tensor *copy = np_tensor_in(&graph->region, &contents->as.tensor->spec);
-        neap_tensor_copy_out(contents->as.tensor, copy->data);
+        neap_tensor *copy = np_tensor_freeze(&graph->region, graph->context, contents->as.tensor);
         return append_constant(graph, copy, false);
     }
     neap_spec spec;

@@ -65,6 +65,8 @@ struct neap_graph {
     np_region region;
     np_region scratch; /* for one call */
     int edit_depth;
+    size_t build_depth; /* of the host's operations */
+    bool is_sealed;     /* while the host's shape rule interrupts an edit */
     np_dim_table dims;
     NP_LIST(const np_node *) nodes;
     size_t value_count;

@@ -24,12 +24,15 @@
     X(POOL, pool)                                                                    \
     X(MATMUL, matmul)                                                                \
     X(CONV, conv)                                                                    \
+    X(INTEGER_MATMUL, integer_matmul)                                                \
+    X(INTEGER_CONV, integer_conv)                                                    \
     X(RECURRENT, recurrent)                                                          \
     X(SCATTER, scatter)                                                              \
     X(SCAN, scan)                                                                    \
     X(TOP_K, top_k)                                                                  \
     X(FFT, fft)                                                                      \
     X(RESAMPLE, resample)                                                            \
+    X(CALLBACK, callback)                                                            \
     X(FILTER, filter)                                                                \
     X(DELAY, delay)                                                                  \
     X(FIR, fir)                                                                      \

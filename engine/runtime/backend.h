@@ -28,8 +28,9 @@ typedef struct np_sink {
     int threads;
     bool jit;
     const np_origin *origin;
-    void *backend_state; /* the back end's own, NULL at first */
-    np_table compiled;   /* for the back end to find code that it has made already */
+    void *backend_state;        /* the back end's own, NULL at first */
+    np_table compiled;          /* for the back end to find code that it has made already */
+    const np_table *provenance; /* of constants; NULL where nothing is worth caching */
     const np_plan_state *states;
     NP_LIST(np_buffer *) buffers;
     NP_LIST(np_step) steps;

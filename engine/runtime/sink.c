@@ -42,8 +42,8 @@ void np_sink_add(np_sink *sink, const np_step *step)
 {
     np_step added = *step;
     added.origin = step->origin ? step->origin : sink->origin;
-    /* A thread must have a task's worth of work to repay waking it. */
-    double worth = step->ordered ? 1 : step->cycles / NP_TASK_CYCLES;
+    /* A thread must have enough work to repay waking it. */
+    double worth = step->ordered ? 1 : step->cycles / (double)sink->context->tuning.thread_cycles;
     worth = worth < (double)step->task_count ? worth : (double)step->task_count;
     added.threads = worth < 1 ? 1 : worth < sink->threads ? (int)worth : sink->threads;
     NP_PUSH(sink->work, &sink->steps, added);
