@@ -6,10 +6,16 @@ enum { WIDE_VECTORS = 8, WIDE = WIDE_VECTORS * NK_LANES };
 
 typedef nk_f32 tile_sums[NK_TILE_ROWS][WIDE_VECTORS];
 
+typedef enum tile_path {
+    ANY_TAPS,
+    ONE_TAP,  /* that runs in order through both factors, from sums of zero */
+    FLAT_TAPS /* of depth 1 */
+} tile_path;
+
 typedef struct tile_shape {
     int rows, vectors;
-    int tail;      /* the lanes in use in the last vector */
-    bool is_plain; /* one tap that runs in order through both factors, from sums of zero */
+    int tail; /* the lanes in use in the last vector */
+    tile_path path;
 } tile_shape;
 
 NK_INLINE int lanes_of(tile_shape shape, int vector)
@@ -26,7 +32,7 @@ NK_INLINE void start(tile_sums sums, tile_shape shape, const nk_block *block, co
         NK_UNROLLED
         for (int v = 0; v < shape.vectors; v++) {
             const float *from = result + rows[r].partner + v * NK_LANES;
-            sums[r][v] = !shape.is_plain && block->accumulates
+            sums[r][v] = shape.path != ONE_TAP && block->accumulates
                              ? nk_load_lanes(from, lanes_of(shape, v))
                              : nk_f32_zero();
         }
@@ -89,8 +95,8 @@ NK_INLINE uintptr_t take_tap(tile_sums sums, tile_shape shape, const nk_block *b
 {
     int64_t left = block->depth;
     uintptr_t step = (uintptr_t)block->ahead_step;
-    if (shape.is_plain || (NK_LANES > 1 && shape.rows > 3 && shape.vectors == NK_PANEL_VECTORS &&
-                           runs_in_order(block))) {
+    if (shape.path == ONE_TAP || (NK_LANES > 1 && shape.rows > 3 &&
+                                  shape.vectors == NK_PANEL_VECTORS && runs_in_order(block))) {
         for (int64_t end = at + (left & -4); at != end; at += 4, weights += 4 * NK_PANEL) {
             NK_UNROLLED
             for (int k = 0; k < 4; k++) {
@@ -104,8 +110,8 @@ NK_INLINE uintptr_t take_tap(tile_sums sums, tile_shape shape, const nk_block *b
     }
     for (; left > 0; left--) {
         take_in(sums, shape, sources, at, weights, block->panel_step);
-        at += shape.is_plain ? 1 : block->source_step;
-        weights += shape.is_plain ? NK_PANEL : block->weight_step;
+        at += shape.path == ONE_TAP ? 1 : block->source_step;
+        weights += shape.path == ONE_TAP ? NK_PANEL : block->weight_step;
         if (shape.vectors <= NK_PANEL_VECTORS) {
             nk_fetch_ahead(ahead);
             ahead += step;
@@ -125,9 +131,15 @@ NK_INLINE uintptr_t tile(tile_shape shape, const nk_block *block, const nk_pair 
         sources[r] = nk_opaque((const float *)block->source + rows[r].source);
     }
     const float *panel = (const float *)block->weights + column / NK_PANEL * block->panel_step;
-    for (int64_t t = 0; t < (shape.is_plain ? 1 : block->tap_count); t++) {
-        nk_pair tap = block->taps[t];
-        ahead = take_tap(sums, shape, block, sources, tap.source, panel + tap.partner, ahead);
+    const nk_pair *tap = block->taps, *end = tap + (shape.path == ONE_TAP ? 1 : block->tap_count);
+    if (shape.path == FLAT_TAPS || (shape.path == ANY_TAPS && block->depth == 1)) {
+        for (; tap != end; tap++) {
+            take_in(sums, shape, sources, tap->source, panel + tap->partner, block->panel_step);
+        }
+    } else {
+        for (; tap != end; tap++) {
+            ahead = take_tap(sums, shape, block, sources, tap->source, panel + tap->partner, ahead);
+        }
     }
     finish(sums, shape, block, rows, column);
     return ahead;
@@ -166,18 +178,19 @@ static int next_height(int64_t left)
 }
 
 /* The common cases have loops of their own, since short sums would feel the cost of each call. */
-#define DEFINE_WHOLE_TILES(name, is_plain)                                                        \
-    static __attribute__((noinline)) uintptr_t name(const nk_block *restrict block, int64_t rows, \
-                                                    int64_t column, uintptr_t ahead)              \
-    {                                                                                             \
-        for (const nk_pair *row = block->rows; row < block->rows + rows; row += NK_TILE_ROWS) {   \
-            ahead = tile((tile_shape){NK_TILE_ROWS, NK_PANEL_VECTORS, NK_LANES, is_plain}, block, \
-                         row, column, ahead);                                                     \
-        }                                                                                         \
-        return ahead;                                                                             \
+#define DEFINE_WHOLE_TILES(name, path)                                                             \
+    static __attribute__((noinline)) uintptr_t name(const nk_block *restrict block, int64_t rows,  \
+                                                    int64_t column, uintptr_t ahead)               \
+    {                                                                                              \
+        for (const nk_pair *row = block->rows; row < block->rows + rows; row += NK_TILE_ROWS) {    \
+            ahead = tile((tile_shape){NK_TILE_ROWS, NK_PANEL_VECTORS, NK_LANES, path}, block, row, \
+                         column, ahead);                                                           \
+        }                                                                                          \
+        return ahead;                                                                              \
     }
-DEFINE_WHOLE_TILES(plain_tiles, true)
-DEFINE_WHOLE_TILES(whole_tiles, false)
+DEFINE_WHOLE_TILES(any_tiles, ANY_TAPS)
+DEFINE_WHOLE_TILES(one_tap_tiles, ONE_TAP)
+DEFINE_WHOLE_TILES(flat_tiles, FLAT_TAPS)
 
 static uintptr_t one_panel(const nk_block *block, int64_t column, uintptr_t ahead)
 {
@@ -185,8 +198,10 @@ static uintptr_t one_panel(const nk_block *block, int64_t column, uintptr_t ahea
     if (left >= NK_PANEL && block->row_count >= NK_TILE_ROWS) {
         int64_t over = block->row_count % NK_TILE_ROWS;
         row = block->row_count - (over ? over + NK_TILE_ROWS : 0);
-        bool is_plain = block->tap_count == 1 && !block->accumulates && runs_in_order(block);
-        ahead = (is_plain ? plain_tiles : whole_tiles)(block, row, column, ahead);
+        bool one_tap = block->tap_count == 1 && !block->accumulates && runs_in_order(block);
+        ahead = (one_tap             ? one_tap_tiles
+                 : block->depth == 1 ? flat_tiles
+                                     : any_tiles)(block, row, column, ahead);
     }
     int last = (int)(left < NK_PANEL ? left : NK_PANEL) - 1;
     while (row < block->row_count) {

@@ -6,7 +6,7 @@ typedef struct layer {
     test_window window;
     neap_type type;
     int64_t batch, groups, wide_channels, narrow_channels; /* the channels of one group */
-    bool transposed;
+    bool transposed, is_winograd;
 } layer;
 
 static void add_link(const layer *l, neap_arg x, neap_arg w, int64_t position, int64_t tap,
@@ -68,9 +68,14 @@ static void check_layer(const layer *l)
     neap_arg got =
         run_op(OP(name, x, CONSTANT(w), bias, WINDOW_ATTRIBUTES(window), group, last)).items[0];
     assert_tensor(got, l->type == NEAP_F32 ? 5e-5 : 1e-12, tensor_from(result, sums));
-    assert_op(OP(name, channels_last(x), w, bias, WINDOW_ATTRIBUTES(window), group, last,
-                 NAMED("layout", TEXT("nhwc"))),
+    /* Only constant weights go through Winograd's transforms. */
+    neap_arg nhwc = NAMED("layout", TEXT("nhwc"));
+    assert_op(OP(name, channels_last(x), l->is_winograd ? CONSTANT(w) : w, bias,
+                 WINDOW_ATTRIBUTES(window), group, last, nhwc),
               channels_last(got));
+    if (l->is_winograd) {
+        assert_op_near(OP(name, x, w, bias, WINDOW_ATTRIBUTES(window)), 1e-4, got);
+    }
 }
 
 static void random_layers_match_the_reference(void **state)
@@ -92,12 +97,30 @@ static void deep_and_large_layers_are_cut_up(void **state)
 {
     (void)state;
     test_window window = {SPEC(NEAP_F32, 6, 7), SPEC(NEAP_F32, 3, 3), {1, 1}, {1, 1}, {1, 1, 1, 1}};
-    check_layer(&(layer){window, NEAP_F32, 1, 1, 140, 35});
     window.dilations[1] = 2;
+    check_layer(&(layer){window, NEAP_F32, 1, 1, 140, 35});
     check_layer(&(layer){window, NEAP_F32, 1, 1, 60, 9});
     window.image = SPEC(NEAP_F32, 45, 43);
     check_layer(&(layer){window, NEAP_F32, 1, 1, 3, 8});
     check_layer(&(layer){window, NEAP_F32, 1, 17, 1, 1});
+}
+
+static void winograd_covers_every_remainder_and_border(void **state)
+{
+    (void)state;
+    test_window window = {.kernel = SPEC(NEAP_F32, 3, 3), {1, 1}, {1, 1}};
+    for (int64_t i = 0; i < 12; i++) {
+        window.image = SPEC(NEAP_F32, 3 + i % 5, 3 + i);
+        for (int side = 0; side < 4; side++) {
+            window.pads[side] = (i + side * (i / 3)) % 4;
+        }
+        check_layer(
+            &(layer){window, NEAP_F32, 1 + i % 2, 1, 8 + i, 1 + 3 * i, .is_winograd = true});
+    }
+    window.image = SPEC(NEAP_F32, 37, 41);
+    check_layer(&(layer){window, NEAP_F32, 1, 1, 8, 17, .is_winograd = true});
+    window = (test_window){SPEC(NEAP_F32, 3, 5), window.kernel, {1, 1}, {1, 1}, {1, 0, 1, 0}};
+    check_layer(&(layer){window, NEAP_F32, 1, 1, 130, 257, .is_winograd = true});
 }
 
 static void empty_sizes_work(void **state)
@@ -173,6 +196,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_layers_match_the_reference),
         cmocka_unit_test(deep_and_large_layers_are_cut_up),
+        cmocka_unit_test(winograd_covers_every_remainder_and_border),
         cmocka_unit_test(empty_sizes_work),
         cmocka_unit_test(padding_is_chosen_as_in_onnx),
         cmocka_unit_test(quantised_padding_is_the_zero_point),

@@ -49,7 +49,8 @@ np_block_code np_block_code_for(const np_sink *sink, nk_block_kind kind, neap_ty
                            size,
                            size,
                            np_block_cycles(kind, type),
-                           np_block_generic(kind, type)};
+                           np_block_generic(kind, type),
+                           kind == NK_BLOCK_PRODUCT && type == NEAP_F32};
 }
 
 static census count_regions(np_sink *sink, np_sweep_state *state)
@@ -137,7 +138,9 @@ static void lay_out_scratch(np_sweep_state *state, int64_t widest_region, np_ste
     int64_t rows = np_least(widest_region, 2 * state->rows_per_task + NK_TILE_ROWS);
     int64_t tile_rows = state->is_transient ? np_least(rows, 2 * state->rows_per_tile) : 0;
     int64_t columns = np_least(state->sweep.columns, state->columns_per_task);
-    state->taps_at = np_step_reserve(step, state->most_taps * (int64_t)sizeof(nk_pair));
+    state->flattens = state->sweep.code.likes_flat_taps && state->sweep.depth.count < NP_SHORT_TAP;
+    int64_t taps = state->most_taps * (state->flattens ? np_most(1, state->sweep.depth.count) : 1);
+    state->taps_at = np_step_reserve(step, taps * (int64_t)sizeof(nk_pair));
     state->rows_at = np_step_reserve(step, (rows + tile_rows) * (int64_t)sizeof(nk_pair));
     state->tile_at = np_step_reserve(step, tile_rows * columns * state->result_size);
 }

@@ -12,6 +12,7 @@ typedef struct np_block_code {
     int64_t source_size, weight_size; /* the bytes that one of their offsets counts */
     double cycles;                    /* about what one tap, or one k, costs per result element */
     const char *generic;              /* as in np_step */
+    bool likes_flat_taps;             /* it has a quick loop for a depth of 1 */
 } np_block_code;
 
 np_block_code np_block_code_for(const np_sink *sink, nk_block_kind kind, neap_type type);

@@ -84,6 +84,20 @@ static void join_taps(np_pair_nest *taps, nk_block *block)
     }
 }
 
+/* One loop over every k of every tap costs less than many short ones. */
+static void flatten_taps(nk_block *block, nk_pair *taps)
+{
+    for (int64_t t = block->tap_count - 1; t >= 0; t--) {
+        nk_pair tap = taps[t];
+        for (int64_t k = 0; k < block->depth; k++) {
+            taps[t * block->depth + k] = (nk_pair){tap.source + k * block->source_step,
+                                                   tap.partner + k * block->weight_step};
+        }
+    }
+    block->tap_count *= block->depth;
+    block->depth = 1;
+}
+
 /* Fills in all of a block that does not depend on its group and columns. */
 static void describe_piece(const np_sweep_state *state, int64_t piece, char *scratch,
                            nk_block *block)
@@ -106,6 +120,11 @@ static void describe_piece(const np_sweep_state *state, int64_t piece, char *scr
     list_pairs(&region.taps, 0, block->tap_count, taps);
     for (int64_t t = 0; t < block->tap_count; t++) {
         taps[t].partner *= sweep->depth.count * block->weight_step;
+    }
+
+    if (state->flattens && block->tap_count > 1 && block->depth > 1 &&
+        block->depth < NP_SHORT_TAP) {
+        flatten_taps(block, taps);
     }
 
     int64_t count = np_sweep_piece_rows(state, region.rows.total);

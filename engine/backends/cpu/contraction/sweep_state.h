@@ -5,6 +5,8 @@
 #include "backends/cpu/contraction/epilogue.h"
 #include "backends/cpu/contraction/sweep.h"
 
+#define NP_SHORT_TAP 24
+
 /* A task is one piece (some rows of one region) by some columns, in some groups. The pieces of a
  * band go through one block of columns after another, so that both factors come from the cache. */
 typedef struct np_sweep_state {
@@ -18,6 +20,7 @@ typedef struct np_sweep_state {
     int64_t region_count;
     const int64_t *first_piece; /* of each region, and after them the number of pieces */
     int64_t most_taps;
+    bool flattens; /* taps that are shorter than NP_SHORT_TAP */
 
     int64_t rows_per_task, columns_per_task, column_blocks, groups_per_task, group_count;
     int64_t pieces_per_band;
