@@ -162,6 +162,31 @@ np_yaml_file *np_yaml_include(np_yaml_file *file, np_yaml_place place, const cha
     return included;
 }
 
+typedef struct inline_graph {
+    np_yaml_file *file;
+    const struct np_yaml *root;
+} inline_graph;
+
+static void read_inline(void *argument)
+{
+    const inline_graph *source = argument;
+    np_yaml_load *load = source->file->load;
+    np_check(&load->trap, neap_graph_create(load->context, &source->file->graph, &load->error));
+    np_yaml_read_graph(source->file, source->root);
+}
+
+np_yaml_file *np_yaml_include_inline(np_yaml_file *file, np_yaml_place place,
+                                     const struct np_yaml *root)
+{
+    check_nesting(file, place, 1);
+    np_yaml_file *included = new_file(file->load, file, file->path);
+    included->index = file->index;
+    np_yaml_attempt(included, place, read_inline, &(inline_graph){included, root});
+    included->is_read = true;
+    check_nesting(file, place, included->height + 1);
+    return included;
+}
+
 typedef struct request {
     np_yaml_load *load;
     const char *path;

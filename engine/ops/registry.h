@@ -50,6 +50,9 @@ NP_OP_TABLES(NP_DECLARE_OPS)
 /* Matches in any letter case. NULL if there is none. */
 const np_op *np_op_find(const char *name);
 
+/* The same with the context's own operations. */
+const np_op *np_op_find_in(const neap_context *context, const char *name);
+
 /* neap_graph_add() with the descriptor at hand, which may be one of the host's. */
 neap_status np_op_add(neap_graph *graph, const np_op *op, const neap_arg *args, size_t count,
                       const neap_site *site, neap_values *results, neap_error *error);

@@ -6,6 +6,15 @@
 
 #include <inttypes.h>
 
+void np_fault_report(np_fault *fault, const np_origin *origin, int64_t index, int64_t size)
+{
+    if (!atomic_exchange(&fault->raised, true)) {
+        fault->origin = origin;
+        fault->index = index;
+        fault->size = size;
+    }
+}
+
 /* The step at the cursor, or NULL for a copy. */
 static const np_step *step_at(const np_cursor *c)
 {

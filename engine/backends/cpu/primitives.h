@@ -25,6 +25,7 @@ typedef struct np_cpu_primitive {
     X(SCAN, scan)            \
     X(TOP_K, top_k)          \
     X(FFT, fft)              \
+    X(CALLBACK, callback)    \
     X(RESAMPLE, resample)
 
 #define NP_DECLARE(kind, name) extern const np_cpu_primitive np_cpu_##name;

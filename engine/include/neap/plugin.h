@@ -16,9 +16,9 @@ typedef struct neap_call {
 
     /* One per parameter, in order, with the defaults filled in. An optional one that was left out
      * is NEAP_ARG_NONE. Types and choices are text.
-     * For `build` they can be passed on: any of them may be a value, and an operand a number.
-     * For `shape` and `run`, an attribute has exactly its declared kind, and an operand is an
-     * integer, its position in `operands`; a list of operands is a list of those. */
+     * For `build` they can be passed on: any of them may be a value, and an operand is as it was
+     * given. For `shape` and `run`, an attribute has exactly its declared kind, and an operand is
+     * an integer, its position in `operands`; a list of operands is a list of those. */
     const neap_arg *args;
     size_t count;
 
@@ -37,7 +37,8 @@ typedef struct neap_definition {
     const neap_parameter *parameters;
     size_t parameter_count;
 
-    /* Adds nodes to `graph`, which fuse like any others, and gives one value per result. */
+    /* Adds nodes to `graph`, which fuse like any others, and gives one value per result. They stay
+     * in the graph, unused, if it fails. */
     neap_status (*build)(const neap_call *call, neap_graph *graph, const neap_value **results,
                          neap_error *error);
 
