@@ -60,7 +60,7 @@ static void products_take_the_map_after_them(void **state)
         {1, "f32[9]", "f32[9, 304]", "f32[304]", "  y: matmul(x, w) > r"},
         {2, "f32[70, 9]", "f32[9]", "f32[70]", "  y: matmul(x, w) + r"},
         {2, "f64[20, 9]", "f64[9, 21]", "f64[21]", "  y: abs(matmul(x, w) + r)"},
-        {2, "f32[20, 0]", "f32[0, 21]", "f32[21]", "  y: matmul(x, w) + r"},
+        {1, "f32[20, 0]", "f32[0, 21]", "f32[21]", "  y: matmul(x, w) + r"},
         {2, "f32[30, 9]", "f32[9, 40]", "f32[40]", "  m: matmul(x, w)\n  y: m * r\n  z: m + r",
          "m, y, z"},
     };
