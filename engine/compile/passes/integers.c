@@ -1,0 +1,206 @@
+/* Finds the products and convolutions whose factors are widened bytes, less a zero point, and runs
+ * them on the bytes. That is exact. With fusion = max the factors may also be dequantised floats,
+ * whose scales then move behind the sums. */
+#include "compile/passes/passes.h"
+
+#include "ir/integer.h"
+#include "ir/maps.h"
+#include "ir/views.h"
+
+void np_use_integers(np_planner *planner, np_module *module);
+
+enum { MOST_LINKS = 16, GREATEST_TERM = UINT8_MAX * UINT8_MAX };
+
+/* (bytes - zero) * scale, all of one shape. The last two may be NULL. */
+typedef struct factor {
+    np_value *bytes, *zero, *scale;
+} factor;
+
+static bool is_byte(neap_type type)
+{
+    return type == NEAP_U8 || type == NEAP_I8;
+}
+
+static bool has_opcode(const np_value *value, nk_opcode opcode)
+{
+    return value->kind == NP_MAP &&
+           ((const np_map_details *)value->details)->opcode == (int32_t)opcode;
+}
+
+static np_value *through(np_builder *b, const np_value *view, np_value *part)
+{
+    const np_view_details *details = view->details;
+    return part ? np_view(b, part, &view->shape, details->offset, details->strides) : NULL;
+}
+
+static bool take_apart(np_builder *b, np_value *value, factor *f, int links)
+{
+    if (is_byte(value->type)) {
+        *f = (factor){value};
+        return true;
+    }
+    bool is_link = value->kind == NP_VIEW || has_opcode(value, NK_CONVERT) ||
+                   has_opcode(value, value->type == NEAP_I32 ? NK_SUB : NK_MUL);
+    if (!is_link || (value->type != NEAP_I32 && value->type != NEAP_F32) || links == MOST_LINKS ||
+        !take_apart(b, value->operands[0], f, links + 1)) {
+        return false;
+    }
+    if (value->kind == NP_VIEW) {
+        *f = (factor){through(b, value, f->bytes), through(b, value, f->zero),
+                      through(b, value, f->scale)};
+        return true;
+    }
+    if (has_opcode(value, NK_CONVERT)) {
+        return value->operands[0]->type != NEAP_F32;
+    }
+    np_value **part = value->type == NEAP_I32 ? &f->zero : &f->scale;
+    bool first = !*part;
+    *part = value->operands[1];
+    return first;
+}
+
+/* Makes each axis along which *part stays the same 1 long. Fails unless `summed` are among them. */
+static bool shrink(np_builder *b, np_value **part, unsigned summed)
+{
+    if (!*part) {
+        return true;
+    }
+    np_value *source = *part;
+    np_domain domain = np_domain_of(source);
+    np_affine walk = np_affine_dense(&domain);
+    for (; source->kind == NP_VIEW; source = source->operands[0]) {
+        np_domain shape = np_domain_of(source);
+        np_affine inner = np_affine_of_view(source);
+        if (!np_compose(&domain, &walk, &shape, &inner, &walk, NULL)) {
+            break;
+        }
+    }
+    np_shape shape = (*part)->shape;
+    np_dim strides[NEAP_MAX_RANK];
+    for (int axis = 0; axis < shape.rank; axis++) {
+        strides[axis] = np_dim_of(walk.strides[axis]);
+        shape.dims[axis] = walk.strides[axis] == 0 ? np_dim_of(1) : shape.dims[axis];
+        if (summed >> axis & 1 && !np_dim_is(shape.dims[axis], 1)) {
+            return false;
+        }
+    }
+    *part = np_view(b, source, &shape, np_dim_of(walk.offset), strides);
+    return true;
+}
+
+/* The axes of a factor, as bits, along which its zero point and scale must stay the same. */
+static unsigned summed_axes(const np_value *product, int operand)
+{
+    int rank = product->shape.rank;
+    return product->kind == NP_CONV ? ~1U : 1U << (rank - 1 - operand);
+}
+
+/* Whether the bytes' own type holds the zero point. */
+static bool zero_fits(const factor *f)
+{
+    const np_value *zero = f->zero;
+    while (zero && zero->kind == NP_VIEW) {
+        zero = zero->operands[0];
+    }
+    neap_type type = f->bytes->type;
+    if (!zero || zero->kind != NP_CONSTANT) {
+        return !zero || (has_opcode(zero, NK_CONVERT) && zero->operands[0]->type == type);
+    }
+    const int32_t *numbers = zero->data;
+    for (int64_t i = np_value_count(zero); i-- > 0;) {
+        if (numbers[i] < np_type_lowest(type) || numbers[i] > np_type_highest(type)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static np_value *zero_operand(np_builder *b, const factor *f, unsigned summed)
+{
+    np_shape shape = f->bytes->shape;
+    for (int axis = 0; axis < shape.rank; axis++) {
+        shape.dims[axis] = summed >> axis & 1 ? np_dim_of(1) : shape.dims[axis];
+    }
+    return np_broadcast(b, f->zero ? f->zero : np_scalar(b, NEAP_I32, 0), &shape);
+}
+
+static np_value *sum_bytes(np_builder *b, const np_value *product, const factor *factors)
+{
+    np_value *operands[NP_INTEGER_OPERANDS];
+    for (int i = 0; i < 2; i++) {
+        operands[NP_INTEGER_X + i] = factors[i].bytes;
+        operands[NP_INTEGER_X_ZERO + i] = zero_operand(b, &factors[i], summed_axes(product, i));
+    }
+    return np_emit(b, product->kind == NP_CONV ? NP_INTEGER_CONV : NP_INTEGER_MATMUL, NEAP_I32,
+                   &product->shape, operands, NP_INTEGER_OPERANDS, product->details,
+                   product->details_size);
+}
+
+/* A dot product of bytes is of no use where channels do not mix, and short sums are exact in f32.
+ */
+static np_value *sum_floats(np_builder *b, const np_value *conv, const factor *factors)
+{
+    np_value *operands[2];
+    for (int i = 0; i < 2; i++) {
+        np_value *wide = np_cast(b, factors[i].bytes, NEAP_I32);
+        operands[i] =
+            np_cast(b, factors[i].zero ? np_sub(b, wide, factors[i].zero) : wide, NEAP_F32);
+    }
+    return np_emit(b, NP_CONV, NEAP_F32, &conv->shape, operands, 2, conv->details,
+                   conv->details_size);
+}
+
+static np_value *scaled(np_builder *b, np_value *sums, const np_value *product, factor *factors)
+{
+    np_value *scale = factors[1].scale;
+    if (scale && product->kind == NP_CONV) {
+        scale = np_move_axis(b, scale, 0, scale->shape.rank - 1);
+    }
+    if (factors[0].scale) {
+        scale = scale ? np_mul(b, factors[0].scale, scale) : factors[0].scale;
+    }
+    return scale ? np_mul(b, sums, scale) : sums;
+}
+
+static bool find_factors(np_builder *b, const np_value *product, factor *factors)
+{
+    for (int i = 0; i < 2; i++) {
+        unsigned summed = summed_axes(product, i);
+        if (np_value_count(product->operands[i]) == 0 ||
+            !take_apart(b, product->operands[i], &factors[i], 0) ||
+            !shrink(b, &factors[i].zero, summed) || !shrink(b, &factors[i].scale, summed)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static np_value *use_bytes(np_builder *b, np_value *value, void *user)
+{
+    bool is_float = value->type == NEAP_F32 && *(const neap_fusion *)user == NEAP_FUSION_MAX;
+    const np_conv_details *conv = value->kind == NP_CONV ? value->details : NULL;
+    factor factors[2];
+    if (!(conv ? !conv->transposed : value->kind == NP_MATMUL) ||
+        !(is_float || value->type == NEAP_I32) || !find_factors(b, value, factors)) {
+        return value;
+    }
+    const np_value *w = value->operands[1];
+    int last = value->shape.rank - 1;
+    int64_t columns = value->shape.dims[last].code;
+    int64_t depth = conv ? np_value_count(w) / columns : w->shape.dims[last - 1].code;
+    bool bounded = zero_fits(&factors[0]) && zero_fits(&factors[1]);
+    if (((conv || is_float) && !bounded) || (is_float && depth > INT32_MAX / GREATEST_TERM)) {
+        return value;
+    }
+    bool depthwise = conv && conv->groups == columns && np_dim_is(w->shape.dims[1], 1);
+    np_value *sums = depthwise && depth <= (1 << 24) / GREATEST_TERM ? sum_floats(b, value, factors)
+                                                                     : sum_bytes(b, value, factors);
+    sums = scaled(b, np_cast(b, sums, value->type), value, factors);
+    return value->operand_count > 2 ? np_add(b, sums, value->operands[2]) : sums;
+}
+
+void np_use_integers(np_planner *planner, np_module *module)
+{
+    neap_fusion fusion = planner->recipe->fusion;
+    np_rewrite(module, use_bytes, &fusion);
+}
