@@ -122,8 +122,8 @@ np_recurrent_results np_recurrent(np_builder *b, np_recurrent_inputs in,
                    (np_shape){3, {n.directions, n.batch, n.units}});
     }
     np_shape shape = {4,
-                      {np_dim_add(b, n.steps, np_dim_of(states)), n.directions, n.batch, n.units}};
+                      {np_dim_add(b, n.steps, np_dim_of(states)), n.batch, n.directions, n.units}};
     np_value *packed = np_emit(b, NP_RECURRENT, wide, &shape, operands, NP_RECURRENT_STATE + states,
                                &details, sizeof details);
-    return take_apart(b, packed, &n, states, type);
+    return take_apart(b, np_move_axis(b, packed, 2, 1), &n, states, type);
 }

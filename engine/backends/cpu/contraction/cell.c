@@ -4,36 +4,39 @@
 #include "kernels/elementwise.h"
 #include "kernels/maths.h"
 
-/* A register, or the copies of a constant. */
+/* The parts of nk_cell. */
+typedef enum area { SUMS, INPUT, EXTRA, HIDDEN, MEMORY, HELD, PENDING, AREAS } area;
+
+/* One gate's units in an area, or the copies of a constant. */
 typedef struct place {
-    int index;
+    area area;
+    int gate;
     void *constant;
 } place;
 
-/* Has one of the three kernels. With none it adds `a` times the weights of `gate` to `out`. */
+/* Has one of the three kernels. */
 typedef struct instruction {
     nk_map_kernel map;
     void (*f32)(float *out, const float *a, const float *b, int64_t count);
     void (*f64)(double *out, const double *a, const double *b, int64_t count);
-    int gate;
     place out, operands[3];
 } instruction;
 
-struct np_cell_program {
-    nk_block_kernel product;
+typedef struct np_cell_program {
+    int64_t size; /* of an element */
     NP_LIST(instruction) instructions;
-};
+} np_cell_program;
 
 typedef struct writer {
     np_sink *sink;
     const np_recurrent_details *details;
     const np_gate_activation *activations;
     neap_type type;
+    place spare; /* what an activation may overwrite */
     np_cell_program *program;
 } writer;
 
-static const place hidden = {NP_CELL_STATE}, memory = {NP_CELL_STATE + 1};
-static const place spare = {NP_CELL_SPARE}, second_spare = {NP_CELL_SPARE + 1};
+static const place hidden = {HIDDEN}, memory = {MEMORY}, held = {HELD}, pending = {PENDING};
 
 static place constant(const writer *w, double number)
 {
@@ -68,12 +71,6 @@ static void unary(const writer *w, nk_opcode opcode, place out, place a)
     ternary(w, opcode, out, a, a, a);
 }
 
-static void add_product(const writer *w, place out, place a, int gate)
-{
-    instruction next = {.gate = gate, .out = out, .operands = {a, a, a}};
-    NP_PUSH(w->sink->keep, &w->program->instructions, next);
-}
-
 static void clamp(const writer *w, place x, double low, double high)
 {
     binary(w, NK_MAX, x, x, constant(w, low));
@@ -84,12 +81,12 @@ static void clamp(const writer *w, place x, double low, double high)
 static void add_to_positive_part(const writer *w, place x, double factor)
 {
     binary(w, NK_MAX, x, x, constant(w, 0));
-    ternary(w, NK_FMA, x, spare, constant(w, factor), x);
+    ternary(w, NK_FMA, x, w->spare, constant(w, factor), x);
 }
 
-/* Works in place, and may overwrite `spare`. */
 static void activate(const writer *w, place x, const np_gate_activation *f)
 {
+    const place spare = w->spare;
     switch ((np_gate_function)f->function) {
     case NP_GATE_SIGMOID:
         unary(w, NK_SIGMOID, x, x);
@@ -139,106 +136,143 @@ static void activate(const writer *w, place x, const np_gate_activation *f)
     }
 }
 
-static void open_gate(const writer *w, place gate, int activation)
+/* Adds the input's share to `sum`, in place. */
+static place gate_total(const writer *w, place sum, int gate)
+{
+    binary(w, NK_ADD, sum, sum, (place){INPUT, gate});
+    return sum;
+}
+
+static place open_gate(const writer *w, place total, int activation)
 {
     if (w->details->clip > 0) {
-        clamp(w, gate, -w->details->clip, w->details->clip);
+        clamp(w, total, -w->details->clip, w->details->clip);
     }
-    activate(w, gate, &w->activations[activation]);
+    activate(w, total, &w->activations[activation]);
+    return total;
 }
 
-static void open_lstm_gate(const writer *w, place gate)
+static place open_lstm_gate(const writer *w, int gate)
 {
+    place total = gate_total(w, (place){SUMS, gate}, gate);
     if (w->details->peepholes) {
-        ternary(w, NK_FMA, gate, (place){NP_CELL_EXTRA + gate.index}, memory, gate);
+        ternary(w, NK_FMA, total, (place){EXTRA, gate}, memory, total);
     }
-    open_gate(w, gate, 0);
+    return open_gate(w, total, 0);
 }
 
-static void write_lstm(const writer *w)
+static void open_lstm(writer *w)
 {
-    const place input = {0}, output = {1}, forget = {2}, candidate = {3};
-    for (int gate = 0; gate < 4; gate++) {
-        add_product(w, (place){gate}, hidden, gate);
-    }
-    open_lstm_gate(w, input);
+    enum { INPUT_GATE, OUTPUT_GATE, FORGET_GATE, FRESH };
+    w->spare = pending;
+    place input = open_lstm_gate(w, INPUT_GATE), forget = {SUMS, FORGET_GATE};
     if (w->details->input_forget) {
         binary(w, NK_SUB, forget, constant(w, 1), input);
     } else {
-        open_lstm_gate(w, forget);
+        open_lstm_gate(w, FORGET_GATE);
     }
-    open_gate(w, candidate, 1);
-    binary(w, NK_MUL, candidate, candidate, input);
-    ternary(w, NK_FMA, memory, memory, forget, candidate);
-    open_lstm_gate(w, output);
+    place fresh = open_gate(w, gate_total(w, (place){SUMS, FRESH}, FRESH), 1);
+    binary(w, NK_MUL, fresh, fresh, input);
+    ternary(w, NK_FMA, memory, memory, forget, fresh);
+    unary(w, NK_BITCAST, held, open_lstm_gate(w, OUTPUT_GATE));
+}
+
+static void close_lstm(writer *w)
+{
     unary(w, NK_BITCAST, hidden, memory);
     activate(w, hidden, &w->activations[2]);
-    binary(w, NK_MUL, hidden, hidden, output);
+    binary(w, NK_MUL, hidden, hidden, held);
 }
 
-static void write_gru(const writer *w)
+enum { UPDATE, RESET, CANDIDATE };
+
+static void open_gru(writer *w)
 {
-    const place update = {0}, reset = {1}, candidate = {2};
-    add_product(w, update, hidden, update.index);
-    add_product(w, reset, hidden, reset.index);
+    w->spare = memory;
+    unary(w, NK_BITCAST, held, open_gate(w, gate_total(w, (place){SUMS, UPDATE}, UPDATE), 0));
+    place reset = open_gate(w, gate_total(w, (place){SUMS, RESET}, RESET), 0);
     if (w->details->linear_before_reset) {
-        unary(w, NK_BITCAST, second_spare, (place){NP_CELL_EXTRA});
-        add_product(w, second_spare, hidden, candidate.index);
-    }
-    open_gate(w, reset, 0);
-    open_gate(w, update, 0);
-    if (w->details->linear_before_reset) {
-        ternary(w, NK_FMA, candidate, reset, second_spare, candidate);
+        binary(w, NK_ADD, pending, (place){SUMS, CANDIDATE}, (place){EXTRA});
+        binary(w, NK_MUL, pending, pending, reset);
     } else {
-        binary(w, NK_MUL, reset, reset, hidden);
-        add_product(w, candidate, reset, candidate.index);
+        binary(w, NK_MUL, memory, hidden, reset);
     }
-    open_gate(w, candidate, 1);
+}
+
+static void close_gru(writer *w)
+{
+    place candidate = open_gate(w, gate_total(w, pending, CANDIDATE), 1);
     binary(w, NK_SUB, hidden, hidden, candidate);
-    ternary(w, NK_FMA, hidden, hidden, update, candidate);
+    ternary(w, NK_FMA, hidden, hidden, held, candidate);
 }
 
-const np_cell_program *np_cell_compile(np_sink *sink, const np_recurrent_details *details, int side,
-                                       neap_type type)
+static bool is_usual(const np_recurrent_details *details, const np_gate_activation *activations)
 {
-    np_cell_program *program = NP_NEW(sink->keep, np_cell_program, 1);
-    nk_lane lane = nk_storage_lane((nk_storage)type);
-    program->product = sink->context->kernels->contraction->kernels[NK_BLOCK_PRODUCT][lane];
-    writer w = {sink, details, details->activations[side], type, program};
-    if (details->cell == NP_CELL_LSTM) {
-        write_lstm(&w);
-    } else {
-        write_gru(&w);
+    bool usual = details->clip == 0 && !details->peepholes && !details->input_forget;
+    for (int i = 0; i < np_cell_gates(details) - 1; i++) {
+        usual = usual && activations[i].function == (i == 0 ? NP_GATE_SIGMOID : NP_GATE_TANH);
     }
-    return program;
+    return usual;
 }
 
-static nk_operand operand_at(const np_cell_frame *frame, place p)
+static np_cell_half written_half(writer *w, void (*write)(writer *w))
 {
-    return p.constant ? (nk_operand){p.constant, 0}
-                      : (nk_operand){np_cell_register(frame, p.index), 1};
+    w->program = NP_NEW(w->sink->keep, np_cell_program, 1);
+    w->program->size = (int64_t)neap_type_size(w->type);
+    write(w);
+    return (np_cell_half){.program = w->program};
 }
 
-void np_cell_run(const np_cell_program *program, const np_cell_frame *frame)
+void np_cell_compile(np_sink *sink, const np_recurrent_details *details, int side, neap_type type,
+                     np_cell_half halves[2])
 {
-    nk_block product = frame->product;
+    bool is_lstm = details->cell == NP_CELL_LSTM;
+    if (type == NEAP_F32 && is_usual(details, details->activations[side])) {
+        const nk_recurrence *kernels = sink->context->kernels->recurrence;
+        nk_cell_kernel gru =
+            details->linear_before_reset ? kernels->open_linear_gru : kernels->open_gru;
+        halves[0] = (np_cell_half){is_lstm ? kernels->open_lstm : gru};
+        halves[1] = (np_cell_half){is_lstm ? kernels->close_lstm : kernels->close_gru};
+        return;
+    }
+    writer w = {sink, details, details->activations[side], type};
+    halves[0] = written_half(&w, is_lstm ? open_lstm : open_gru);
+    halves[1] = written_half(&w, is_lstm ? close_lstm : close_gru);
+}
+
+static void run_row(const np_cell_program *program, char *const *areas, int64_t units)
+{
+    const int64_t line = units * program->size;
     for (size_t i = 0; i < program->instructions.count; i++) {
         const instruction *next = &program->instructions.items[i];
-        void *out = np_cell_register(frame, next->out.index);
-        nk_operand a = operand_at(frame, next->operands[0]);
-        if (next->map) {
-            nk_operand b = operand_at(frame, next->operands[1]);
-            nk_operand c = operand_at(frame, next->operands[2]);
-            next->map(out, &a, &b, &c, frame->count, 0);
-        } else if (next->f32) {
-            next->f32(out, a.lanes, a.lanes, frame->count);
-        } else if (next->f64) {
-            next->f64(out, a.lanes, a.lanes, frame->count);
-        } else {
-            product.source = a.lanes;
-            product.weights = (const char *)frame->product.weights + next->gate * frame->gate_bytes;
-            product.result = out;
-            program->product(&product);
+        nk_operand in[3];
+        for (int k = 0; k < 3; k++) {
+            place p = next->operands[k];
+            in[k] = p.constant ? (nk_operand){p.constant, 0}
+                               : (nk_operand){areas[p.area] + p.gate * line, 1};
         }
+        void *out = areas[next->out.area] + next->out.gate * line;
+        if (next->map) {
+            next->map(out, &in[0], &in[1], &in[2], units, 0);
+        } else if (next->f32) {
+            next->f32(out, in[0].lanes, in[0].lanes, units);
+        } else {
+            next->f64(out, in[0].lanes, in[0].lanes, units);
+        }
+    }
+}
+
+void np_cell_interpret(const np_cell_program *program, const nk_cell *cell)
+{
+    char *areas[AREAS] = {cell->sums,   (char *)cell->input, (char *)cell->extra, cell->hidden,
+                          cell->memory, cell->held,          cell->pending};
+    for (int64_t row = 0; row < cell->rows; row++) {
+        for (int i = 0; row > 0 && i < AREAS; i++) {
+            areas[i] += (i == EXTRA   ? 0
+                         : i == INPUT ? cell->input_pitch
+                                      : cell->pitch) *
+                        program->size;
+        }
+        run_row(program, areas, cell->units);
     }
 }

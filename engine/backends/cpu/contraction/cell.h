@@ -1,41 +1,32 @@
-/* One step of a recurrent cell, as a short program. Each register is a dense [rows, units]. */
+/* The arithmetic of a recurrent cell, in the two halves of kernels/recurrence.h. The usual f32
+ * cells have kernels there. Any other runs as a short program of elementwise kernels, row by row.
+ */
 #ifndef NP_BACKENDS_CPU_CONTRACTION_CELL_H
 #define NP_BACKENDS_CPU_CONTRACTION_CELL_H
 
 #include "backends/cpu/primitives.h"
 #include "ir/recurrent.h"
-#include "kernels/contraction.h"
+#include "kernels/recurrence.h"
 
-/* A step starts with the input's share in the gates, and replaces the states. */
-enum {
-    NP_CELL_GATE = 0,  /* up to four */
-    NP_CELL_STATE = 4, /* the hidden state, then the cell state */
-    NP_CELL_EXTRA = 6, /* up to three parts of NP_RECURRENT_EXTRA, repeated in each row */
-    NP_CELL_SPARE = 9, /* two */
-    NP_CELL_REGISTERS = 11
-};
-
-typedef struct np_cell_program np_cell_program;
+typedef struct np_cell_half {
+    nk_cell_kernel kernel;
+    const struct np_cell_program *program; /* where there is no kernel */
+} np_cell_half;
 
 /* `side` is 1 for the second of two directions. */
-const np_cell_program *np_cell_compile(np_sink *sink, const np_recurrent_details *details, int side,
-                                       neap_type type);
+void np_cell_compile(np_sink *sink, const np_recurrent_details *details, int side, neap_type type,
+                     np_cell_half halves[2]);
 
-typedef struct np_cell_frame {
-    char *registers;
-    int64_t register_bytes;
-    int64_t count; /* of the elements in use in each */
+/* May overwrite the sums. */
+void np_cell_interpret(const struct np_cell_program *program, const nk_cell *cell);
 
-    /* From one register into another, by the weights of the first gate. */
-    nk_block product;
-    int64_t gate_bytes; /* from one gate's weights to the next */
-} np_cell_frame;
-
-static inline char *np_cell_register(const np_cell_frame *frame, int index)
+static inline void np_cell_run(const np_cell_half *half, const nk_cell *cell)
 {
-    return frame->registers + index * frame->register_bytes;
+    if (half->kernel) {
+        half->kernel(cell);
+    } else {
+        np_cell_interpret(half->program, cell);
+    }
 }
-
-void np_cell_run(const np_cell_program *program, const np_cell_frame *frame);
 
 #endif
