@@ -33,6 +33,9 @@ typedef struct nk_resample_format {
 #define NK_RESAMPLE_ROWS 16
 #define NK_RESAMPLE_FEWEST 3 /* rows that are worth vectors */
 
+/* With this many, a pixel fills vectors by itself. */
+#define NK_RESAMPLE_MANY_CHANNELS 8
+
 /* Up to NK_RESAMPLE_ROWS rows of the result, for some of its pixels. */
 typedef struct nk_resample_tile {
     nk_resample_format format;
@@ -45,7 +48,8 @@ typedef struct nk_resample_tile {
     void *to;
 
     /* For NK_RESAMPLE_ROWS floats per element of a row of the source and of the tile, and then
-     * NK_RESAMPLE_SLACK bytes. One float per element is enough below NK_RESAMPLE_FEWEST rows. */
+     * NK_RESAMPLE_SLACK bytes. One float per element is enough below NK_RESAMPLE_FEWEST rows,
+     * and from NK_RESAMPLE_MANY_CHANNELS on. */
     float *scratch;
 } nk_resample_tile;
 

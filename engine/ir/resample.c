@@ -3,8 +3,8 @@
 #include "ir/maps.h"
 #include "ir/views.h"
 
-/* With more channels than this, they fill vectors by themselves, and each axis goes alone. */
-#define MOST_CHANNELS 15
+/* With more channels than this, they fill vectors by themselves. */
+#define FEW_CHANNELS 15
 
 /* Looking through a longer axis would hold up the check of the memory limit. */
 #define LONGEST_PATTERN (1 << 20)
@@ -51,7 +51,7 @@ static np_value *as_view(np_builder *b, np_value *x, const np_shape *shape,
     np_dim offset = np_dim_of(0);
     for (int axis = 0; axis < shape->rank; axis++) {
         pattern p;
-        bool has_channels = strides[axis].code > 1 && strides[axis].code <= MOST_CHANNELS;
+        bool has_channels = strides[axis].code > 1 && strides[axis].code <= FEW_CHANNELS;
         if ((has_channels && axes[axis].filter != NP_RESAMPLE_KEEP) ||
             !find_pattern(&axes[axis], x->shape.dims[axis], shape->dims[axis], &p) ||
             walk.rank + 1 + (p.repeats > 1) > NEAP_MAX_RANK) {
@@ -91,10 +91,10 @@ static np_value *emit_pass(np_builder *b, np_value *x, const np_shape *shape,
                       &result);
 }
 
-static bool has_few_channels(np_builder *b, const np_value *x, int axis)
+static bool can_go_across(np_builder *b, const np_value *x, int axis, int64_t most_channels)
 {
     np_dim channels = np_shape_span(b, &x->shape, axis + 1, x->shape.rank);
-    return x->type != NEAP_F64 && !np_dim_surely_less(b, np_dim_of(MOST_CHANNELS), channels);
+    return x->type != NEAP_F64 && !np_dim_surely_less(b, np_dim_of(most_channels), channels);
 }
 
 /* x is u8, f32 or f64, and so is the result. The outer axes go first. */
@@ -109,8 +109,8 @@ static np_value *in_passes(np_builder *b, np_value *x, const np_shape *shape,
     for (int axis = 0; axis <= final; axis++) {
         if (axes[axis].filter != NP_RESAMPLE_KEEP) {
             int first = axis;
-            axis += axis + 1 == final && has_few_channels(b, x, final);
-            x = emit_pass(b, x, shape, axes, first, axis, has_few_channels(b, x, axis),
+            axis += axis + 1 == final && can_go_across(b, x, final, NP_RESAMPLE_MOST_CHANNELS);
+            x = emit_pass(b, x, shape, axes, first, axis, can_go_across(b, x, axis, FEW_CHANNELS),
                           type == NEAP_U8 && axis < final ? NEAP_F32 : type);
         }
     }

@@ -43,6 +43,9 @@ typedef struct np_resample_axis {
     double crop_start, crop_end;
 } np_resample_axis;
 
+/* Where the width changes, more channels than this would make a tile outgrow the caches. */
+#define NP_RESAMPLE_MOST_CHANNELS 1024
+
 /* The operand is [planes, height, width, channels], and the result has another height and width.
  * Each is u8 or f32; or both are f64, and then the width is kept. An element is one chain of FMAs
  * down a column, in f32, and then one along the row. u8 rounds to nearest and saturates. */

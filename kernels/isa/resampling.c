@@ -227,6 +227,29 @@ static void resample_row(const nk_resample_tile *tile, int row)
     }
 }
 
+NK_INLINE void blend_channels(const nk_resample_tile *tile, int row, bool to_bytes)
+{
+    const nk_resample_tile t = *tile;
+    const int64_t size = to_bytes ? 1 : sizeof(float);
+    char *to = (char *)t.to + row * t.format.to_stride * size;
+    for (int64_t pixel = 0; pixel < t.pixels; pixel++, to += t.channels * size) {
+        const nk_window window = t.windows[pixel];
+        nk_blend blend = {t.scratch + (window.first - t.source_first) * t.channels,
+                          t.weights + window.weights, window.count};
+        blend_as(blend, t.channels, to, t.channels, false, to_bytes);
+    }
+}
+
+static void resample_deep_row(const nk_resample_tile *tile, int row)
+{
+    blend_to_floats(tile, row, 0, tile->source_count * tile->channels, tile->scratch);
+    if (tile->format.to == NK_U8) {
+        blend_channels(tile, row, true);
+    } else {
+        blend_channels(tile, row, false);
+    }
+}
+
 static void resample_turned(const nk_resample_tile *tile, int row, int rows)
 {
     float *strip = tile->scratch;
@@ -244,6 +267,9 @@ static void resample_turned(const nk_resample_tile *tile, int row, int rows)
 static void resample_tile(const nk_resample_tile *tile)
 {
     int row = 0;
+    for (; tile->channels >= NK_RESAMPLE_MANY_CHANNELS && row < tile->row_count; row++) {
+        resample_deep_row(tile, row);
+    }
     for (; NK_LANES > 1 && tile->row_count - row >= NK_RESAMPLE_FEWEST; row += NK_LANES) {
         resample_turned(tile, row,
                         tile->row_count - row < NK_LANES ? tile->row_count - row : NK_LANES);

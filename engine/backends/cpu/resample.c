@@ -148,7 +148,8 @@ static double plan_tiles(np_sink *sink, resample_state *s, np_step *step)
         widest = np_most(widest, sources[strip].count);
     }
     s->sources = sources;
-    int64_t lanes = s->rows < NK_RESAMPLE_FEWEST ? 1 : NK_RESAMPLE_ROWS;
+    bool is_turned = s->rows >= NK_RESAMPLE_FEWEST && s->channels < NK_RESAMPLE_MANY_CHANNELS;
+    int64_t lanes = is_turned ? NK_RESAMPLE_ROWS : 1;
     int64_t floats = (widest + s->strip_width) * s->channels * lanes;
     step->scratch_bytes = (size_t)floats * sizeof(float) + NK_RESAMPLE_SLACK;
     double taps = (double)widest * (double)(s->down.widest + 4) +

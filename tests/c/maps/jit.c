@@ -118,7 +118,9 @@ static void check_copy(target *to, nk_storage storage, int stride, int channels,
     for (int channel = 0; channel < channels; channel++) {
         case_store(&c, into, channel, (channel + 1) % channels);
     }
-    assert_true(check_generated(to, &c, (uint64_t)columns * 4 + 1));
+    for (uint64_t is_unhinted = 0; is_unhinted < 2; is_unhinted++) {
+        assert_true(check_generated(to, &c, (uint64_t)columns * 4 + is_unhinted));
+    }
 }
 
 static void stays_within_every_layout(void **state)
@@ -183,6 +185,27 @@ static void negates_any_operands_of_an_fma(void **state)
     close_sink(&to->t);
 }
 
+/* Each row starts at another place, from before the table to beyond it. */
+static void gathers_runs_up_to_the_ends_of_a_table(void **state)
+{
+    target *to = open_target(state);
+    for (int count = 1; count < 80; count += 13) {
+        map_case c = {.rows = 100, .columns = 2 * to->lanes + 3};
+        int counter = case_stream(&c, NP_STREAM_COUNTER, NK_I32, 1, 1);
+        int table = case_stream(&c, NP_STREAM_TABLE, NK_F32, 0, 1);
+        c.row_strides[counter] = 1;
+        c.streams[table].table_count = count;
+        int position = case_add(
+            &c, (np_instruction){NK_INDEX, NK_LANE_I32, .stream = counter, .varies = true});
+        position =
+            case_apply(&c, NK_ADD, NK_LANE_I32, case_constant(&c, NK_LANE_I32, -20), position, 0);
+        int found = case_add(&c, (np_instruction){NK_GATHER, NK_LANE_F32, {position}, table});
+        case_store(&c, case_stream(&c, NP_STREAM_WRITE, NK_F32, 1, 1), 0, found);
+        assert_true(check_generated(to, &c, 1));
+    }
+    close_sink(&to->t);
+}
+
 static void holds_more_than_the_registers_do(void **state)
 {
     target *to = open_target(state);
@@ -204,7 +227,7 @@ int main(void)
         ON_BOTH(stays_within_every_layout),        ON_BOTH(runs_short_programs),
         ON_BOTH(spills_in_long_programs),          ON_BOTH(inlines_all_of_the_maths),
         ON_BOTH(limits_by_any_constant),           ON_BOTH(negates_any_operands_of_an_fma),
-        ON_BOTH(holds_more_than_the_registers_do),
+        ON_BOTH(holds_more_than_the_registers_do), ON_BOTH(gathers_runs_up_to_the_ends_of_a_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
