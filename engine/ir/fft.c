@@ -165,3 +165,17 @@ np_value *np_fft(np_builder *b, np_value *x, int axis, np_fft_details details, i
     result.dims[last] = np_dim_of(2);
     return np_reshape(b, transform(b, np_reshape(b, x, &signal), details, bins), &result);
 }
+
+/* A bin and its mirror image, which is left out, add the same to the real part. The first bin has
+ * no image, and nor has the last of an even length. */
+np_value *np_real_inverse(np_builder *b, np_value *x, int axis, int64_t length)
+{
+    const int last = x->shape.rank - 1;
+    x = np_fit_axis(b, x, axis, length / 2 + 1);
+    np_value *bin = np_coordinate(b, NEAP_I64, &x->shape, axis);
+    np_value *mirrored = np_binary(b, NK_AND, np_binary(b, NK_NE, bin, np_integer(b, 0)),
+                                   np_binary(b, NK_LT, bin, np_integer(b, length - length / 2)));
+    x = np_where(b, mirrored, np_add(b, x, x), x);
+    np_value *signal = np_fft(b, x, axis, (np_fft_details){length, true}, length);
+    return np_slice(b, signal, last, np_dim_of(0), np_dim_of(1), 1);
+}

@@ -17,6 +17,10 @@ typedef struct np_fft_details {
 /* The same along any axis but the last, for any length from 1 up, in O(n log n). */
 np_value *np_fft(np_builder *b, np_value *x, int axis, np_fft_details details, int64_t bins);
 
+/* The real signal, with a last axis of 1, from the first half of its spectrum. It does not divide
+ * by the length. */
+np_value *np_real_inverse(np_builder *b, np_value *x, int axis, int64_t length);
+
 /* Cuts an axis to `length`, or fills it with zeros up to that. */
 np_value *np_fit_axis(np_builder *b, np_value *x, int axis, int64_t length);
 

@@ -25,6 +25,9 @@ static inline np_value *np_blend(np_builder *b, np_value *from, np_value *to, np
     return np_fma(b, t, np_sub(b, to, from), from);
 }
 
+/* An i32 for each value, which is the value itself where that fits. */
+np_value *np_hash_key(np_builder *b, np_value *x);
+
 enum { NP_MOST_COMPONENTS = 4 };
 
 /* A short vector, taken apart. */

@@ -34,20 +34,6 @@ static np_value *forward(np_builder *b, np_value *x, int axis, int64_t length, b
     return np_fft(b, x, axis, (np_fft_details){length, false}, onesided ? length / 2 + 1 : length);
 }
 
-/* A bin and its mirror image, which is left out, add the same to the real part. The first bin has
- * no image, and nor has the last of an even length. */
-static np_value *real_inverse(np_builder *b, np_value *x, int axis, int64_t length)
-{
-    const int last = x->shape.rank - 1;
-    x = np_fit_axis(b, x, axis, length / 2 + 1);
-    np_value *bin = np_coordinate(b, NEAP_I64, &x->shape, axis);
-    np_value *mirrored = np_binary(b, NK_AND, np_binary(b, NK_NE, bin, np_integer(b, 0)),
-                                   np_binary(b, NK_LT, bin, np_integer(b, length - length / 2)));
-    x = np_where(b, mirrored, np_add(b, x, x), x);
-    np_value *signal = np_fft(b, x, axis, (np_fft_details){length, true}, length);
-    return np_slice(b, signal, last, np_dim_of(0), np_dim_of(1), 1);
-}
-
 static void lower_dft(np_builder *b, np_call *call)
 {
     np_value *given = np_floating(b, np_operand(call, "x"));
@@ -68,7 +54,7 @@ static void lower_dft(np_builder *b, np_call *call)
     }
     at_least(b, "dft_length", length, 1);
     if (inverse) {
-        x = onesided ? real_inverse(b, x, axis, length)
+        x = onesided ? np_real_inverse(b, x, axis, length)
                      : np_fft(b, x, axis, (np_fft_details){length, true}, length);
         x = np_div(b, x, np_number(b, (double)length));
     } else {

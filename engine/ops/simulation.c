@@ -66,8 +66,7 @@ static np_value *float_key(np_builder *b, np_value *x)
     return np_where(b, np_binary(b, NK_NE, x, x), np_integer(b, 0x7fc00000), key);
 }
 
-/* An i32 for each value, which is the value itself where that fits. */
-static np_value *key_of(np_builder *b, np_value *x)
+np_value *np_hash_key(np_builder *b, np_value *x)
 {
     x = neap_type_is_float(x->type) ? float_key(b, np_working_float(b, x)) : np_cast(b, x, x->type);
     np_value *low = np_cast(b, x, NEAP_I32);
@@ -80,13 +79,13 @@ static np_value *key_of(np_builder *b, np_value *x)
 
 static np_value *absorb(np_builder *b, np_value *state, np_value *x)
 {
-    np_value *spread = np_mul(b, key_of(b, x), word(b, spreaders[0]));
+    np_value *spread = np_mul(b, np_hash_key(b, x), word(b, spreaders[0]));
     return scramble(b, np_binary(b, NK_XOR, state, spread));
 }
 
 static np_value *seeded_state(np_builder *b, np_call *call)
 {
-    return scramble(b, np_add(b, key_of(b, np_operand(call, "seed")), word(b, spreaders[1])));
+    return scramble(b, np_add(b, np_hash_key(b, np_operand(call, "seed")), word(b, spreaders[1])));
 }
 
 static np_value *absorb_axis(np_builder *b, np_value *state, np_value *x, int axis)
