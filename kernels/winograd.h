@@ -10,8 +10,9 @@
 
 /* Neighbouring tiles of one row. Steps count floats. */
 typedef struct nk_winograd_run {
-    const float *products; /* read in whole vectors */
-    int64_t position_step, tile_step;
+    const float *products;
+    int64_t position_step;
+    int64_t tile_step; /* whole vectors, and at most a panel */
     const float *bias; /* or NULL */
     float *result;
     int64_t pixel_step, row_step;

@@ -6,7 +6,8 @@
 #define A 0.625F
 #define B 1.5F
 
-enum { MOST = 6 };
+enum { MOST = 6, CHUNK = 64 };
+_Static_assert((int)NK_PANEL <= (int)CHUNK, "a chunk holds at least one tile's products");
 
 NK_INLINE nk_f32 times(float factor, nk_f32 x)
 {
@@ -82,118 +83,139 @@ NK_INLINE void gather_outputs(int side, const nk_f32 *m, nk_f32 *y)
     y[3] = plus_times(plus_times(m[5], A * A * A, a_odd), B * B * B, b_odd);
 }
 
-/* Each transform goes along the rows into `half`, and then down its columns. */
-typedef nk_f32 half_done[MOST][MOST];
+/* Each transform goes along the rows into `half`, and then down its columns. It takes a chunk of
+ * the channels at a time, so that it reads and writes whole cache lines. */
+typedef float half_done[MOST][MOST][CHUNK];
 
-NK_INLINE void take_column(half_done half, int column, int count, nk_f32 *line)
+NK_INLINE void load_line(nk_f32 *line, int count, const float *from, int64_t step)
 {
     NK_UNROLLED
     for (int i = 0; i < count; i++) {
-        line[i] = half[i][column];
+        line[i] = nk_f32_load(from + i * step);
     }
 }
 
-NK_INLINE void store_column(int side, float *to, int64_t position_step, const nk_f32 *line)
+NK_INLINE void store_line(float *to, int64_t step, const nk_f32 *line, int count)
 {
     NK_UNROLLED
-    for (int i = 0; i < side + 2; i++) {
-        nk_f32_store(to + i * (side + 2) * position_step, line[i]);
+    for (int i = 0; i < count; i++) {
+        nk_f32_store(to + i * step, line[i]);
     }
 }
 
 NK_INLINE void weights(int side, float *to, int64_t position_step, const float *taps,
                        int64_t columns)
 {
+    half_done half;
+    nk_f32 line[3], spread[MOST];
     for (int64_t at = 0; at < columns; at += NK_LANES) {
-        half_done half;
-        nk_f32 line[3], spread[MOST];
-        NK_UNROLLED
         for (int i = 0; i < 3; i++) {
-            NK_UNROLLED
-            for (int j = 0; j < 3; j++) {
-                line[j] = nk_f32_load(taps + (3 * i + j) * columns + at);
-            }
-            spread_taps(side, line, half[i]);
+            load_line(line, 3, taps + 3 * i * columns + at, columns);
+            spread_taps(side, line, spread);
+            store_line(half[i][0], CHUNK, spread, side + 2);
         }
         for (int j = 0; j < side + 2; j++) {
-            take_column(half, j, 3, line);
+            load_line(line, 3, half[0][j], MOST * CHUNK);
             spread_taps(side, line, spread);
-            store_column(side, to + j * position_step + at, position_step, spread);
+            store_line(to + j * position_step + at, (side + 2) * position_step, spread, side + 2);
         }
     }
 }
 
-NK_INLINE void input_vector(int side, float *to, int64_t position_step, const float *const *pixels,
-                            int64_t at, int lanes)
+NK_INLINE void input_row(int side, float *to, const float *const *pixels, int64_t at, int lanes)
+{
+    nk_f32 line[MOST], spread[MOST];
+    NK_UNROLLED
+    for (int j = 0; j < side + 2; j++) {
+        line[j] = nk_load_lanes(pixels[j] + at, lanes);
+    }
+    spread_inputs(side, line, spread);
+    store_line(to, CHUNK, spread, side + 2);
+}
+
+NK_INLINE void input_chunk(int side, float *to, int64_t position_step, const float *const *pixels,
+                           int64_t first, int64_t count)
 {
     half_done half;
-    nk_f32 line[MOST], spread[MOST];
     NK_ROLLED
-    for (int i = 0; i < side + 2; i++) {
-        NK_UNROLLED
-        for (int j = 0; j < side + 2; j++) {
-            line[j] = nk_load_lanes(pixels[i * (side + 2) + j] + at, lanes);
+    for (int i = 0; i < side + 2; i++, pixels += side + 2) {
+        int64_t at = 0;
+        for (; at + NK_LANES <= count; at += NK_LANES) {
+            input_row(side, half[i][0] + at, pixels, first + at, NK_LANES);
         }
-        spread_inputs(side, line, half[i]);
+        if (at < count) {
+            input_row(side, half[i][0] + at, pixels, first + at, (int)(count - at));
+        }
     }
     NK_ROLLED
-    for (int j = 0; j < side + 2; j++) {
-        take_column(half, j, side + 2, line);
-        spread_inputs(side, line, spread);
-        store_column(side, to + j * position_step + at, position_step, spread);
+    for (int j = 0; j < side + 2; j++, to += position_step) {
+        for (int64_t at = 0; at < count; at += NK_LANES) {
+            nk_f32 line[MOST], spread[MOST];
+            load_line(line, side + 2, half[0][j] + at, MOST * CHUNK);
+            spread_inputs(side, line, spread);
+            store_line(to + first + at, (side + 2) * position_step, spread, side + 2);
+        }
     }
 }
 
 NK_INLINE void input(int side, float *to, int64_t position_step, const float *const *pixels,
                      int64_t channels)
 {
-    int64_t at = 0;
-    for (; at + NK_LANES <= channels; at += NK_LANES) {
-        input_vector(side, to, position_step, pixels, at, NK_LANES);
-    }
-    if (at < channels) {
-        input_vector(side, to, position_step, pixels, at, (int)(channels - at));
+    for (int64_t first = 0; first < channels; first += CHUNK) {
+        input_chunk(side, to, position_step, pixels, first,
+                    channels - first < CHUNK ? channels - first : CHUNK);
     }
 }
 
-NK_INLINE void output_vector(int side, const nk_winograd_run *run, int64_t x, int64_t at, int lanes)
+NK_INLINE void output_column(int side, const nk_winograd_run *run, float *to, const float *half,
+                             int64_t at, int lanes)
 {
-    const float *products = run->products + x / side * run->tile_step + at;
-    half_done half;
     nk_f32 line[MOST], outputs[MOST];
-    NK_ROLLED
-    for (int i = 0; i < side + 2; i++) {
-        NK_UNROLLED
-        for (int j = 0; j < side + 2; j++) {
-            line[j] = nk_f32_load(products + (i * (side + 2) + j) * run->position_step);
-        }
-        gather_outputs(side, line, half[i]);
-    }
+    load_line(line, side + 2, half + at, MOST * CHUNK);
+    gather_outputs(side, line, outputs);
     /* Adding -0 changes nothing. */
     nk_f32 bias = run->bias ? nk_load_lanes(run->bias + at, lanes) : nk_f32_splat(-0.0F);
-    for (int j = 0; j < side && x + j < run->width; j++) {
-        float *to = run->result + (x + j) * run->pixel_step + at;
-        take_column(half, j, side + 2, line);
-        gather_outputs(side, line, outputs);
-        NK_UNROLLED
-        for (int i = 0; i < side; i++) {
-            if (i < run->height) {
-                nk_store_lanes(to + i * run->row_step, nk_f32_add(outputs[i], bias), lanes);
-            }
+    NK_UNROLLED
+    for (int i = 0; i < side; i++) {
+        if (i < run->height) {
+            nk_store_lanes(to + i * run->row_step + at, nk_f32_add(outputs[i], bias), lanes);
+        }
+    }
+}
+
+/* The products of neighbouring tiles follow each other, so a chunk holds several tiles. */
+NK_INLINE void output_chunk(int side, const nk_winograd_run *run, int64_t first, int64_t end)
+{
+    half_done half;
+    const float *products = run->products + first / side * run->tile_step;
+    int64_t count = (end - first + side - 1) / side * run->tile_step;
+    NK_ROLLED
+    for (int i = 0; i < side + 2; i++, products += (side + 2) * run->position_step) {
+        for (int64_t at = 0; at < count; at += NK_LANES) {
+            nk_f32 line[MOST], outputs[MOST];
+            load_line(line, side + 2, products + at, run->position_step);
+            gather_outputs(side, line, outputs);
+            store_line(half[i][0] + at, CHUNK, outputs, side);
+        }
+    }
+    for (uint64_t x = 0; x < (uint64_t)(end - first); x++) {
+        float *to = run->result + (first + (int64_t)x) * run->pixel_step;
+        const float *column = half[0][x % side] + (int64_t)(x / side) * run->tile_step;
+        int64_t at = 0;
+        for (; at + NK_LANES <= run->channels; at += NK_LANES) {
+            output_column(side, run, to, column, at, NK_LANES);
+        }
+        if (at < run->channels) {
+            output_column(side, run, to, column, at, (int)(run->channels - at));
         }
     }
 }
 
 NK_INLINE void output(int side, const nk_winograd_run *restrict run)
 {
-    for (int64_t x = 0; x < run->width; x += side) {
-        int64_t at = 0;
-        for (; at + NK_LANES <= run->channels; at += NK_LANES) {
-            output_vector(side, run, x, at, NK_LANES);
-        }
-        if (at < run->channels) {
-            output_vector(side, run, x, at, (int)(run->channels - at));
-        }
+    int64_t width = CHUNK / run->tile_step * side;
+    for (int64_t x = 0; x < run->width; x += width) {
+        output_chunk(side, run, x, x + width < run->width ? x + width : run->width);
     }
 }
 

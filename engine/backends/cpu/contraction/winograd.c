@@ -14,8 +14,8 @@ enum {
     LINE = NP_ALIGNMENT / sizeof(float),
     MOST_PANEL_COLUMNS = 64,
 
-    /* Weights that come from memory should serve this many tiles, though that makes a long task. */
-    FEWEST_TILES = 24,
+    FEWEST_TILES = 12,
+    FEWEST_TILES_PER_FETCH = 36, /* of weights that are far from fitting the second cache */
     MOST_TILES = 64,
     MOST_TASK_CYCLES = 10 * NP_TASK_CYCLES,
     CYCLES_PER_POSITION = 3 /* and vector, in each transform */
@@ -37,6 +37,7 @@ typedef struct winograd_step {
     const nk_pair *rows;
     np_place source, result, bias;
     bool has_bias, is_transient;
+    bool fetches_inputs; /* and not weights */
     int64_t source_size[2], source_strides[3], before[2], result_size[2];
     int64_t positions, panels, tiles_down, tiles_across, tiles, tiles_per_block;
     int64_t tile_step, input_step, product_step; /* between tiles, and twice between positions */
@@ -74,27 +75,60 @@ static void transform_inputs(const winograd_step *w, const np_task *task, int64_
     }
 }
 
-static void multiply(const winograd_step *w, const np_task *task, int64_t panel, int64_t count)
+/* What the products of a task fetch ahead: side + 2 lines, each in as many pieces of `bytes`. */
+typedef struct lookahead {
+    uintptr_t first;
+    int64_t bytes, down;
+} lookahead;
+
+static lookahead next_weights(const winograd_step *w, const float *weights)
+{
+    int64_t bytes = w->shape.inputs * w->shape.pitch * (int64_t)sizeof(float);
+    return (lookahead){(uintptr_t)weights + (uintptr_t)bytes, bytes, (w->shape.side + 2) * bytes};
+}
+
+/* A panel's share of the next block's rows. It is only roughly right where that block wraps. */
+static lookahead next_inputs(const winograd_step *w, const np_task *task, int64_t panel,
+                             int64_t tile)
+{
+    tile_place at = place_of(w, tile);
+    const int64_t *strides = w->source_strides;
+    int64_t size = sizeof(float), lines = w->shape.side + 2;
+    int64_t bytes =
+        (w->tiles_per_block * w->shape.side + 2) * strides[2] * size / (w->panels * lines);
+    int64_t first = at.image * strides[0] + (at.y - w->before[0]) * strides[1] + at.x * strides[2];
+    return (lookahead){(uintptr_t)np_address(task, w->source) +
+                           (uintptr_t)(first * size + panel * lines * bytes),
+                       bytes, strides[1] * size};
+}
+
+static void multiply(const winograd_step *w, const np_task *task, int64_t panel, int64_t first,
+                     int64_t count)
 {
     static const nk_pair one_tap = {0, 0};
     int64_t matrix = w->shape.inputs * w->shape.pitch;
-    int64_t line_bytes = w->shape.pitch * (int64_t)sizeof(float);
-    nk_block block = {.rows = w->rows,
-                      .row_count = count,
-                      .taps = &one_tap,
-                      .tap_count = 1,
-                      .columns = w->shape.pitch,
-                      .weight_step = w->shape.pitch,
-                      .depth = w->shape.inputs,
-                      .source_step = 1,
-                      .ahead_step = np_ceil_div(line_bytes, np_ceil_div(count, NK_TILE_ROWS))};
-    for (int64_t position = 0; position < w->positions; position++) {
-        const float *weights = w->weights + (panel * w->positions + position) * matrix;
-        block.source = (float *)(task->scratch + w->inputs_at) + position * w->input_step;
-        block.result = (float *)(task->scratch + w->products_at) + position * w->product_step;
-        block.weights = weights;
-        block.ahead = (uintptr_t)(weights + matrix);
-        w->product(&block);
+    const float *weights = w->weights + panel * w->positions * matrix;
+    lookahead ahead = w->fetches_inputs && first + count < w->tiles
+                          ? next_inputs(w, task, panel, first + count)
+                          : next_weights(w, weights);
+    nk_block block = {
+        .rows = w->rows,
+        .row_count = count,
+        .taps = &one_tap,
+        .tap_count = 1,
+        .columns = w->shape.pitch,
+        .weight_step = w->shape.pitch,
+        .depth = w->shape.inputs,
+        .source_step = 1,
+        .ahead_step = np_ceil_div(ahead.bytes, np_ceil_div(count, NK_TILE_ROWS) * w->shape.inputs)};
+    for (int64_t i = 0, position = 0; i < w->shape.side + 2; i++) {
+        for (int64_t j = 0; j < w->shape.side + 2; j++, position++) {
+            block.source = (float *)(task->scratch + w->inputs_at) + position * w->input_step;
+            block.result = (float *)(task->scratch + w->products_at) + position * w->product_step;
+            block.weights = weights + position * matrix;
+            block.ahead = ahead.first + (uintptr_t)(i * ahead.down + j * ahead.bytes);
+            w->product(&block);
+        }
     }
 }
 
@@ -134,7 +168,7 @@ static void run_winograd(const void *state, const np_task *task)
     if (panel == 0 || !task->continues) {
         transform_inputs(w, task, first, count);
     }
-    multiply(w, task, panel, count);
+    multiply(w, task, panel, first, count);
     const float *products = (float *)(task->scratch + w->products_at);
     for (int64_t done = 0; done < count;) {
         done += finish_run(w, task, place_of(w, first + done), count - done, panel * w->shape.pitch,
@@ -169,26 +203,32 @@ static void fill_filters(const void *user, const void *source, void *result)
     }
 }
 
+static int64_t filter_bytes(const winograd_step *w)
+{
+    return w->panels * w->positions * w->shape.inputs * w->shape.pitch * (int64_t)sizeof(float);
+}
+
 static void pack_filters(np_sink *sink, winograd_step *w, const np_access *weights)
 {
     const nk_kernels *kernels = sink->context->kernels;
     w->shape.offset = weights->offset;
     w->shape.pitch = np_panel_pitch(kernels->contraction, w->shape.outputs);
     w->panels = np_ceil_div(w->shape.outputs, w->shape.pitch);
-    int64_t count = w->panels * w->positions * w->shape.inputs * w->shape.pitch;
+
     filter_packing packing = {w, kernels->transpose->block[2]};
-    w->weights =
-        np_derive(sink, &(np_derivation){weights->buffer, &w->shape, sizeof w->shape,
-                                         (size_t)count * sizeof(float), fill_filters, &packing});
+    w->weights = np_derive(sink, &(np_derivation){weights->buffer, &w->shape, sizeof w->shape,
+                                                  (size_t)filter_bytes(w), fill_filters, &packing});
 }
 
 static void size_blocks(np_sink *sink, winograd_step *w)
 {
     w->tile_step = np_round_up(w->shape.inputs, sink->context->kernels->contraction->lanes);
     int64_t tile_bytes = w->positions * (w->tile_step + w->shape.pitch) * (int64_t)sizeof(float);
-    int64_t cached = (int64_t)sink->context->tuning.block_bytes / tile_bytes;
+    int64_t block_bytes = (int64_t)sink->context->tuning.block_bytes;
+    int64_t fewest = filter_bytes(w) > 4 * block_bytes ? FEWEST_TILES_PER_FETCH : FEWEST_TILES;
     int64_t most = np_least(MOST_TILES, MOST_TASK_CYCLES / (w->positions * w->tile_step));
-    int64_t wanted = w->tiles <= most ? most : np_least(most, np_most(FEWEST_TILES, cached));
+    int64_t wanted =
+        w->tiles <= most ? most : np_least(most, np_most(fewest, block_bytes / 2 / tile_bytes));
     int64_t blocks = np_ceil_div(w->tiles, np_most(wanted, NK_TILE_ROWS));
     w->tiles_per_block =
         np_least(w->tiles, np_round_up(np_ceil_div(w->tiles, blocks), NK_TILE_ROWS));
@@ -233,6 +273,9 @@ void np_winograd_add(np_sink *sink, const np_stage *stage)
     winograd_step *w = describe(sink, stage);
     pack_filters(sink, w, &stage->operands[1]);
     size_blocks(sink, w);
+    int64_t cache = (int64_t)sink->context->cpu.cache_bytes[1];
+    w->fetches_inputs = filter_bytes(w) <= 2 * cache && w->source_strides[2] == w->shape.inputs &&
+                        np_access_count(stage->operands) > cache;
     double columns = (double)(w->panels * w->shape.pitch), inputs = (double)w->shape.inputs;
     np_step step = {.run = run_winograd,
                     .state = w,
