@@ -35,13 +35,40 @@ static bool add_output(arguments *args, const char *value)
     return add_word(&args->ports[NEAP_OUTPUTS], value);
 }
 
-static bool set_threads(arguments *args, const char *value)
+static bool parse_count(const char *text, int *count)
 {
     double number = 0;
-    bool valid = value[strspn(value, "0123456789")] == '\0' && parse_number(value, &number) &&
+    bool valid = text[strspn(text, "0123456789")] == '\0' && parse_number(text, &number) &&
                  number >= 1 && number <= INT_MAX;
-    args->context.threads = valid ? (int)number : 0;
+    *count = valid ? (int)number : 0;
     return valid;
+}
+
+static bool set_threads(arguments *args, const char *value)
+{
+    return parse_count(value, &args->context.threads);
+}
+
+static bool set_block(arguments *args, const char *value)
+{
+    return parse_count(value, &args->block);
+}
+
+static bool set_rate(arguments *args, const char *value)
+{
+    return parse_count(value, &args->rate);
+}
+
+static bool set_encoding(arguments *args, const char *value)
+{
+    args->encoding = value;
+    return true;
+}
+
+static bool set_tuning(arguments *args, const char *value)
+{
+    args->context.tuning_file = value;
+    return true;
 }
 
 static bool set_isa(arguments *args, const char *value)
@@ -78,19 +105,25 @@ static bool set_seconds(arguments *args, const char *value)
     return parse_number(value, &args->seconds) && args->seconds > 0 && isfinite(args->seconds);
 }
 
-enum { FLAG_JSON = 1 << 8, FLAG_HELP = 1 << 9, FLAG_VERSION = 1 << 10 };
+enum { FLAG_JSON = 1 << 16, FLAG_HELP = 1 << 17, FLAG_VERSION = 1 << 18 };
 
 static const flag flags[] = {
     {"--input", "-i", "NAME=PATH", add_input, FLAG_INPUT},
     {"--param", "-p", "NAME=VALUE", add_param, FLAG_PARAM},
     {"--output", "-o", "NAME=PATH", add_output, FLAG_OUTPUT},
     {"--seconds", NULL, "a number above 0", set_seconds, FLAG_SECONDS},
+    {"--block", NULL, "a number of frames above 0", set_block, FLAG_BLOCK},
+    {"--rate", NULL, "a number of frames per second", set_rate, FLAG_RATE},
+    {"--encoding", NULL, "f32, i16, i24 or i32", set_encoding, FLAG_ENCODING},
     {"--threads", NULL, "a whole number above 0", set_threads},
     {"--isa", NULL, "an instruction set", set_isa},
     {"--jit", NULL, "on or off", set_jit},
     {"--fusion", NULL, "max, on or off", set_fusion},
     {"--device", NULL, "a device", set_device},
     {"--memory-limit", NULL, "a size such as 512M", set_memory_limit},
+    {"--tuning", NULL, "a path, or off", set_tuning},
+    {"--align", .bit = FLAG_ALIGN},
+    {"--watch", .bit = FLAG_WATCH},
     {"--dump-passes", .bit = FLAG_DUMP_PASSES},
     {"--json", .bit = FLAG_JSON},
     {"--help", "-h", .bit = FLAG_HELP},
@@ -155,7 +188,7 @@ static bool take_word(arguments *args, int index, neap_error *error)
 
 bool arguments_parse(arguments *args, int count, char **all, neap_error *error)
 {
-    *args = (arguments){all, count, .context = {sizeof args->context}, .seconds = 1};
+    *args = (arguments){all, count, .context = {sizeof args->context}};
     for (int kind = NEAP_INPUTS; kind <= NEAP_OUTPUTS; kind++) {
         args->ports[kind].items = allocate_zeros((size_t)count, sizeof(char *));
     }

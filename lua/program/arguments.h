@@ -10,7 +10,12 @@ enum {
     FLAG_PARAM = 1 << NEAP_PARAMS,
     FLAG_OUTPUT = 1 << NEAP_OUTPUTS,
     FLAG_DUMP_PASSES = 1 << 3,
-    FLAG_SECONDS = 1 << 4
+    FLAG_SECONDS = 1 << 4,
+    FLAG_WATCH = 1 << 5,
+    FLAG_BLOCK = 1 << 6,
+    FLAG_ALIGN = 1 << 7,
+    FLAG_RATE = 1 << 8,
+    FLAG_ENCODING = 1 << 9
 };
 
 typedef struct words {
@@ -28,7 +33,9 @@ typedef struct arguments {
     unsigned flags;      /* the FLAG_s that were given */
     words ports[3];      /* the values of -i, -p and -o, by neap_port_kind */
     neap_context_options context;
-    double seconds;
+    double seconds; /* this and the next three are 0 unless given */
+    int block, rate;
+    const char *encoding;
     bool json, help, version;
 } arguments;
 

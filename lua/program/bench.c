@@ -1,6 +1,7 @@
 /* neap bench GRAPH */
 #include "commands.h"
 #include "inputs.h"
+#include "tuning.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,14 +16,8 @@ typedef struct timings {
     double min_us, median_us, p99_us;
     size_t runs;
     neap_stats stats;
+    neap_cache_stats cache;
 } timings;
-
-static int compare_numbers(const void *first, const void *second)
-{
-    double a = *(const double *)first;
-    double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
 
 /* `samples` keeps the times of the latest runs. */
 static bool time_runs(session *self, double seconds, double *samples, timings *result,
@@ -43,14 +38,15 @@ static bool time_runs(session *self, double seconds, double *samples, timings *r
 
 static bool measure(session *self, timings *result, neap_error *error)
 {
-    double seconds = self->args->seconds;
+    double seconds = self->args->seconds > 0 ? self->args->seconds : 1;
     double *samples = allocate_zeros(MOST_SAMPLES, sizeof *samples);
     bool succeeded = time_runs(self, seconds * warm_up_share, samples, result, error) &&
                      time_runs(self, seconds, samples, result, error) &&
-                     neap_pipeline_stats(self->pipeline, &result->stats, error) == NEAP_OK;
+                     neap_pipeline_stats(self->pipeline, &result->stats, error) == NEAP_OK &&
+                     neap_cache_describe(self->context, &result->cache, error) == NEAP_OK;
     if (succeeded) {
         size_t count = result->runs < MOST_SAMPLES ? result->runs : MOST_SAMPLES;
-        qsort(samples, count, sizeof *samples, compare_numbers);
+        sort_numbers(samples, count);
         result->min_us = samples[0];
         result->median_us = samples[count / 2];
         result->p99_us = samples[count * 99 / 100];
@@ -82,9 +78,12 @@ static void print_text(const session *self, const timings *result)
     printf("load         %.2f ms\n", result->load_ms);
     printf("allocations  %" PRIu64 " per run\n", stats->allocations);
     printf("arena        %" PRIu64 " bytes\n", stats->arena_bytes);
+    printf("packed       %" PRIu64 " bytes of weights\n", result->cache.bytes);
     printf("steps        %" PRIu64 " (%" PRIu64 " JIT)\n", stats->steps, stats->jit_steps);
     printf("isa          %s\n", stats->isa);
     printf("threads      %d\n", stats->threads);
+    printf("tuning       ");
+    print_tuning(neap_context_tuning(self->context));
     (void)fflush(stdout);
     session_advise(self, NULL);
 }
@@ -104,6 +103,13 @@ static void print_json(const session *self, const timings *result)
     json_integer(&out, "jit_steps", (int64_t)result->stats.jit_steps);
     json_text(&out, "isa", result->stats.isa);
     json_integer(&out, "threads", result->stats.threads);
+    json_open(&out, "cache", '{');
+    json_integer(&out, "entries", (int64_t)result->cache.entries);
+    json_integer(&out, "bytes", (int64_t)result->cache.bytes);
+    json_integer(&out, "hits", (int64_t)result->cache.hits);
+    json_integer(&out, "misses", (int64_t)result->cache.misses);
+    json_close(&out, '}');
+    print_tuning_json(&out, neap_context_tuning(self->context));
     session_advise(self, &out);
     json_close(&out, '}');
 }
@@ -114,7 +120,7 @@ static bool bench_session(session *self, neap_error *error)
     if (!read_first_inputs(self, error) || !require_inputs(self, error)) {
         return false;
     }
-    timings result = {.stats = {sizeof result.stats}};
+    timings result = {.stats = {sizeof result.stats}, .cache = {sizeof result.cache}};
     result.load_ms = round((loading + time_planning(self)) * 1e6) / 1e3;
     if (!measure(self, &result, error)) {
         return false;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const headings[] = {"inputs", "params", "outputs"};
+static const char *const headings[] = {"inputs", "params", "outputs", "state"};
 
 /* The later ones suit sizes that count channels or a batch. */
 static const int64_t stand_ins[] = {64, 3, 1};
@@ -118,6 +118,7 @@ static neap_port describe_port(const session *self, const planning *plan, neap_p
             port.pattern.shape[axis].size = spec->shape[axis];
         }
     }
+    port.initial = kind == NEAP_PARAMS ? port.initial : NULL; /* a state's can be long */
     return port;
 }
 
@@ -141,12 +142,16 @@ static void print_text(const session *self, const planning *plan)
     const char *name = neap_graph_name(self->graph);
     const char *description = neap_graph_description(self->graph);
     printf("%s%s%s\n", *name ? name : self->args->subject, *description ? ": " : "", description);
-    for (neap_port_kind kind = NEAP_INPUTS; kind <= NEAP_OUTPUTS; kind++) {
+    for (neap_port_kind kind = NEAP_INPUTS; kind <= NEAP_STATES; kind++) {
         for (size_t i = 0; session_port(self, kind, i); i++) {
             neap_port port = describe_port(self, plan, kind, i);
             printf("%s%s", i ? "" : headings[kind], i ? "" : ":\n");
             print_port(&port);
         }
+    }
+    int64_t latency = session_latency(self);
+    if (latency > 0) {
+        printf("latency: %" PRId64 " frames\n", latency);
     }
     if (!plan->made) {
         printf("not planned; give the inputs with -i for a full check\n");
@@ -204,7 +209,7 @@ static void print_json(const session *self, const planning *plan)
     json_open(&out, NULL, '{');
     json_text(&out, "name", neap_graph_name(self->graph));
     json_text(&out, "description", neap_graph_description(self->graph));
-    for (neap_port_kind kind = NEAP_INPUTS; kind <= NEAP_OUTPUTS; kind++) {
+    for (neap_port_kind kind = NEAP_INPUTS; kind <= NEAP_STATES; kind++) {
         json_open(&out, headings[kind], '[');
         for (size_t i = 0; session_port(self, kind, i); i++) {
             neap_port port = describe_port(self, plan, kind, i);
@@ -212,6 +217,7 @@ static void print_json(const session *self, const planning *plan)
         }
         json_close(&out, ']');
     }
+    json_integer(&out, "latency", session_latency(self));
     json_bool(&out, "planned", plan->made);
     if (!plan->made) {
         json_text(&out, "obstacle", plan->obstacle.message);

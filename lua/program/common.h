@@ -19,6 +19,13 @@ bool parse_number(const char *text, double *number);
 
 double clock_seconds(void);
 
+static inline int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+void sort_numbers(double *numbers, size_t count);
+
 /* Fills `error`, and returns false. `file` may be NULL. */
 bool fail(neap_error *error, const char *file, const char *format, ...) NEAP_PRINTF(3, 4);
 

@@ -1,11 +1,12 @@
 /* neap info */
 #include "commands.h"
-#include "json.h"
+#include "tuning.h"
 
 #include <stdio.h>
 
-static void print_text(const neap_context_info *info)
+static void print_text(const neap_context *context)
 {
+    const neap_context_info *info = neap_context_describe(context);
     printf("version   %s\n", neap_version());
     printf("cpu       %s\n", info->cpu_name);
     printf("features  %s\n", info->cpu_features);
@@ -21,10 +22,15 @@ static void print_text(const neap_context_info *info)
     printf("fusion    %s\n", neap_fusion_name(info->fusion));
     printf("device    %s\n", info->device);
     printf("memory    up to %g MiB\n", (double)info->memory_limit / (1 << 20));
+    printf("packed    up to %g MiB of unused weights\n",
+           (double)info->limits->packed_bytes / (1 << 20));
+    printf("tuning    ");
+    print_tuning(neap_context_tuning(context));
 }
 
-static void print_json(const neap_context_info *info)
+static void print_json(const neap_context *context)
 {
+    const neap_context_info *info = neap_context_describe(context);
     json out = {0};
     json_open(&out, NULL, '{');
     json_text(&out, "version", neap_version());
@@ -47,12 +53,14 @@ static void print_json(const neap_context_info *info)
     json_text(&out, "fusion", neap_fusion_name(info->fusion));
     json_text(&out, "device", info->device);
     json_number(&out, "memory_limit", (double)info->memory_limit);
+    json_number(&out, "packed_limit", (double)info->limits->packed_bytes);
+    print_tuning_json(&out, neap_context_tuning(context));
     json_close(&out, '}');
 }
 
 bool show_info(neap_context *context, const arguments *args, neap_error *error)
 {
     (void)error;
-    (args->json ? print_json : print_text)(neap_context_describe(context));
+    (args->json ? print_json : print_text)(context);
     return true;
 }

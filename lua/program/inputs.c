@@ -1,6 +1,6 @@
 #include "inputs.h"
 
-#include <neap/media.h>
+#include "cutting.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,17 +58,35 @@ static void release_owner(void *owner)
     neap_tensor_release(owner);
 }
 
-static bool drop_channel_axis(neap_context *context, neap_tensor **image, neap_error *error)
+static bool drop_channel_axis(neap_context *context, neap_tensor **tensor, neap_error *error)
 {
-    const neap_spec *spec = neap_tensor_spec(*image);
-    neap_spec flat = {spec->type, 2, {spec->shape[0], spec->shape[1]}};
-    neap_wrap_options options = {sizeof options, .release = release_owner, .user = *image};
+    neap_spec flat = *neap_tensor_spec(*tensor);
+    flat.rank--;
+    neap_wrap_options options = {sizeof options, .release = release_owner, .user = *tensor};
     neap_tensor *view = NULL;
-    if (neap_tensor_wrap(context, &flat, neap_tensor_edit(*image), &options, &view, error)) {
+    if (neap_tensor_wrap(context, &flat, neap_tensor_edit(*tensor), &options, &view, error)) {
         return false;
     }
-    *image = view;
+    *tensor = view;
     return true;
+}
+
+bool fit_sound(const char *path, int channels, const neap_port *port, neap_spec *spec,
+               neap_error *error)
+{
+    const neap_pattern *wanted = &port->pattern;
+    *spec = (neap_spec){NEAP_F32, wanted->rank == 1 ? 1 : 2, {0, channels}};
+    int64_t taken = wanted->rank == 1 ? 1 : wanted->rank == 2 ? wanted->shape[1].size : 0;
+    if (wanted->rank == NEAP_ANY_RANK || taken == channels ||
+        (wanted->rank == 2 && (taken == NEAP_ANY_SIZE || wanted->shape[1].name))) {
+        return true;
+    }
+    char text[PATTERN_TEXT];
+    return fail(
+        error, path,
+        "the sound has %d channel%s, but '%s' takes %s; to accept any, declare it as [N, C]",
+        channels, channels == 1 ? "" : "s", port->name,
+        neap_pattern_format(wanted, text, sizeof text));
 }
 
 static bool fit_image(neap_context *context, const char *path, const neap_port *port,
@@ -88,9 +106,21 @@ static bool fit_image(neap_context *context, const char *path, const neap_port *
     return port->pattern.rank != 2 || drop_channel_axis(context, image, error);
 }
 
-bool read_tensor(neap_context *context, const char *path, const neap_port *port,
-                 neap_tensor **tensor, neap_error *error)
+static bool fit_media(neap_context *context, const char *path, const neap_port *port,
+                      const neap_media_facts *facts, neap_tensor **tensor, neap_error *error)
 {
+    if (facts->rate == 0) {
+        return strcmp(facts->format, "npy") == 0 || fit_image(context, path, port, tensor, error);
+    }
+    neap_spec spec;
+    return fit_sound(path, facts->channels, port, &spec, error) &&
+           (spec.rank == 2 || drop_channel_axis(context, tensor, error));
+}
+
+bool read_tensor(neap_context *context, const char *path, const neap_port *port,
+                 neap_tensor **tensor, int *rate, neap_error *error)
+{
+    *rate = 0;
     if (has_extension(path, ".safetensors")) {
         return read_from_bundle(context, path, port->name, tensor, error);
     }
@@ -98,11 +128,12 @@ bool read_tensor(neap_context *context, const char *path, const neap_port *port,
     if (neap_media_read(context, path, tensor, &facts, error) != NEAP_OK) {
         return false;
     }
-    if (strcmp(facts.format, "npy") != 0 && !fit_image(context, path, port, tensor, error)) {
+    if (!fit_media(context, path, port, &facts, tensor, error)) {
         neap_tensor_release(*tensor);
         *tensor = NULL;
         return false;
     }
+    *rate = facts.rate;
     return true;
 }
 
@@ -140,7 +171,7 @@ static bool read_inputs(session *self, const batch *files, size_t index, bool va
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < self->inputs.binding_count; i++) {
         const binding *given = &self->inputs.bindings[i];
-        if (batch_varies(files, given) != varying) {
+        if (batch_varies(files, given) != varying || is_streamed(self, given)) {
             continue;
         }
         char *path = batch_path(files, index, given);
@@ -148,7 +179,8 @@ static bool read_inputs(session *self, const batch *files, size_t index, bool va
             given->port == EVERY_PORT
                 ? read_every_input(self, path, error)
                 : read_tensor(self->context, path, session_port(self, NEAP_INPUTS, given->port),
-                              &self->inputs.tensors[given->port], error);
+                              &self->inputs.tensors[given->port], &self->inputs.rates[given->port],
+                              error);
         free(path);
     }
     return succeeded;
@@ -183,16 +215,20 @@ bool read_first_inputs(session *self, neap_error *error)
     return succeeded;
 }
 
+bool require_input(const session *self, size_t input, neap_error *error)
+{
+    const neap_port *port = session_port(self, NEAP_INPUTS, input);
+    char wanted[PATTERN_TEXT];
+    return self->inputs.tensors[input] ||
+           fail(error, self->args->subject, "input '%s' is missing; give %s with -i %s=PATH",
+                port->name, neap_pattern_format(&port->pattern, wanted, sizeof wanted), port->name);
+}
+
 bool require_inputs(const session *self, neap_error *error)
 {
-    for (size_t i = 0; i < self->inputs.count; i++) {
-        const neap_port *port = session_port(self, NEAP_INPUTS, i);
-        if (!self->inputs.tensors[i]) {
-            char wanted[PATTERN_TEXT];
-            return fail(error, self->args->subject,
-                        "input '%s' is missing; give %s with -i %s=PATH", port->name,
-                        neap_pattern_format(&port->pattern, wanted, sizeof wanted), port->name);
-        }
+    bool complete = true;
+    for (size_t i = 0; complete && i < self->inputs.count; i++) {
+        complete = require_input(self, i, error);
     }
-    return true;
+    return complete;
 }

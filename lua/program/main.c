@@ -12,14 +12,20 @@ static const char usage[] =
     "  run GRAPH            run a YAML or ONNX graph on files\n"
     "  check GRAPH          validate, and list inputs, params, outputs and advisories\n"
     "  bench GRAPH          time warm runs into preallocated outputs\n"
+    "  tune GRAPH           measure block sizes and thread splits, and save the best\n"
     "  ops [NAME]           list the operations, or describe one\n"
     "  info                 describe the CPU, its caches, the paths and the devices\n"
     "\n"
     "For a graph, where NAME= may be left out if there is only one:\n"
-    "  -i NAME=PATH         read an input from .png, .jpg, .npy or .safetensors\n"
+    "  -i NAME=PATH         read an input from an image, a sound, .npy or .safetensors\n"
     "  -o NAME=PATH         write an output; one without -o is printed\n"
     "  -p NAME=VALUE        set a param to 1.5, true, '[1, 2]' or a file\n"
-    "  --seconds N          how long bench runs (1)\n"
+    "  --watch              run again, keeping state, whenever a file changes\n"
+    "  --block N            stream the input in blocks of N frames\n"
+    "  --align              with --block, remove the graph's latency from the outputs\n"
+    "  --rate N             frames per second of sound outputs (that of the input)\n"
+    "  --encoding NAME      their samples: f32, i16, i24 or i32\n"
+    "  --seconds N          how long bench runs (1), and tune at most (10)\n"
     "  --dump-passes        show the primitives after each pass of the planner\n"
     "A batch: neap run GRAPH -i 'in/*.png' -o 'out/{stem}.png'\n"
     "\n"
@@ -30,6 +36,7 @@ static const char usage[] =
     "  --fusion max|on|off              NEAP_FUSION\n"
     "  --device NAME                    NEAP_DEVICE\n"
     "  --memory-limit SIZE              NEAP_MEMORY_LIMIT\n"
+    "  --tuning PATH|off                NEAP_TUNING\n"
     "  --json, --help, --version\n"
     "\n"
     "The exit status is 0, 1 for a failure, or 2 for wrong usage.\n";
@@ -41,13 +48,17 @@ typedef struct command {
     enum { NO_SUBJECT, ANY_SUBJECT, NEEDS_FILE } subject;
 } command;
 
-enum { GRAPH_FLAGS = FLAG_INPUT | FLAG_PARAM | FLAG_DUMP_PASSES };
+enum {
+    GRAPH_FLAGS = FLAG_INPUT | FLAG_PARAM | FLAG_DUMP_PASSES,
+    RUN_FLAGS = FLAG_OUTPUT | FLAG_WATCH | FLAG_BLOCK | FLAG_ALIGN | FLAG_RATE | FLAG_ENCODING
+};
 
 static const command script = {"a script", run_script, 0, NEEDS_FILE};
 static const command commands[] = {
-    {"run", run_graph, GRAPH_FLAGS | FLAG_OUTPUT, NEEDS_FILE},
+    {"run", run_graph, GRAPH_FLAGS | RUN_FLAGS, NEEDS_FILE},
     {"check", check_graph, GRAPH_FLAGS, NEEDS_FILE},
     {"bench", bench_graph, GRAPH_FLAGS | FLAG_SECONDS, NEEDS_FILE},
+    {"tune", tune_graph, GRAPH_FLAGS | FLAG_SECONDS, NEEDS_FILE},
     {"ops", show_operations, 0, ANY_SUBJECT},
     {"info", show_info, 0, NO_SUBJECT},
 };
@@ -65,7 +76,8 @@ static const command *find_command(const arguments *args)
 static bool check_usage(const command *chosen, const arguments *args, neap_error *error)
 {
     if (!chosen) {
-        return fail(error, NULL, "unknown command '%s'; there are run, check, bench, ops and info",
+        return fail(error, NULL,
+                    "unknown command '%s'; there are run, check, bench, tune, ops and info",
                     args->command);
     }
     if (chosen->subject == NO_SUBJECT && args->subject) {
@@ -78,7 +90,9 @@ static bool check_usage(const command *chosen, const arguments *args, neap_error
         return fail(error, NULL, "%s takes a YAML or ONNX graph; a script can g:save(path) one",
                     chosen->name);
     }
-    return arguments_allow(args, chosen->flags, chosen->name, error);
+    return arguments_allow(args, chosen->flags, chosen->name, error) &&
+           (args->block || !(args->flags & FLAG_ALIGN) ||
+            fail(error, NULL, "--align needs --block"));
 }
 
 static int wrong_usage(const neap_error *error)
@@ -86,6 +100,14 @@ static int wrong_usage(const neap_error *error)
     say_error(error);
     say("See 'neap --help'.\n");
     return EXIT_USAGE;
+}
+
+static void show_log(void *user, neap_log_level level, const char *message)
+{
+    (void)user;
+    if (level == NEAP_LOG_WARNING) {
+        say("neap: warning: %s\n", message);
+    }
 }
 
 static int dispatch(const arguments *args, neap_error *error)
@@ -106,8 +128,10 @@ static int dispatch(const arguments *args, neap_error *error)
     if (!check_usage(chosen, args, error)) {
         return wrong_usage(error);
     }
+    neap_context_options options = args->context;
+    options.log = &(neap_log){sizeof(neap_log), .write = show_log};
     neap_context *context = NULL;
-    if (neap_context_create(&args->context, &context, error) == NEAP_ERROR_ARGUMENT) {
+    if (neap_context_create(&options, &context, error) == NEAP_ERROR_ARGUMENT) {
         return wrong_usage(error);
     }
     bool succeeded = context && chosen->run(context, args, error);

@@ -1,7 +1,6 @@
 #include "outputs.h"
 
 #include "folders.h"
-#include <neap/media.h>
 
 #include <errno.h>
 #include <signal.h>
@@ -28,11 +27,6 @@ typedef struct targets {
 static bool is_bundle(const char *path)
 {
     return has_extension(path, ".safetensors");
-}
-
-static bool takes_port(const binding *given, size_t port)
-{
-    return given->port == port || given->port == EVERY_PORT;
 }
 
 static int compare_targets(const void *first, const void *second)
@@ -93,11 +87,12 @@ static bool check_neighbours(const batch *files, const target *a, const target *
 
 bool check_outputs(const session *self, const batch *files, neap_error *error)
 {
-    static const neap_spec fits_any_format = {NEAP_U8, 2, {1, 1}};
+
     targets list = list_targets(self, files, 0, files->lead ? files->count : 1);
     bool valid = true;
     for (const target *item = list.items; valid && item < list.end; item++) {
-        valid = check_format(item->path, &fits_any_format, error) &&
+        neap_spec fitting = {neap_media_is_sound(item->path) ? NEAP_F32 : NEAP_U8, 2, {1, 1}};
+        valid = check_format(item->path, &fitting, error) &&
                 (files->lead || check_place(item->path, error)) &&
                 (item == list.items || check_neighbours(files, item - 1, item, error));
     }
@@ -124,13 +119,32 @@ static bool write_bundle(const session *self, targets group, const char *path, n
     return status == NEAP_OK;
 }
 
+bool choose_sound_options(const session *self, const char *path, neap_media_options *options,
+                          neap_error *error)
+{
+    *options = (neap_media_options){sizeof *options, .encoding = self->args->encoding,
+                                    .rate = self->args->rate};
+    for (size_t i = 0; !self->args->rate && i < self->inputs.count; i++) {
+        int rate = self->inputs.rates[i];
+        if (rate && options->rate && rate != options->rate) {
+            return fail(error, path, "the inputs have the rates %d and %d; choose one with --rate",
+                        options->rate, rate);
+        }
+        options->rate = rate ? rate : options->rate;
+    }
+    return options->rate || fail(error, path, "no input is sound, so give the rate with --rate");
+}
+
 static bool write_file(const session *self, targets group, const char *path, neap_error *error)
 {
     if (is_bundle(path)) {
         return write_bundle(self, group, path, error);
     }
     const neap_tensor *tensor = self->outputs.tensors[group.items->given->port];
-    return neap_media_write(self->context, path, tensor, NULL, error) == NEAP_OK;
+    neap_media_options options = {sizeof options};
+    return (!neap_media_is_sound(path) ||
+            choose_sound_options(self, group.items->path, &options, error)) &&
+           neap_media_write(self->context, path, tensor, &options, error) == NEAP_OK;
 }
 
 static bool stage_file(const session *self, targets group, size_t number, neap_error *error)
@@ -155,16 +169,23 @@ static bool stage_file(const session *self, targets group, size_t number, neap_e
     return true;
 }
 
-/* The last file needs no staging: once it is written, only renames are left. */
+/* The last file needs no staging: once it is written, only renames are left. Streams are staged by
+ * their writers. */
 static bool write_all(const session *self, targets list, neap_error *error)
 {
     for (targets group = {list.items, list.items}; group.end < list.end; group.items = group.end) {
         while (group.end < list.end && strcmp(group.end->resolved, group.items->resolved) == 0) {
             group.end++;
         }
-        if (!(group.end < list.end
+        if (!group.items->given->writer &&
+            !(group.end < list.end || self->args->block
                   ? stage_file(self, group, (size_t)(group.end - list.items), error)
                   : write_file(self, group, group.items->path, error))) {
+            return false;
+        }
+    }
+    for (target *item = list.items; item < list.end; item++) {
+        if (item->given->writer && neap_sound_finish(item->given->writer, error) != NEAP_OK) {
             return false;
         }
     }
@@ -201,16 +222,29 @@ bool write_outputs(const session *self, const batch *files, size_t index, neap_e
     return succeeded;
 }
 
-static void print_json(json *out, const char *name, const neap_tensor *tensor, const char *path)
+static void print_json(json *out, const char *name, const neap_tensor *tensor, const binding *given,
+                       const char *path)
 {
+    neap_spec spec = *neap_tensor_spec(tensor);
+    spec.shape[0] = given && given->frames ? given->frames : spec.shape[0];
     json_open(out, name, '{');
-    json_spec(out, neap_tensor_spec(tensor));
+    json_spec(out, &spec);
     if (path) {
         json_text(out, "file", path);
     } else {
         json_values(out, "values", tensor);
     }
     json_close(out, '}');
+}
+
+static const binding *find_binding(const session *self, size_t port)
+{
+    for (size_t i = 0; i < self->outputs.binding_count; i++) {
+        if (takes_port(&self->outputs.bindings[i], port)) {
+            return &self->outputs.bindings[i];
+        }
+    }
+    return NULL;
 }
 
 void print_outputs(const session *self, const batch *files, size_t index, json *out)
@@ -220,13 +254,10 @@ void print_outputs(const session *self, const batch *files, size_t index, json *
     }
     for (size_t port = 0; port < self->outputs.count; port++) {
         const char *name = session_port(self, NEAP_OUTPUTS, port)->name;
-        char *path = NULL;
-        for (size_t i = 0; !path && i < self->outputs.binding_count; i++) {
-            const binding *given = &self->outputs.bindings[i];
-            path = takes_port(given, port) ? batch_path(files, index, given) : NULL;
-        }
+        const binding *given = find_binding(self, port);
+        char *path = given ? batch_path(files, index, given) : NULL;
         if (out) {
-            print_json(out, name, self->outputs.tensors[port], path);
+            print_json(out, name, self->outputs.tensors[port], given, path);
         } else if (!path) {
             char text[NEAP_TENSOR_TEXT];
             printf("%s%s%s = %s\n", files->lead ? files->files[index] : "", files->lead ? ": " : "",

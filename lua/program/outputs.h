@@ -8,6 +8,10 @@
  * would be written twice. */
 bool check_outputs(const session *self, const batch *files, neap_error *error);
 
+/* The rate and encoding for a sound file. */
+bool choose_sound_options(const session *self, const char *path, neap_media_options *options,
+                          neap_error *error);
+
 /* Writes all the outputs of one run, or leaves every file as it was. A batch creates folders. */
 bool write_outputs(const session *self, const batch *files, size_t index, neap_error *error);
 

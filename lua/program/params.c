@@ -76,7 +76,8 @@ static bool set_from_file(session *self, const binding *given, neap_error *error
                     port->name, given->value);
     }
     neap_tensor *tensor = NULL;
-    if (!read_tensor(self->context, given->value, port, &tensor, error)) {
+    int rate;
+    if (!read_tensor(self->context, given->value, port, &tensor, &rate, error)) {
         return false;
     }
     neap_arg arg = neap_arg_tensor(tensor);

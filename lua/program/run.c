@@ -2,7 +2,10 @@
 #include "commands.h"
 #include "inputs.h"
 #include "outputs.h"
+#include "stream.h"
+#include "watch.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,8 +15,16 @@
 static bool run_one(session *self, const batch *files, size_t index, neap_error *error)
 {
     session_drop_outputs(self);
-    return read_varying_inputs(self, files, index, error) && require_inputs(self, error) &&
-           session_run(self, error) && write_outputs(self, files, index, error);
+    /* The files of a batch know nothing of one another. */
+    if ((files->lead && neap_pipeline_reset(self->pipeline, error) != NEAP_OK) ||
+        !read_varying_inputs(self, files, index, error)) {
+        return false;
+    }
+    if (self->args->block) {
+        return stream_files(self, files, index, error);
+    }
+    return require_inputs(self, error) && session_run(self, error) &&
+           write_outputs(self, files, index, error);
 }
 
 static bool run_single(session *self, const batch *files, json *out, neap_error *error)
@@ -98,6 +109,12 @@ static bool run_files(session *self, const batch *files, neap_error *error)
     } else if (!run_single(self, files, out, error)) {
         return false;
     }
+    int64_t latency = self->args->flags & FLAG_ALIGN ? 0 : session_latency(self);
+    if (latency > 0 && out) {
+        json_integer(out, "latency", latency);
+    } else if (latency > 0) {
+        say("the outputs lag by %" PRId64 " frames; --block with --align removes that\n", latency);
+    }
     session_advise(self, out);
     if (out) {
         json_close(out, '}');
@@ -117,5 +134,6 @@ static bool run_session(session *self, neap_error *error)
 
 bool run_graph(neap_context *context, const arguments *args, neap_error *error)
 {
-    return with_session(context, args, run_session, error);
+    return (args->flags & FLAG_WATCH ? watch_session : with_session)(context, args, run_session,
+                                                                     error);
 }

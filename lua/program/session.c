@@ -74,6 +74,7 @@ static bool bind_all(session *self, neap_port_kind kind, ports *side, neap_error
     const words *given = &self->args->ports[kind];
     side->count = neap_pipeline_port_count(self->pipeline, kind);
     side->tensors = allocate_zeros(side->count, sizeof *side->tensors);
+    side->rates = allocate_zeros(side->count, sizeof *side->rates);
     side->bindings = allocate_zeros(given->count, sizeof *side->bindings);
     for (size_t i = 0; i < given->count; i++) {
         binding *next = &side->bindings[side->binding_count++];
@@ -96,17 +97,6 @@ static void dump_pass(void *user, const char *pass, const char *text)
     say("== after %s\n%s\n", pass, text);
 }
 
-static bool open_session(session *self, neap_error *error)
-{
-    neap_compile_options options = {sizeof options};
-    options.dump = self->args->flags & FLAG_DUMP_PASSES ? dump_pass : NULL;
-    return neap_graph_load(self->context, self->args->subject, &self->graph, error) == NEAP_OK &&
-           neap_pipeline_create(self->graph, &options, &self->pipeline, error) == NEAP_OK &&
-           bind_all(self, NEAP_INPUTS, &self->inputs, error) &&
-           bind_all(self, NEAP_PARAMS, &self->params, error) &&
-           bind_all(self, NEAP_OUTPUTS, &self->outputs, error) && set_params(self, error);
-}
-
 static void drop_tensors(ports *side)
 {
     for (size_t i = 0; i < side->count; i++) {
@@ -119,22 +109,70 @@ static void free_ports(ports *side)
 {
     drop_tensors(side);
     free(side->tensors);
+    free(side->rates);
     free(side->bindings);
+    *side = (ports){0};
+}
+
+static void unbind(session *self)
+{
+    free(self->is_fixed);
+    self->is_fixed = NULL;
+    free_ports(&self->inputs);
+    free_ports(&self->params);
+    free_ports(&self->outputs);
+}
+
+/* A reload keeps the params, but here they are only ever what the file and -p say. */
+static bool reload(session *self, neap_error *error)
+{
+    bool succeeded = neap_pipeline_reload(self->pipeline, self->graph, error) == NEAP_OK;
+    const neap_port *param = NULL;
+    for (size_t i = 0; succeeded && (param = session_port(self, NEAP_PARAMS, i)); i++) {
+        neap_arg initial = neap_arg_tensor((neap_tensor *)param->initial);
+        succeeded = neap_pipeline_set_at(self->pipeline, i, &initial, error) == NEAP_OK;
+    }
+    return succeeded;
+}
+
+static bool compile(session *self, neap_error *error)
+{
+    neap_compile_options options = {sizeof options};
+    options.dump = self->args->flags & FLAG_DUMP_PASSES ? dump_pass : NULL;
+    return neap_pipeline_create(self->graph, &options, &self->pipeline, error) == NEAP_OK;
+}
+
+bool session_load(session *self, neap_error *error)
+{
+    unbind(self);
+    self->began = clock_seconds();
+    neap_graph *graph = NULL;
+    if (neap_graph_load(self->context, self->args->subject, &graph, error) != NEAP_OK) {
+        return false;
+    }
+    neap_graph_release(self->graph);
+    self->graph = graph;
+    bool succeeded = (self->pipeline ? reload : compile)(self, error) &&
+                     bind_all(self, NEAP_INPUTS, &self->inputs, error) &&
+                     bind_all(self, NEAP_PARAMS, &self->params, error) &&
+                     bind_all(self, NEAP_OUTPUTS, &self->outputs, error) && set_params(self, error);
+    self->is_fixed = allocate_zeros(self->inputs.count, sizeof *self->is_fixed);
+    return succeeded;
+}
+
+void session_close(session *self)
+{
+    unbind(self);
+    neap_pipeline_release(self->pipeline);
+    neap_graph_release(self->graph);
 }
 
 bool with_session(neap_context *context, const arguments *args,
                   bool (*work)(session *self, neap_error *error), neap_error *error)
 {
-    session self = {context, args, .began = clock_seconds()};
-    bool succeeded = open_session(&self, error);
-    self.is_fixed = allocate_zeros(self.inputs.count, sizeof *self.is_fixed);
-    succeeded = succeeded && work(&self, error);
-    free(self.is_fixed);
-    free_ports(&self.inputs);
-    free_ports(&self.params);
-    free_ports(&self.outputs);
-    neap_pipeline_release(self.pipeline);
-    neap_graph_release(self.graph);
+    session self = {context, args};
+    bool succeeded = session_load(&self, error) && work(&self, error);
+    session_close(&self);
     return succeeded;
 }
 
@@ -147,6 +185,12 @@ bool session_run(session *self, neap_error *error)
 void session_drop_outputs(session *self)
 {
     drop_tensors(&self->outputs);
+}
+
+int64_t session_latency(const session *self)
+{
+    neap_stats stats = {sizeof stats};
+    return neap_pipeline_stats(self->pipeline, &stats, NULL) == NEAP_OK ? stats.latency : 0;
 }
 
 static void print_advisory(json *out, const neap_advisory *advisory)

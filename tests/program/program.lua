@@ -40,12 +40,12 @@ end
 ---@field out string
 ---@field err string
 
----Runs a shell command, in which `neap` is the program and no variable of Neap's is set.
+---Runs a shell command, in which `neap` is the program and none of the user's settings apply.
 ---@param command string
 ---@return Outcome
 function program.shell(command)
     local template = [[cd %s && unset NEAP_THREADS NEAP_ISA NEAP_JIT NEAP_FUSION NEAP_DEVICE &&
-        export PATH=%s:"$PATH" && (%s) 2>.stderr]]
+        export NEAP_TUNING=off PATH=%s:"$PATH" && (%s) 2>.stderr]]
     local bin = program.path:match("(.*)/")
     local pipe = assert(io.popen(template:format(quote(folder), quote(bin), command)))
     local out = pipe:read("a")
@@ -96,6 +96,20 @@ function program.npy(values)
     local header = ("{'descr': '<f4', 'fortran_order': False, 'shape': (%d,), }"):format(#values)
     local data = string.pack("<" .. ("f"):rep(#values), table.unpack(values))
     return "\x93NUMPY\1\0" .. string.pack("<s2", header .. (" "):rep(117 - #header) .. "\n") .. data
+end
+
+---A WAV file of 16-bit samples.
+---@param samples integer[] interleaved
+---@param channels integer
+---@param rate integer
+---@return string
+function program.wav(samples, channels, rate)
+    local data = {}
+    for i, sample in ipairs(samples) do
+        data[i] = string.pack("<i2", sample)
+    end
+    local format = string.pack("<I2I2I4I4I2I2", 1, channels, rate, rate * channels * 2, channels * 2, 16)
+    return "RIFF" .. string.pack("<s4", "WAVEfmt " .. string.pack("<s4c4s4", format, "data", table.concat(data)))
 end
 
 ---Saves a 4 x 5 picture in which every sample is 10.
