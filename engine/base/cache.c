@@ -155,17 +155,6 @@ static entry *use_entry(np_cache *cache, const np_cache_request *request, entry 
     return e;
 }
 
-typedef struct filling {
-    const np_cache_request *request;
-    entry *made;
-} filling;
-
-static void fill_entry(void *argument)
-{
-    const filling *f = argument;
-    f->request->fill(f->request->user, f->made->result);
-}
-
 static entry *make_entry(np_cache *cache, np_trap *trap, const np_cache_request *request)
 {
     const neap_bytes *key = request->key;
@@ -185,7 +174,7 @@ static entry *make_entry(np_cache *cache, np_trap *trap, const np_cache_request 
             memcpy(at, key[i].data, key[i].count);
         }
     }
-    neap_status status = np_protect(trap, fill_entry, &(filling){request, made});
+    neap_status status = request->fill(request->user, made->result);
     if (status != NEAP_OK) {
         neap_free(made);
         np_propagate(trap, status);

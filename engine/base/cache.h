@@ -25,7 +25,7 @@ typedef struct np_cache_request {
     np_edition source;
     neap_bytes key[2]; /* all else that decides the result */
     size_t bytes;
-    void (*fill)(void *user, void *result); /* may raise on the holder's trap */
+    neap_status (*fill)(void *user, void *result); /* explains a failure in the holder's trap */
     void *user;
 } np_cache_request;
 

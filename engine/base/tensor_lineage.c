@@ -21,8 +21,7 @@ void np_lineage_release(lineage *shared)
 /* Another context's tensor may outlive this one's allocator, so it gets none of its memory. */
 static bool can_have_identity(const neap_context *context, const neap_tensor *tensor)
 {
-    return context->cache && tensor->bytes >= NP_LEAST_CACHED_BYTES &&
-           np_heap_of(tensor) == context->heap;
+    return tensor->bytes >= NP_LEAST_CACHED_BYTES && np_heap_of(tensor) == context->heap;
 }
 
 void np_tensor_identify(np_trap *trap, const neap_context *context, const neap_tensor *tensor)

@@ -14,10 +14,11 @@ typedef struct scribe {
     char formula[MOST_FORMULA_BYTES];
 } scribe;
 
-static void remember(np_table *known, np_region *region, const void *data, np_provenance found)
+static np_provenance *remember(np_table *known, np_region *region, const void *data,
+                               np_provenance found)
 {
-    void *kept = np_region_copy(region, &found, sizeof found);
-    *np_table_place(known, region, &data, sizeof data) = kept;
+    np_provenance *kept = np_region_copy(region, &found, sizeof found);
+    return *np_table_place(known, region, &data, sizeof data) = kept;
 }
 
 void np_provenance_of_tensor(np_table *known, np_region *region, const neap_tensor *tensor)
@@ -84,16 +85,17 @@ static bool write_value(scribe *s, const np_value *value, int depth)
     return value->kind != NP_CONSTANT || write_constant(s, value);
 }
 
-void np_provenance_of_folding(np_table *known, np_region *region, const np_value *value,
-                              const void *data)
+np_provenance *np_provenance_of_folding(np_table *known, np_region *region, const np_value *value,
+                                        const void *data)
 {
     if (bytes_of(value) < NP_LEAST_CACHED_BYTES) {
-        return;
+        return NULL;
     }
     scribe s = {known};
-    if (write_value(&s, value, 0) && s.largest) {
-        np_provenance found = *s.largest;
-        found.formula = (neap_bytes){np_region_copy(region, s.formula, s.length), s.length};
-        remember(known, region, data, found);
+    if (!write_value(&s, value, 0) || !s.largest) {
+        return NULL;
     }
+    neap_bytes formula = {np_region_copy(region, s.formula, s.length), s.length};
+    return remember(known, region, data,
+                    (np_provenance){s.largest->source, s.largest->source_bytes, formula});
 }
