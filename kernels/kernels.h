@@ -11,6 +11,7 @@ typedef enum nk_isa { NK_ISA_SCALAR, NK_ISA_AVX2, NK_ISA_AVX512, NK_ISA_NEON, NK
     X(reduction)       \
     X(stencil)         \
     X(transpose)       \
+    X(audio)           \
     X(contraction)     \
     X(integer)         \
     X(recurrence)      \
