@@ -20,6 +20,9 @@ static int64_t source_elements(const folding *f, const np_value *value)
     if (np_is_leaf(value)) {
         return value->kind == NP_CONSTANT ? np_value_count(value) : -1;
     }
+    if (value->kind == NP_CALLBACK) {
+        return -1;
+    }
     int64_t most = value->kind > NP_CONCAT ? np_value_count(value) : 0;
     int64_t sum = 0;
     for (int i = 0; i < value->operand_count; i++) {

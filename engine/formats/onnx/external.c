@@ -42,9 +42,10 @@ static bool climbs_out(const char *location)
     return false;
 }
 
-/* Gives the path as the user would write it, and fills `real` with where that leads. */
+/* Gives the path as the user would write it, and fills `real`, unless NULL, with where that leads.
+ */
 static const char *locate(np_region *region, const char *location, const char *model_path,
-                          char real[PATH_MAX])
+                          char *real)
 {
     np_trap *trap = region->trap;
     if (!location[0]) {
@@ -61,6 +62,9 @@ static const char *locate(np_region *region, const char *location, const char *m
     const char *folder =
         np_region_substring(region, model_path, slash ? (size_t)(slash + 1 - model_path) : 0);
     const char *path = np_region_print(region, "%s%s", folder, location);
+    if (!real) {
+        return path;
+    }
     char real_folder[PATH_MAX];
     if (!realpath(folder[0] ? folder : ".", real_folder) || !realpath(path, real)) {
         fail_to_read(trap, path, errno);
@@ -103,20 +107,21 @@ static int read_range(const char *path, int64_t offset, char *data, size_t bytes
     return cause;
 }
 
-neap_tensor *np_onnx_load_external(np_region *region, const np_onnx_external *external,
-                                   const neap_spec *spec, int64_t bytes, const char *model_path,
-                                   neap_graph *graph)
+static const np_file_loan *borrow(np_region *region, np_table *loans, const neap_context *context,
+                                  const char *path)
 {
-    np_trap *trap = region->trap;
-    char real[PATH_MAX];
-    const char *path = locate(region, external->location, model_path, real);
-    int64_t offset = read_count(trap, "offset", external->offset, 0);
-    int64_t length = read_count(trap, "length", external->length, bytes);
-    if (length != bytes) {
-        np_raise(trap, NEAP_ERROR_FORMAT,
-                 "the external data's length is %lld, but the tensor needs %lld bytes",
-                 (long long)length, (long long)bytes);
+    np_file_loan *loan = np_table_get_text(loans, path);
+    if (!loan) {
+        loan = NP_NEW(region, np_file_loan, 1);
+        np_region_defer(region, np_file_return, loan);
+        np_check(region->trap, np_file_borrow(context, path, loan, region->trap->error));
+        *np_table_place_text(loans, region, path) = loan;
     }
+    return loan;
+}
+
+static int64_t measure(np_trap *trap, const char *path, const char *real)
+{
     struct stat facts;
     if (stat(real, &facts) != 0) {
         fail_to_read(trap, path, errno);
@@ -124,13 +129,36 @@ neap_tensor *np_onnx_load_external(np_region *region, const np_onnx_external *ex
     if (!S_ISREG(facts.st_mode)) {
         np_raise(trap, NEAP_ERROR_FILE, "the external data '%s' is not a regular file", path);
     }
-    if (bytes > facts.st_size - offset) {
+    return facts.st_size;
+}
+
+neap_tensor *np_onnx_load_external(np_region *region, const np_onnx_external *external,
+                                   const neap_spec *spec, int64_t bytes, const char *model_path,
+                                   np_table *loans, neap_graph *graph)
+{
+    np_trap *trap = region->trap;
+    char real[PATH_MAX];
+    const bool is_hosted = np_file_is_hosted(graph->context);
+    const char *path = locate(region, external->location, model_path, is_hosted ? NULL : real);
+    int64_t offset = read_count(trap, "offset", external->offset, 0);
+    int64_t length = read_count(trap, "length", external->length, bytes);
+    if (length != bytes) {
+        np_raise(trap, NEAP_ERROR_FORMAT,
+                 "the external data's length is %lld, but the tensor needs %lld bytes",
+                 (long long)length, (long long)bytes);
+    }
+    const np_file_loan *loan = is_hosted ? borrow(region, loans, graph->context, path) : NULL;
+    int64_t size = loan ? (int64_t)loan->bytes : measure(trap, path, real);
+    if (bytes > size - offset) {
         np_raise(trap, NEAP_ERROR_FORMAT,
                  "the external data '%s' has %lld bytes, too few for %lld at offset %lld", path,
-                 (long long)facts.st_size, (long long)bytes, (long long)offset);
+                 (long long)size, (long long)bytes, (long long)offset);
     }
     neap_tensor *tensor = np_tensor_in(region, spec);
-    int cause = read_range(real, offset, tensor->data, tensor->bytes);
+    if (loan && bytes > 0) {
+        memcpy(tensor->data, (const char *)loan->contents + offset, tensor->bytes);
+    }
+    int cause = loan ? 0 : read_range(real, offset, tensor->data, tensor->bytes);
     if (cause != 0) {
         fail_to_read(trap, path, cause);
     }

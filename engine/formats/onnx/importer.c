@@ -30,8 +30,8 @@ const np_onnx_value *np_onnx_use_value(np_onnx_importer *importer, const char *n
     if (!value->value) {
         const char *reader = importer->site.node;
         importer->site.node = name;
-        neap_tensor *tensor =
-            np_onnx_load_tensor(value->initializer, importer->site.file, importer->graph);
+        neap_tensor *tensor = np_onnx_load_tensor(value->initializer, importer->site.file,
+                                                  &importer->loans, importer->graph);
         value->value = np_onnx_share(importer, tensor);
         value->type = tensor->spec.type;
         importer->site.node = reader;
@@ -220,7 +220,7 @@ neap_status neap_graph_parse_onnx(neap_context *context, const void *model, size
                               "parsing ONNX needs a context, a model and a place for the graph");
     }
     *graph = NULL;
-    np_trap trap = {.error = error};
+    np_trap trap = {.error = error, .deadline = np_context_deadline(context)};
     np_region region = {.heap = context->heap, .trap = &trap};
     const unsigned char *start = model ? model : (const unsigned char *)"";
     job work = {{&region, file}, {&region, start, start, start + bytes}};

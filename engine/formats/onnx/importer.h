@@ -22,6 +22,7 @@ typedef struct np_onnx_importer {
     np_onnx_model model;
     np_table values;
     np_table operators;
+    np_table loans;
     neap_graph *graph;
 } np_onnx_importer;
 

@@ -3,6 +3,7 @@
 #ifndef NP_FORMATS_ONNX_MODEL_H
 #define NP_FORMATS_ONNX_MODEL_H
 
+#include "base/table.h"
 #include "formats/onnx/wire.h"
 #include <neap/graph.h>
 
@@ -106,6 +107,7 @@ const char *np_onnx_type_name(int64_t data_type);
 
 /* The elements, in a tensor that the message's region holds. External data is read from beside
  * `path`, and noted among the graph's files. */
-neap_tensor *np_onnx_load_tensor(const np_onnx_tensor *tensor, const char *path, neap_graph *graph);
+neap_tensor *np_onnx_load_tensor(const np_onnx_tensor *tensor, const char *path, np_table *loans,
+                                 neap_graph *graph);
 
 #endif

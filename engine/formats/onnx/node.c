@@ -162,7 +162,8 @@ static neap_arg attribute_as(np_onnx_call *call, const neap_parameter *parameter
     np_onnx_importer *importer = call->importer;
     if (attribute->kind == NP_ONNX_TENSOR) {
         np_onnx_tensor stored = np_onnx_attribute_tensor(attribute);
-        neap_tensor *tensor = np_onnx_load_tensor(&stored, importer->site.file, importer->graph);
+        neap_tensor *tensor =
+            np_onnx_load_tensor(&stored, importer->site.file, &importer->loans, importer->graph);
         call->declared_type = tensor->spec.type;
         return neap_arg_value(np_onnx_share(importer, tensor));
     }

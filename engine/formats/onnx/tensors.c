@@ -178,7 +178,8 @@ static void expect_amount(np_trap *trap, const neap_spec *spec, int64_t needed, 
     }
 }
 
-neap_tensor *np_onnx_load_tensor(const np_onnx_tensor *tensor, const char *path, neap_graph *graph)
+neap_tensor *np_onnx_load_tensor(const np_onnx_tensor *tensor, const char *path, np_table *loans,
+                                 neap_graph *graph)
 {
     np_region *region = tensor->message.region;
     storage stored = read_storage(tensor);
@@ -190,7 +191,8 @@ neap_tensor *np_onnx_load_tensor(const np_onnx_tensor *tensor, const char *path,
     }
     int64_t bytes = count * (int64_t)neap_type_size(stored.spec.type);
     if (stored.is_external) {
-        return np_onnx_load_external(region, &stored.external, &stored.spec, bytes, path, graph);
+        return np_onnx_load_external(region, &stored.external, &stored.spec, bytes, path, loans,
+                                     graph);
     }
     size_t raw_bytes = np_wire_left(&stored.raw);
     if (raw_bytes > 0) {
