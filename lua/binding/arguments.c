@@ -34,6 +34,7 @@ void npl_arguments_begin(npl_arguments *args, lua_State *L, npl_module *m)
     args->scratch = (char *)args->first_scratch;
     args->scratch_left = sizeof args->first_scratch;
     args->spilled_bytes = 0;
+    args->timer = npl_start_timer(L, m);
     lua_pushnil(L);
     args->graph_index = lua_gettop(L);
 }
@@ -88,6 +89,7 @@ static neap_arg read_list(npl_arguments *args, int index, int depth)
     size_t count = npl_check_list(L, index, "a table among the arguments");
     neap_arg *items = npl_scratch(args, count, sizeof *items);
     for (size_t i = 0; i < count; i++) {
+        npl_tick(&args->timer);
         lua_rawgeti(L, index, (lua_Integer)i + 1);
         if (i + 1 == count && npl_is_facts(L, -1)) {
             count--;
@@ -106,6 +108,9 @@ static neap_arg read_object(npl_arguments *args, int index)
     if (object && object->kind == NPL_TENSOR) {
         return neap_arg_tensor(npl_handle(L, object));
     }
+    if (object && object->kind == NPL_GRAPH) {
+        return neap_arg_graph(npl_handle(L, object));
+    }
     if (!object || object->kind != NPL_VALUE) {
         npl_fail_kind(L, index, "an argument",
                       "a tensor, a graph value, a number, a boolean, a string or a list");
@@ -115,7 +120,7 @@ static neap_arg read_object(npl_arguments *args, int index)
         args->graph = object->graph;
         lua_getiuservalue(L, index, 1);
         lua_replace(L, args->graph_index);
-    } else if (args->graph != object->graph) {
+    } else if (args->graph->handle != object->graph->handle) {
         npl_fail(L, "a value comes from another graph; g:call() uses one graph in another");
     }
     return neap_arg_value(value);

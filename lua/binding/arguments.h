@@ -3,7 +3,7 @@
 #ifndef NPL_ARGUMENTS_H
 #define NPL_ARGUMENTS_H
 
-#include "object.h"
+#include "sandbox.h"
 
 enum { NPL_SCRATCH_ARGS = 48 };
 
@@ -18,6 +18,7 @@ typedef struct npl_arguments {
     char *scratch;
     size_t scratch_left;
     size_t spilled_bytes;
+    npl_timer timer;
     neap_arg first_scratch[NPL_SCRATCH_ARGS];
 } npl_arguments;
 

@@ -13,11 +13,24 @@ typedef struct npl_class {
 } npl_class;
 
 extern const npl_class npl_tensor_class, npl_value_class, npl_graph_class, npl_pipeline_class,
-    npl_context_class;
+    npl_context_class, npl_job_class;
 
 /* The functions of the module's table. */
 extern const luaL_Reg npl_tensor_functions[], npl_file_functions[], npl_graph_functions[],
-    npl_context_functions[], npl_catalogue_functions[], npl_clock_functions[];
+    npl_context_functions[], npl_catalogue_functions[], npl_clock_functions[],
+    npl_definition_functions[];
+
+/* module.c */
+
+/* NULL unless the module is open in this state. It needs one free place on the stack. */
+npl_module *npl_find_module(lua_State *L);
+void npl_push_module_table(lua_State *L);
+
+/* host.c */
+
+/* Calls `body` on a light userdata, and turns a Lua error into "cannot DEED: ...". */
+neap_status npl_protect(lua_State *L, lua_CFunction body, void *argument, int results,
+                        const char *deed, neap_error *error);
 
 /* classes.c */
 
@@ -39,6 +52,14 @@ void npl_set_operations(lua_State *L, int module);
 void npl_set_graph_operations(lua_State *L, int module);
 void npl_set_operators(lua_State *L, int module);
 
+/* For a function with the module as its first upvalue. If the key at index 2 names one of the
+ * context's own operations, this pushes a function that calls it, and notes that in `table`. */
+bool npl_find_own_operation(lua_State *L, int table, bool is_graph_method);
+
+/* clock.c */
+
+double npl_seconds(void);
+
 /* value.c */
 
 /* Pushes a value of the graph whose object is at `graph`. */
@@ -53,6 +74,16 @@ int npl_add_node(npl_arguments *args, const neap_operation *operation, int first
 /* Pushes a table of a called graph's outputs. This is g:call(). */
 int npl_call_graph(lua_State *L);
 
+/* declarations.c: methods of graphs. */
+
+int npl_add_input(lua_State *L);
+int npl_add_param(lua_State *L);
+int npl_add_state(lua_State *L);
+int npl_add_update(lua_State *L);
+int npl_add_constant(lua_State *L);
+int npl_add_dimension(lua_State *L);
+int npl_add_output(lua_State *L);
+
 /* patterns.c */
 
 /* From a type or a list of them, and a list of sizes and names. Either may be nil. */
@@ -65,10 +96,14 @@ void npl_push_types(lua_State *L, unsigned types);
 void npl_push_dimensions(lua_State *L, const neap_pattern *pattern);
 void npl_push_shape(lua_State *L, const neap_spec *spec);
 
-/* The methods inputs, params and outputs of graphs and pipelines. */
+/* { type = ..., shape = ... } */
+void npl_push_spec(lua_State *L, const neap_spec *spec);
+
+/* The methods inputs, params, outputs and states of graphs and pipelines. */
 int npl_list_inputs(lua_State *L);
 int npl_list_params(lua_State *L);
 int npl_list_outputs(lua_State *L);
+int npl_list_states(lua_State *L);
 
 /* elements.c */
 
@@ -83,13 +118,19 @@ void npl_store_element(lua_State *L, int index, neap_tensor *tensor, int64_t pos
 void npl_push_element(lua_State *L, const neap_tensor *tensor, int64_t position);
 
 /* Pushes nested tables, or the only element at rank 0. The caller holds the tensor. */
-void npl_push_elements(lua_State *L, const neap_tensor *tensor);
+void npl_push_elements(lua_State *L, const npl_module *m, const neap_tensor *tensor);
 
-/* pipeline.c and run.c: methods. */
+/* pipeline.c, prepare.c, run.c and state.c: methods. */
 
 int npl_compile(lua_State *L);
 int npl_prepare(lua_State *L);
 int npl_run(lua_State *L);
+int npl_get_state(lua_State *L);
+int npl_set_state(lua_State *L);
+int npl_reset(lua_State *L);
+int npl_snapshot(lua_State *L);
+int npl_restore(lua_State *L);
+int npl_reload(lua_State *L);
 
 /* These set a field of the table on top of the stack. NULL text leaves it out. */
 

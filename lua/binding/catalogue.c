@@ -52,18 +52,19 @@ static void push_operation(lua_State *L, const neap_operation *operation)
 
 static int list_operations(lua_State *L)
 {
+    const neap_context *context = npl_enter(L)->context;
+    const neap_operation *operation;
     npl_take_arguments(L, 1);
     const char *name = npl_optional_text(L, 1, "the operation's name");
     if (name) {
         neap_error error;
-        const neap_operation *operation;
-        npl_try(L, neap_operation_find(name, &operation, &error), &error);
+        npl_try(L, neap_context_operation_find(context, name, &operation, &error), &error);
         push_operation(L, operation);
         return 1;
     }
     lua_newtable(L);
-    for (size_t i = 0; i < neap_operation_count(); i++) {
-        push_operation(L, neap_operation_at(i));
+    for (size_t i = 0; (operation = neap_context_operation_at(context, i)) != NULL; i++) {
+        push_operation(L, operation);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     return 1;

@@ -93,11 +93,11 @@ int npl_check_rank(lua_State *L, int index)
     return (int)rank;
 }
 
-static int64_t check_size(lua_State *L, int index)
+int64_t npl_check_size(lua_State *L, int index, const char *what)
 {
-    int64_t size = npl_check_integer(L, index, "a size");
+    int64_t size = npl_check_integer(L, index, what);
     if (size < 0) {
-        npl_fail(L, "a size cannot be negative, and this one is %I", (lua_Integer)size);
+        npl_fail(L, "%s cannot be negative, and this one is %I", what, (lua_Integer)size);
     }
     return size;
 }
@@ -105,12 +105,12 @@ static int64_t check_size(lua_State *L, int index)
 neap_spec npl_check_shape(lua_State *L, int index)
 {
     if (lua_type(L, index) == LUA_TNUMBER) {
-        return (neap_spec){.rank = 1, .shape = {check_size(L, index)}};
+        return (neap_spec){.rank = 1, .shape = {npl_check_size(L, index, "a size")}};
     }
     neap_spec spec = {.rank = npl_check_rank(L, index)};
     for (int axis = 0; axis < spec.rank; axis++) {
         lua_rawgeti(L, index, axis + 1);
-        spec.shape[axis] = check_size(L, -1);
+        spec.shape[axis] = npl_check_size(L, -1, "a size");
         lua_pop(L, 1);
     }
     return spec;

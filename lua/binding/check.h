@@ -8,6 +8,7 @@
 /* A string without a zero byte. */
 const char *npl_check_text(lua_State *L, int index, const char *what);
 int64_t npl_check_integer(lua_State *L, int index, const char *what);
+int64_t npl_check_size(lua_State *L, int index, const char *what);
 double npl_check_number(lua_State *L, int index, const char *what);
 neap_type npl_check_type(lua_State *L, int index);
 

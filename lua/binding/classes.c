@@ -69,6 +69,10 @@ static int get_member(lua_State *L)
         return field->func(L);
     }
     npl_kind kind = own_kind(L);
+    bool has_operations = kind == NPL_TENSOR || kind == NPL_VALUE || kind == NPL_GRAPH;
+    if (has_operations && npl_find_own_operation(L, lua_upvalueindex(MEMBERS), kind == NPL_GRAPH)) {
+        return 1;
+    }
     if (lua_type(L, 2) == LUA_TNUMBER && (kind == NPL_TENSOR || kind == NPL_VALUE)) {
         npl_fail(L, "a %s takes no [index]; use %s, which counts from 0", npl_kind_name(kind),
                  kind == NPL_TENSOR ? "t:get(i, ...) or t:slice(...)" : "x:slice(...)");
@@ -91,8 +95,8 @@ static int to_string(lua_State *L)
 {
     const npl_class *class = lua_touserdata(L, lua_upvalueindex(CLASS));
     const npl_object *object = npl_test(L, npl_enter(L), 1);
-    if (object && (!object->handle || (object->graph && !object->graph->handle))) {
-        lua_pushfstring(L, "closed %s", npl_kind_name(object->kind));
+    if (object && npl_ending(object)) {
+        lua_pushfstring(L, "%s %s", npl_ending(object), npl_kind_name(object->kind));
     } else if (class->format) {
         return class->format(L);
     } else {
@@ -142,8 +146,8 @@ static void define_class(lua_State *L, int module, int operations, const npl_cla
 
 void npl_define_classes(lua_State *L, int module, int operations)
 {
-    const npl_class *const classes[] = {&npl_tensor_class, &npl_value_class, &npl_graph_class,
-                                        &npl_pipeline_class, &npl_context_class};
+    const npl_class *const classes[] = {&npl_tensor_class,   &npl_value_class,   &npl_graph_class,
+                                        &npl_pipeline_class, &npl_context_class, &npl_job_class};
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
         define_class(L, module, operations, classes[i]);
     }

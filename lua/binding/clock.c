@@ -3,11 +3,16 @@
 #include "binding.h"
 #include <time.h>
 
-static int read_clock(lua_State *L)
+double npl_seconds(void)
 {
     struct timespec now = {0};
     clock_gettime(CLOCK_MONOTONIC, &now);
-    lua_pushnumber(L, (double)now.tv_sec + (double)now.tv_nsec * 1e-9);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static int read_clock(lua_State *L)
+{
+    lua_pushnumber(L, npl_seconds());
     return 1;
 }
 

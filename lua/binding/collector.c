@@ -16,7 +16,7 @@ void npl_weigh(npl_module *m, npl_object *object, size_t bytes)
 
 size_t npl_tensor_weight(const neap_tensor *tensor)
 {
-    return neap_tensor_bytes(tensor) + TENSOR_OVERHEAD;
+    return (neap_tensor_is_borrowed(tensor) ? 0 : neap_tensor_bytes(tensor)) + TENSOR_OVERHEAD;
 }
 
 size_t npl_growth(const neap_context *context, size_t before)
@@ -30,7 +30,7 @@ void npl_reweigh(npl_module *m, npl_object *object, const neap_context *context,
     size_t now = neap_context_memory_used(context);
     size_t bytes = object->bytes + now > before ? object->bytes + now - before : 0;
     /* Other threads may share the context, and their allocations must not pile up here. */
-    npl_weigh(m, object, bytes < now ? bytes : now);
+    npl_weigh(m, object, !object->handle ? 0 : bytes < now ? bytes : now);
 }
 
 /* Steps alone fall behind in generational mode, which never revisits what has grown old. */

@@ -8,10 +8,10 @@
 enum { THREAD_WEIGHT = 1 << 20 };
 
 /* In the order of the fields of neap_limits. */
-enum { LIMIT_COUNT = 8 };
+enum { LIMIT_COUNT = 9 };
 static const char *const limit_names[LIMIT_COUNT + 1] = {
     "nodes",         "yaml_bytes",   "yaml_nesting", "yaml_values", "expression_nesting",
-    "graph_nesting", "image_pixels", "plans"};
+    "graph_nesting", "image_pixels", "plans",        "packed_bytes"};
 
 static size_t *limit_at(neap_limits *limits, int index)
 {
@@ -22,7 +22,8 @@ static size_t *limit_at(neap_limits *limits, int index)
                                          &limits->expression_nesting,
                                          &limits->graph_nesting,
                                          &limits->image_pixels,
-                                         &limits->plans};
+                                         &limits->plans,
+                                         &limits->packed_bytes};
     return fields[index];
 }
 
@@ -57,9 +58,39 @@ static neap_limits read_limits(lua_State *L, int index)
     return limits;
 }
 
+static neap_tuning read_tuning(lua_State *L, int index)
+{
+    enum { DEPTH, BLOCK, CYCLES };
+    static const char *const names[] = {"depth_bytes", "block_bytes", "thread_cycles", NULL};
+    int first = npl_spread_options(L, index, names);
+    return (neap_tuning){.size = sizeof(neap_tuning),
+                         .depth_bytes = optional_size(L, first + DEPTH, names[DEPTH]),
+                         .block_bytes = optional_size(L, first + BLOCK, names[BLOCK]),
+                         .thread_cycles = optional_size(L, first + CYCLES, names[CYCLES])};
+}
+
+static const char *optional_tuning_file(lua_State *L, int index)
+{
+    bool is_off = lua_isboolean(L, index) && !lua_toboolean(L, index);
+    return is_off ? "off" : npl_optional_text(L, index, "option 'tuning_file'");
+}
+
 static int create(lua_State *L)
 {
-    enum { THREADS, ISA, JIT, FUSION, DEVICE, MEMORY, ARENA, FLUSH, NO_ENVIRONMENT, LIMITS };
+    enum {
+        THREADS,
+        ISA,
+        JIT,
+        FUSION,
+        DEVICE,
+        MEMORY,
+        ARENA,
+        FLUSH,
+        NO_ENVIRONMENT,
+        LIMITS,
+        TUNING,
+        TUNING_FILE
+    };
     static const char *const names[] = {"threads",
                                         "isa",
                                         "jit",
@@ -70,11 +101,15 @@ static int create(lua_State *L)
                                         "flush_denormals",
                                         "ignore_environment",
                                         "limits",
+                                        "tuning",
+                                        "tuning_file",
                                         NULL};
     npl_module *m = npl_enter(L);
+    npl_refuse_in_sandbox(L, m, "make a context");
     npl_take_arguments(L, 1);
     int first = npl_spread_options(L, 1, names);
     neap_limits limits = read_limits(L, first + LIMITS);
+    neap_tuning tuning = read_tuning(L, first + TUNING);
     neap_context_options options = {
         .size = sizeof options,
         .threads = npl_optional_count(L, first + THREADS, "option 'threads'"),
@@ -88,7 +123,10 @@ static int create(lua_State *L)
             npl_optional_switch(L, first + FLUSH, "option 'flush_denormals'") == NEAP_ON,
         .ignore_environment = npl_optional_switch(L, first + NO_ENVIRONMENT,
                                                   "option 'ignore_environment'") == NEAP_ON,
-        .limits = &limits};
+        .limits = &limits,
+        .tuning = &tuning,
+        .tuning_file = optional_tuning_file(L, first + TUNING_FILE),
+        .operations = m->context};
 
     npl_collect(L, m, m->context);
     npl_object *object = npl_new(L, m, NPL_CONTEXT);
@@ -128,6 +166,16 @@ static void set_limits(lua_State *L, neap_limits limits)
     lua_setfield(L, -2, "limits");
 }
 
+static void set_tuning(lua_State *L, const neap_tuning_info *tuning, bool shows_path)
+{
+    lua_newtable(L);
+    npl_set_count(L, "depth_bytes", tuning->values->depth_bytes);
+    npl_set_count(L, "block_bytes", tuning->values->block_bytes);
+    npl_set_count(L, "thread_cycles", tuning->values->thread_cycles);
+    lua_setfield(L, -2, "tuning");
+    npl_set_text(L, "tuning_file", shows_path && tuning->loaded ? tuning->path : NULL);
+}
+
 static int describe(lua_State *L)
 {
     npl_take_arguments(L, 1);
@@ -144,13 +192,47 @@ static int describe(lua_State *L)
     npl_set_count(L, "memory_used", neap_context_memory_used(context));
     npl_set_flag(L, "arena", info->arena);
     npl_set_flag(L, "flush_denormals", info->flush_denormals);
+    npl_set_flag(L, "sandboxed", info->sandboxed);
+    if (info->time_limit_ms > 0) {
+        npl_set_number(L, "time_limit_ms", info->time_limit_ms);
+    }
     set_limits(L, *info->limits);
+    set_tuning(L, neap_context_tuning(context), !info->sandboxed);
     set_machine(L, info);
     return 1;
 }
 
-const luaL_Reg npl_context_functions[] = {{"context", create}, {"info", describe}, {0}};
+static int describe_cache(lua_State *L)
+{
+    npl_take_arguments(L, 1);
+    neap_error error;
+    neap_cache_stats stats = {.size = sizeof stats};
+    npl_try(L, neap_cache_describe(npl_hold_context(L, npl_enter(L), 1), &stats, &error), &error);
+    lua_newtable(L);
+    npl_set_count(L, "hits", stats.hits);
+    npl_set_count(L, "misses", stats.misses);
+    npl_set_count(L, "evictions", stats.evictions);
+    npl_set_count(L, "entries", stats.entries);
+    npl_set_count(L, "bytes", stats.bytes);
+    npl_set_count(L, "bytes_in_use", stats.bytes_in_use);
+    npl_set_count(L, "limit", stats.limit);
+    return 1;
+}
 
-static const luaL_Reg methods[] = {{"info", describe}, {0}};
+static int clear_cache(lua_State *L)
+{
+    npl_module *m = npl_enter(L);
+    npl_refuse_in_sandbox(L, m, "clear the cache");
+    npl_take_arguments(L, 1);
+    neap_cache_clear(npl_hold_context(L, m, 1));
+    return 0;
+}
 
-const npl_class npl_context_class = {NPL_CONTEXT, methods, NULL, NULL};
+const luaL_Reg npl_context_functions[] = {{"context", create},
+                                          {"info", describe},
+                                          {"cache_stats", describe_cache},
+                                          {"clear_cache", clear_cache},
+                                          {0}};
+
+/* The methods are those functions, but for the first. */
+const npl_class npl_context_class = {NPL_CONTEXT, &npl_context_functions[1], NULL, NULL};

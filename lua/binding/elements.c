@@ -63,8 +63,10 @@ static neap_spec measure(lua_State *L, int index)
 }
 
 /* Stores what is on top of the stack, and returns the position after it. */
-static int64_t store_axis(lua_State *L, neap_tensor *tensor, int axis, int64_t position)
+static int64_t store_axis(npl_timer *timer, neap_tensor *tensor, int axis, int64_t position)
 {
+    lua_State *L = timer->L;
+    npl_tick(timer);
     const neap_spec *spec = neap_tensor_spec(tensor);
     if (axis == spec->rank) {
         if (lua_istable(L, -1)) {
@@ -84,7 +86,7 @@ static int64_t store_axis(lua_State *L, neap_tensor *tensor, int axis, int64_t p
     }
     for (lua_Integer i = 1; i <= count; i++) {
         lua_rawgeti(L, -1, i);
-        position = store_axis(L, tensor, axis + 1, position);
+        position = store_axis(timer, tensor, axis + 1, position);
         lua_pop(L, 1);
     }
     return position;
@@ -102,13 +104,16 @@ neap_tensor *npl_push_tensor_from(lua_State *L, npl_module *m, int index, neap_t
     }
     neap_tensor *tensor = npl_push_zeros(L, m, &spec);
     lua_pushvalue(L, index);
-    store_axis(L, tensor, 0, 0);
+    npl_timer timer = npl_start_timer(L, m);
+    store_axis(&timer, tensor, 0, 0);
     lua_pop(L, 1);
     return tensor;
 }
 
-static int64_t push_axis(lua_State *L, const neap_tensor *tensor, int axis, int64_t position)
+static int64_t push_axis(npl_timer *timer, const neap_tensor *tensor, int axis, int64_t position)
 {
+    lua_State *L = timer->L;
+    npl_tick(timer);
     const neap_spec *spec = neap_tensor_spec(tensor);
     if (axis == spec->rank) {
         npl_push_element(L, tensor, position);
@@ -116,13 +121,13 @@ static int64_t push_axis(lua_State *L, const neap_tensor *tensor, int axis, int6
     }
     lua_createtable(L, (int)spec->shape[axis], 0);
     for (lua_Integer i = 1; i <= spec->shape[axis]; i++) {
-        position = push_axis(L, tensor, axis + 1, position);
+        position = push_axis(timer, tensor, axis + 1, position);
         lua_rawseti(L, -2, i);
     }
     return position;
 }
 
-void npl_push_elements(lua_State *L, const neap_tensor *tensor)
+void npl_push_elements(lua_State *L, const npl_module *m, const neap_tensor *tensor)
 {
     /* Not the count of elements: [2^40, 0] has none, but would need 2^40 tables. */
     const neap_spec *spec = neap_tensor_spec(tensor);
@@ -136,5 +141,6 @@ void npl_push_elements(lua_State *L, const neap_tensor *tensor)
         entries *= spec->shape[axis];
     }
     npl_make_room(L, NEAP_MAX_RANK);
-    push_axis(L, tensor, 0, 0);
+    npl_timer timer = npl_start_timer(L, m);
+    push_axis(&timer, tensor, 0, 0);
 }

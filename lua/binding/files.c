@@ -1,5 +1,6 @@
 /* Reading and writing images and tensor files. */
 #include "binding.h"
+
 #include "check.h"
 #include "collector.h"
 #include "errors.h"
@@ -59,6 +60,11 @@ static int read_file(lua_State *L)
     }
     npl_push_facts(L);
     npl_set_text(L, "format", facts.format);
+    if (facts.rate > 0) {
+        npl_set_count(L, "rate", (uint64_t)facts.rate);
+        npl_set_count(L, "channels", (uint64_t)facts.channels);
+        npl_set_count(L, "frames", (uint64_t)facts.frames);
+    }
     return 2;
 }
 
@@ -83,14 +89,33 @@ static void write_safetensors(lua_State *L, npl_module *m, const char *path, int
     npl_try(L, status, &error);
 }
 
+/* The facts of a sound stand in for the options, as in neap.write(path, neap.read(other)). */
+static int rate_of_facts(lua_State *L, int index)
+{
+    if (!npl_is_facts(L, index)) {
+        return 0;
+    }
+    lua_getfield(L, index, "rate");
+    int rate = npl_optional_count(L, -1, "the rate");
+    lua_pop(L, 1);
+    return rate;
+}
+
 static int write_file(lua_State *L)
 {
+    enum { QUALITY, RATE, ENCODING };
     npl_module *m = npl_enter(L);
+    npl_refuse_in_sandbox(L, m, "write files");
+    int known_rate = rate_of_facts(L, 3);
     npl_take_arguments(L, 3);
     const char *path = npl_check_text(L, 1, "the path");
-    int quality = npl_spread_options(L, 3, (const char *const[]){"quality", NULL});
-    neap_media_options options = {.size = sizeof options,
-                                  .quality = npl_optional_count(L, quality, "option 'quality'")};
+    int first =
+        npl_spread_options(L, 3, (const char *const[]){"quality", "rate", "encoding", NULL});
+    neap_media_options options = {
+        .size = sizeof options,
+        .quality = npl_optional_count(L, first + QUALITY, "option 'quality'"),
+        .encoding = npl_optional_text(L, first + ENCODING, "option 'encoding'"),
+        .rate = known_rate ? known_rate : npl_optional_count(L, first + RATE, "option 'rate'")};
     if (is_safetensors(path)) {
         write_safetensors(L, m, path, 2);
         return 0;

@@ -1,8 +1,10 @@
-/* Making, loading and saving graphs, and declaring their ports. */
+/* Making, loading and saving graphs. */
 #include "binding.h"
+#include "calls.h"
 #include "check.h"
 #include "collector.h"
 #include "errors.h"
+#include "sandbox.h"
 
 /* A graph that is about to be made. Its object is on top of the stack. */
 typedef struct making {
@@ -10,6 +12,7 @@ typedef struct making {
     neap_context *context;
     npl_object *object;
     size_t before;
+    npl_call call;
     neap_graph *graph;
     neap_error error;
 } making;
@@ -21,10 +24,12 @@ static void begin_making(making *made, lua_State *L, int context)
     npl_collect(L, made->module, made->context);
     made->object = npl_new(L, made->module, NPL_GRAPH);
     made->before = neap_context_memory_used(made->context);
+    made->call = npl_begin_call(L, made->module);
 }
 
 static int finish_making(making *made, lua_State *L, neap_status status)
 {
+    npl_end_call(made->call);
     npl_try(L, status, &made->error);
     npl_adopt(L, made->module, made->object, made->graph, npl_growth(made->context, made->before));
     return 1;
@@ -65,133 +70,6 @@ static int parse(lua_State *L)
         neap_graph_parse_yaml(made.context, text, length, path, &made.graph, &made.error));
 }
 
-/* An addition to the graph at index 1. Nothing allocates in Lua while one is under way. */
-typedef struct edit {
-    npl_arguments args;
-    neap_graph *graph;
-    lua_Debug frame;
-    neap_site site;
-    size_t before;
-    const neap_value *value;
-    neap_error error;
-} edit;
-
-static void begin_edit(edit *e, lua_State *L)
-{
-    npl_arguments_begin(&e->args, L, npl_enter(L));
-    e->graph = npl_arguments_use_graph(&e->args, 1);
-    e->site = npl_caller(L, &e->frame);
-    e->before = neap_context_memory_used(neap_graph_context(e->graph));
-}
-
-static void finish_edit(edit *e, neap_status status)
-{
-    npl_arguments_end(e->args.module);
-    npl_reweigh(e->args.module, e->args.graph, neap_graph_context(e->graph), e->before);
-    npl_try(e->args.L, status, &e->error);
-}
-
-static int finish_with_value(edit *e, neap_status status)
-{
-    finish_edit(e, status);
-    npl_push_value(e->args.L, e->args.module, 1, e->value);
-    return 1;
-}
-
-static int add_input(lua_State *L)
-{
-    npl_take_arguments(L, 4);
-    edit e;
-    begin_edit(&e, L);
-    const char *name = e.site.node = npl_check_text(L, 2, "the input's name");
-    neap_pattern pattern = npl_check_pattern(L, 3, 4);
-    return finish_with_value(
-        &e, neap_graph_input(e.graph, name, &pattern, &e.site, &e.value, &e.error));
-}
-
-/* Leaves a tensor at `index`, in place of a number or a table. */
-static void make_initial(lua_State *L, npl_module *m, int index, neap_type type)
-{
-    if (!npl_test(L, m, index)) {
-        npl_push_tensor_from(L, m, index, type);
-        lua_replace(L, index);
-        return;
-    }
-    const neap_tensor *tensor = npl_check(L, m, index, NPL_TENSOR, "the initial value");
-    neap_type given = neap_tensor_spec(tensor)->type;
-    if (type != NEAP_NO_TYPE && type != given) {
-        npl_fail(L, "the param is declared as %s, but its initial value is a tensor of %s",
-                 neap_type_name(type), neap_type_name(given));
-    }
-}
-
-static const double *optional_bound(lua_State *L, int index, const char *what, double *bound)
-{
-    if (lua_isnil(L, index)) {
-        return NULL;
-    }
-    *bound = npl_check_number(L, index, what);
-    return bound;
-}
-
-static int add_param(lua_State *L)
-{
-    enum { TYPE, MIN, MAX, DESCRIPTION };
-    static const char *const names[] = {"type", "min", "max", "description", NULL};
-    npl_module *m = npl_enter(L);
-    npl_take_arguments(L, 4);
-    npl_check(L, m, 1, NPL_GRAPH, NPL_SELF);
-    const char *name = npl_check_text(L, 2, "the param's name");
-    int first = npl_spread_options(L, 4, names);
-    double min, max;
-    neap_param_options options = {
-        .size = sizeof options,
-        .min = optional_bound(L, first + MIN, "option 'min'", &min),
-        .max = optional_bound(L, first + MAX, "option 'max'", &max),
-        .description = npl_optional_text(L, first + DESCRIPTION, "option 'description'")};
-    make_initial(L, m, 3, npl_optional_type(L, first + TYPE, NEAP_NO_TYPE));
-
-    edit e;
-    begin_edit(&e, L);
-    e.site.node = name;
-    const neap_tensor *initial = npl_check(L, m, 3, NPL_TENSOR, "the initial value");
-    return finish_with_value(
-        &e, neap_graph_param(e.graph, name, initial, &options, &e.site, &e.value, &e.error));
-}
-
-static int add_constant(lua_State *L)
-{
-    npl_module *m = npl_enter(L);
-    npl_take_arguments(L, 2);
-    npl_collect(L, m, m->context);
-    edit e;
-    begin_edit(&e, L);
-    neap_arg contents = npl_argument(&e.args, 2);
-    return finish_with_value(&e,
-                             neap_graph_constant(e.graph, &contents, &e.site, &e.value, &e.error));
-}
-
-static int add_dimension(lua_State *L)
-{
-    npl_take_arguments(L, 2);
-    edit e;
-    begin_edit(&e, L);
-    const char *name = npl_check_text(L, 2, "the dimension's name");
-    return finish_with_value(&e, neap_graph_dimension(e.graph, name, &e.site, &e.value, &e.error));
-}
-
-static int add_output(lua_State *L)
-{
-    npl_take_arguments(L, 3);
-    edit e;
-    begin_edit(&e, L);
-    const char *name = npl_check_text(L, 2, "the output's name");
-    npl_check(L, e.args.module, 3, NPL_VALUE, "an output");
-    neap_arg value = npl_argument(&e.args, 3);
-    finish_edit(&e, neap_graph_output(e.graph, name, value.as.value, &e.site, &e.error));
-    return 0;
-}
-
 static int list_files(lua_State *L)
 {
     const neap_graph *graph = npl_hold(L, npl_enter(L), 1, NPL_GRAPH, NPL_SELF);
@@ -214,6 +92,7 @@ static int save(lua_State *L)
     npl_take_arguments(L, 2);
     neap_error error;
     const neap_graph *graph = self(L);
+    npl_refuse_in_sandbox(L, npl_enter(L), "write files");
     npl_try(L, neap_graph_save(graph, npl_check_text(L, 2, "the path"), &error), &error);
     return 0;
 }
@@ -232,19 +111,14 @@ static int get_description(lua_State *L)
 
 const luaL_Reg npl_graph_functions[] = {{"graph", create}, {"load", load}, {"parse", parse}, {0}};
 
-static const luaL_Reg methods[] = {{"input", add_input},
-                                   {"param", add_param},
-                                   {"constant", add_constant},
-                                   {"dim", add_dimension},
-                                   {"output", add_output},
-                                   {"call", npl_call_graph},
-                                   {"files", list_files},
-                                   {"save", save},
-                                   {"compile", npl_compile},
-                                   {"inputs", npl_list_inputs},
-                                   {"params", npl_list_params},
-                                   {"outputs", npl_list_outputs},
-                                   {0}};
+static const luaL_Reg methods[] = {{"input", npl_add_input},       {"param", npl_add_param},
+                                   {"constant", npl_add_constant}, {"dim", npl_add_dimension},
+                                   {"output", npl_add_output},     {"state", npl_add_state},
+                                   {"update", npl_add_update},     {"call", npl_call_graph},
+                                   {"files", list_files},          {"save", save},
+                                   {"compile", npl_compile},       {"inputs", npl_list_inputs},
+                                   {"params", npl_list_params},    {"outputs", npl_list_outputs},
+                                   {"states", npl_list_states},    {0}};
 
 static const luaL_Reg fields[] = {{"name", get_name}, {"description", get_description}, {0}};
 

@@ -1,10 +1,20 @@
 /* Opening the module in a Lua state, and shutting it down with the state. */
 #include "binding.h"
+#include "calls.h"
 #include "errors.h"
 #include <neap/lua.h>
+#include <string.h>
 
-/* Its address is the registry's key for the module's table. */
-static const char registry_key = 0;
+/* Their addresses are the registry's keys for the module's table and its state. */
+static const char registry_key = 0, module_key = 0;
+
+npl_module *npl_find_module(lua_State *L)
+{
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &module_key);
+    npl_module *m = lua_touserdata(L, -1);
+    lua_pop(L, 1);
+    return m && m->context ? m : NULL;
+}
 
 static int shut_down(lua_State *L)
 {
@@ -12,7 +22,9 @@ static int shut_down(lua_State *L)
     npl_arguments_end(m);
     npl_release_all(m);
     neap_immediate_release(m->immediate);
+    npl_release_gate(m->gate);
     neap_context_release(m->context);
+    m->gate = NULL;
     m->immediate = NULL;
     m->context = NULL;
     return 0;
@@ -22,6 +34,8 @@ static npl_module *push_module(lua_State *L)
 {
     npl_module *m = lua_newuserdatauv(L, sizeof *m, 0);
     *m = (npl_module){0};
+    npl_link_clear(&m->loans);
+    npl_link_clear(&m->jobs);
     lua_newtable(L);
     lua_pushcfunction(L, shut_down);
     lua_setfield(L, -2, "__gc");
@@ -29,22 +43,39 @@ static npl_module *push_module(lua_State *L)
     return m;
 }
 
-static neap_status start(npl_module *m, neap_context *context, neap_error *error)
+/* The module's context is its own, so that states which share the host's keep their operations and
+ * their rules apart. */
+static neap_status derive_context(npl_module *m, const neap_lua_options *options, neap_error *error)
 {
-    if (context) {
-        m->context = neap_context_retain(context);
-    } else {
-        neap_status status = neap_context_create(NULL, &m->context, error);
-        if (status != NEAP_OK) {
-            return status;
-        }
+    neap_context *parent = neap_context_retain(options->context);
+    neap_status status = parent ? NEAP_OK : neap_context_create(NULL, &parent, error);
+    if (status == NEAP_OK) {
+        neap_derive_options rules = {.size = sizeof rules,
+                                     .reader = options->reader,
+                                     .sandboxed = options->sandboxed,
+                                     .time_limit_ms = options->time_limit_ms};
+        status = neap_context_derive(parent, &rules, &m->context, error);
     }
-    return neap_immediate_create(m->context, &m->immediate, error);
+    neap_context_release(parent);
+    return status;
 }
 
-static int refuse_field(lua_State *L)
+static neap_status start(npl_module *m, const neap_lua_options *options, neap_error *error)
 {
-    npl_fail_field(L, "function or operation", lua_upvalueindex(1));
+    neap_status status = derive_context(m, options, error);
+    if (status == NEAP_OK) {
+        status = npl_create_gate(m, error);
+    }
+    return status == NEAP_OK ? neap_immediate_create(m->context, &m->immediate, error) : status;
+}
+
+static int get_missing(lua_State *L)
+{
+    enum { TABLE = 2 };
+    if (npl_find_own_operation(L, lua_upvalueindex(TABLE), false)) {
+        return 1;
+    }
+    npl_fail_field(L, "function or operation", lua_upvalueindex(TABLE));
 }
 
 /* The registry keeps the table, so the module is finalized only when the state closes. */
@@ -52,7 +83,8 @@ static void push_table(lua_State *L, int module)
 {
     const luaL_Reg *const parts[] = {npl_tensor_functions,    npl_file_functions,
                                      npl_graph_functions,     npl_context_functions,
-                                     npl_catalogue_functions, npl_clock_functions};
+                                     npl_catalogue_functions, npl_clock_functions,
+                                     npl_definition_functions};
     lua_newtable(L);
     npl_set_operations(L, module);
     npl_define_classes(L, module, lua_gettop(L));
@@ -62,13 +94,21 @@ static void push_table(lua_State *L, int module)
     npl_set_text(L, "version", neap_version());
 
     lua_newtable(L);
-    lua_pushvalue(L, -2);
-    lua_pushcclosure(L, refuse_field, 1);
+    lua_pushvalue(L, module);
+    lua_pushvalue(L, -3);
+    lua_pushcclosure(L, get_missing, 2);
     lua_setfield(L, -2, "__index");
     lua_setmetatable(L, -2);
 
+    lua_pushvalue(L, module);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &module_key);
     lua_pushvalue(L, -1);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &registry_key);
+}
+
+void npl_push_module_table(lua_State *L)
+{
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &registry_key);
 }
 
 int luaopen_neap(lua_State *L)
@@ -76,14 +116,14 @@ int luaopen_neap(lua_State *L)
     luaL_checkversion(L);
     if (lua_rawgetp(L, LUA_REGISTRYINDEX, &registry_key) == LUA_TNIL) {
         neap_error error;
-        npl_try(L, start(push_module(L), NULL, &error), &error);
+        npl_try(L, start(push_module(L), &(neap_lua_options){0}, &error), &error);
         push_table(L, lua_gettop(L));
     }
     return 1;
 }
 
 typedef struct opening {
-    neap_context *context;
+    neap_lua_options options;
     neap_error *error;
     neap_status status;
 } opening;
@@ -103,7 +143,7 @@ static int open_protected(lua_State *L)
     lua_pushboolean(L, false);
     lua_setfield(L, loaded, "neap");
 
-    request->status = start(push_module(L), request->context, request->error);
+    request->status = start(push_module(L), &request->options, request->error);
     if (request->status == NEAP_OK) {
         push_table(L, lua_gettop(L));
         lua_setfield(L, loaded, "neap");
@@ -113,25 +153,15 @@ static int open_protected(lua_State *L)
 
 neap_status neap_lua_open(lua_State *L, const neap_lua_options *options, neap_error *error)
 {
-    if (!L) {
-        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "the Lua state is NULL");
-    }
-    if (options && options->size < sizeof *options) {
+    opening request = {.error = error};
+    if (options && (options->size < offsetof(neap_lua_options, sandboxed) ||
+                    options->size > sizeof *options)) {
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
                               "the options' size must be sizeof(neap_lua_options)");
     }
-    if (!lua_checkstack(L, 2)) {
-        return neap_error_set(error, NEAP_ERROR_MEMORY, NULL, "Lua's stack cannot grow");
+    if (options) {
+        memcpy(&request.options, options, options->size);
     }
-    opening request = {.context = options ? options->context : NULL, .error = error};
-    lua_pushcfunction(L, open_protected);
-    lua_pushlightuserdata(L, &request);
-    int result = lua_pcall(L, 1, 0, 0);
-    if (result != LUA_OK) {
-        const char *cause = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "Lua failed";
-        neap_status code = result == LUA_ERRMEM ? NEAP_ERROR_MEMORY : NEAP_ERROR_SYSTEM;
-        request.status = neap_error_set(error, code, NULL, "cannot open neap: %s", cause);
-        lua_pop(L, 1);
-    }
-    return request.status;
+    neap_status status = npl_protect(L, open_protected, &request, 0, "open neap", error);
+    return status != NEAP_OK ? status : request.status;
 }

@@ -1,5 +1,6 @@
 /* Adding nodes to a graph, with the script's file and line and a name that it can recognise. */
 #include "binding.h"
+#include "calls.h"
 #include "check.h"
 #include "collector.h"
 #include "errors.h"
@@ -80,8 +81,10 @@ int npl_add_node(npl_arguments *args, const neap_operation *operation, int first
     neap_values results;
     neap_graph *graph = args->graph->handle;
     size_t before = neap_context_memory_used(neap_graph_context(graph));
+    npl_call call = npl_begin_call(L, args->module);
     neap_status status =
         neap_graph_add(graph, operation->name, args->items, args->count, &site, &results, &error);
+    npl_end_call(call);
     npl_reweigh(args->module, args->graph, neap_graph_context(graph), before);
     npl_arguments_end(args->module);
     npl_try(L, status, &error);
@@ -124,8 +127,10 @@ int npl_call_graph(lua_State *L)
     neap_error error;
     neap_values results;
     size_t before = neap_context_memory_used(neap_graph_context(graph));
+    npl_call call = npl_begin_call(L, m);
     neap_status status =
         neap_graph_call(graph, other, args.items, args.count, &site, &results, &error);
+    npl_end_call(call);
     npl_reweigh(m, args.graph, neap_graph_context(graph), before);
     npl_arguments_end(m);
     npl_try(L, status, &error);

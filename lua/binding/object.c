@@ -1,22 +1,15 @@
 #include "object.h"
 #include "collector.h"
 #include "errors.h"
+#include "jobs.h"
+#include "loans.h"
 #include <string.h>
-
-npl_module *npl_enter(lua_State *L)
-{
-    npl_module *m = lua_touserdata(L, lua_upvalueindex(1));
-    if (!m->context) {
-        npl_fail(L, "neap has shut down, as its Lua state is closing");
-    }
-    return m;
-}
 
 const char *npl_kind_name(npl_kind kind)
 {
-    static const char *const names[NPL_KIND_COUNT] = {"tensor",   "graph value", "graph",
-                                                      "pipeline", "context",     "advisory list",
-                                                      "bundle",   "batch"};
+    static const char *const names[NPL_KIND_COUNT] = {
+        "tensor", "graph value",   "graph",  "pipeline", "context",
+        "job",    "advisory list", "bundle", "batch",    "loan"};
     return names[kind];
 }
 
@@ -43,6 +36,9 @@ static void release(npl_kind kind, void *handle)
     case NPL_CONTEXT:
         neap_context_release(handle);
         break;
+    case NPL_JOB:
+        npl_release_job(handle);
+        break;
     case NPL_ADVISORIES:
         neap_advisories_release(handle);
         break;
@@ -51,6 +47,9 @@ static void release(npl_kind kind, void *handle)
         break;
     case NPL_BATCH:
         release_batch(handle);
+        break;
+    case NPL_LOAN:
+        npl_release_loan(handle);
         break;
     default:
         break;
@@ -84,25 +83,31 @@ static bool add_slots(npl_module *m)
         neap_free(m->slots);
     }
     for (size_t i = m->slot_count; i < count; i++) {
-        slots[i] = (npl_slot){.next_free = i + 1};
+        slots[i] = (npl_slot){.next = i + 1};
     }
     m->slots = slots;
     m->slot_count = count;
     return true;
 }
 
-void npl_adopt(lua_State *L, npl_module *m, npl_object *object, void *handle, size_t bytes)
+void npl_adopt_as(lua_State *L, npl_module *m, npl_object *object, npl_kind kind, void *handle,
+                  size_t bytes)
 {
     if (m->first_free == m->slot_count && !add_slots(m)) {
-        release(object->kind, handle);
+        release(kind, handle);
         npl_fail(L, "not enough memory for another %s", npl_kind_name(object->kind));
     }
     npl_slot *slot = &m->slots[m->first_free];
     object->handle = handle;
     object->slot = m->first_free;
-    m->first_free = slot->next_free;
-    *slot = (npl_slot){.handle = handle, .kind = object->kind};
+    m->first_free = slot->next;
+    *slot = (npl_slot){.handle = handle, .kind = kind, .serial = m->serial++};
     npl_weigh(m, object, bytes);
+}
+
+void npl_adopt(lua_State *L, npl_module *m, npl_object *object, void *handle, size_t bytes)
+{
+    npl_adopt_as(L, m, object, object->kind, handle, bytes);
 }
 
 void npl_adopt_tensor(lua_State *L, npl_module *m, npl_object *object, neap_tensor *tensor)
@@ -110,17 +115,45 @@ void npl_adopt_tensor(lua_State *L, npl_module *m, npl_object *object, neap_tens
     npl_adopt(L, m, object, tensor, npl_tensor_weight(tensor));
 }
 
+static void free_slot(npl_module *m, size_t index)
+{
+    npl_slot slot = m->slots[index];
+    m->slots[index] = (npl_slot){.next = m->first_free};
+    m->first_free = index;
+    release(slot.kind, slot.handle);
+}
+
 static void close_object(npl_module *m, npl_object *object)
 {
     void *handle = object->handle;
     object->handle = NULL;
+    object->loan = NULL;
     if (!handle || !m->context || object->kind == NPL_VALUE) {
         return;
     }
-    m->slots[object->slot] = (npl_slot){.next_free = m->first_free};
-    m->first_free = object->slot;
     npl_weigh(m, object, 0);
-    release(object->kind, handle);
+    if (m->slots[object->slot].serial >= m->call_serial) {
+        free_slot(m, object->slot);
+        return;
+    }
+    m->slots[object->slot].next = m->first_postponed;
+    m->first_postponed = object->slot;
+    m->postponed_count++;
+}
+
+npl_module *npl_enter(lua_State *L)
+{
+    npl_module *m = lua_touserdata(L, lua_upvalueindex(1));
+    if (!m->context) {
+        npl_fail(L, "neap has shut down, as its Lua state is closing");
+    }
+    while (m->postponed_count > 0 && !m->caller) {
+        size_t index = m->first_postponed;
+        m->first_postponed = m->slots[index].next;
+        m->postponed_count--;
+        free_slot(m, index);
+    }
+    return m;
 }
 
 int npl_close(lua_State *L)
@@ -170,7 +203,10 @@ void npl_define_kind(lua_State *L, int module, npl_kind kind)
 
 npl_object *npl_new(lua_State *L, npl_module *m, npl_kind kind)
 {
-    npl_object *object = lua_newuserdatauv(L, sizeof *object, kind == NPL_VALUE ? 1 : 0);
+    npl_object *object = lua_newuserdatauv(L, sizeof *object,
+                                           kind == NPL_VALUE ? 1
+                                           : kind == NPL_JOB ? NPL_JOB_VALUES
+                                                             : 0);
     *object = (npl_object){.kind = kind};
     lua_rawgeti(L, LUA_REGISTRYINDEX, m->metatable_refs[kind]);
     lua_setmetatable(L, -2);
@@ -211,15 +247,24 @@ npl_object *npl_test(lua_State *L, const npl_module *m, int index)
     return NULL;
 }
 
+const char *npl_ending(const npl_object *object)
+{
+    if (!object->handle || (object->graph && !object->graph->handle)) {
+        return "closed";
+    }
+    return object->loan && !object->loan->tensor ? "detached" : NULL;
+}
+
 void *npl_handle(lua_State *L, const npl_object *object)
 {
-    if (!object->handle) {
-        npl_fail(L, "the %s is closed", npl_kind_name(object->kind));
+    if (!npl_ending(object)) {
+        return object->handle;
     }
-    if (object->graph && !object->graph->handle) {
-        npl_fail(L, "the value's graph is closed");
+    if (object->loan) {
+        npl_fail(L, "the tensor is detached, as the host has taken its memory back; t:copy() makes "
+                    "one that lasts");
     }
-    return object->handle;
+    npl_fail(L, "the %s is closed", object->handle ? "value's graph" : npl_kind_name(object->kind));
 }
 
 void *npl_check(lua_State *L, const npl_module *m, int index, npl_kind kind, const char *what)

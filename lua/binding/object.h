@@ -7,6 +7,7 @@
 #ifndef NPL_OBJECT_H
 #define NPL_OBJECT_H
 
+#include "links.h"
 #include <lauxlib.h>
 #include <lua.h>
 #include <neap/neap.h>
@@ -17,11 +18,16 @@ typedef enum npl_kind {
     NPL_GRAPH,
     NPL_PIPELINE,
     NPL_CONTEXT,
+    NPL_JOB,
     NPL_ADVISORIES, /* scripts never see this kind, or those after it */
     NPL_BUNDLE,
     NPL_BATCH,
+    NPL_LOAN, /* the kind of a slot only */
     NPL_KIND_COUNT
 } npl_kind;
+
+typedef struct npl_loan npl_loan;
+typedef struct npl_gate npl_gate;
 
 typedef struct npl_object {
     npl_kind kind;
@@ -29,6 +35,7 @@ typedef struct npl_object {
     size_t slot;
     size_t bytes;             /* the native memory that it keeps alive */
     struct npl_object *graph; /* of a value, which has it as its user value too */
+    npl_loan *loan;           /* of a tensor that was lent */
 } npl_object;
 
 /* The handle of an NPL_BATCH: tensors that wait for objects of their own. */
@@ -41,7 +48,8 @@ typedef struct npl_batch {
 typedef struct npl_slot {
     void *handle;
     npl_kind kind;
-    size_t next_free;
+    uint64_t serial; /* counts the handles taken before it */
+    size_t next;     /* in the list of free slots, or that of postponed ones */
 } npl_slot;
 
 /* The first upvalue of every function. It lives until the state closes. */
@@ -53,7 +61,19 @@ typedef struct npl_module {
     npl_slot *slots;
     size_t slot_count;
     size_t first_free; /* slot_count if there is none */
-    void *spill;       /* scratch that did not fit on the C stack */
+    uint64_t serial;
+    npl_link loans, jobs;
+    npl_gate *gate;
+
+    /* An engine call that has called back may be using any handle older than itself. Closing one
+     * of those postpones its release. */
+    lua_State *caller;    /* of the innermost engine call; NULL outside them */
+    uint64_t call_serial; /* likewise, or 0 */
+    int callback_depth;
+    size_t first_postponed;
+    size_t postponed_count;
+
+    void *spill; /* scratch that did not fit on the C stack */
     size_t live_bytes;
     size_t settled_bytes;    /* the least that was live since the last full collection */
     size_t unreported_bytes; /* what the collector has not been told about */
@@ -75,6 +95,10 @@ npl_object *npl_new(lua_State *L, npl_module *m, npl_kind kind);
 void npl_adopt(lua_State *L, npl_module *m, npl_object *object, void *handle, size_t bytes);
 void npl_adopt_tensor(lua_State *L, npl_module *m, npl_object *object, neap_tensor *tensor);
 
+/* The same, for a handle that is not of the object's own kind. */
+void npl_adopt_as(lua_State *L, npl_module *m, npl_object *object, npl_kind kind, void *handle,
+                  size_t bytes);
+
 /* Pushes an empty object that closes when the running function ends, by return or by error.
  * It must stay where it is on the stack. */
 npl_object *npl_guard(lua_State *L, npl_module *m, npl_kind kind);
@@ -85,7 +109,10 @@ npl_batch *npl_fill_batch(lua_State *L, npl_module *m, npl_object *object, size_
 /* The object at `index`, open or closed, or NULL if it is something else. */
 npl_object *npl_test(lua_State *L, const npl_module *m, int index);
 
-/* Raises if the object is closed, or is a value of a closed graph. */
+/* "closed" for a closed object or a value of a closed graph, "detached", or NULL if it is open. */
+const char *npl_ending(const npl_object *object);
+
+/* Raises unless the object is open. */
 void *npl_handle(lua_State *L, const npl_object *object);
 
 /* Names the first argument of a method. */
@@ -94,8 +121,8 @@ void *npl_handle(lua_State *L, const npl_object *object);
 /* The handle of the object at `index`. `what` names the argument if it is of another kind. */
 void *npl_check(lua_State *L, const npl_module *m, int index, npl_kind kind, const char *what);
 
-/* Like npl_check() for a tensor, graph, pipeline or context, but pushes a guard that keeps the
- * handle valid until the running function ends. */
+/* Like npl_check() for a graph, pipeline, context or tensor that is not lent, but pushes a guard
+ * that keeps the handle valid until the running function ends. */
 void *npl_hold(lua_State *L, npl_module *m, int index, npl_kind kind, const char *what);
 
 /* The same for an optional context. nil gives the module's. */

@@ -1,18 +1,32 @@
 /* Calls to operations: by name, as methods and through Lua's operators. */
 #include "binding.h"
+#include "calls.h"
 #include "check.h"
 #include "collector.h"
 #include "errors.h"
 #include <string.h>
 
-/* The upvalue that holds the operation. */
+/* The upvalue that holds a built-in operation, or the name of one that can be defined anew. */
 enum { OPERATION = 2 };
+
+static const neap_operation *called_operation(lua_State *L, const npl_module *m)
+{
+    if (lua_islightuserdata(L, lua_upvalueindex(OPERATION))) {
+        return lua_touserdata(L, lua_upvalueindex(OPERATION));
+    }
+    neap_error error;
+    const neap_operation *operation;
+    const char *name = lua_tostring(L, lua_upvalueindex(OPERATION));
+    npl_try(L, neap_context_operation_find(m->context, name, &operation, &error), &error);
+    return operation;
+}
 
 static bool takes_list(const neap_parameter *parameter)
 {
     static const unsigned single = 1u << NEAP_ATTRIBUTE_BOOL | 1u << NEAP_ATTRIBUTE_INT |
                                    1u << NEAP_ATTRIBUTE_FLOAT | 1u << NEAP_ATTRIBUTE_TYPE |
-                                   1u << NEAP_ATTRIBUTE_CHOICE | 1u << NEAP_ATTRIBUTE_TEXT;
+                                   1u << NEAP_ATTRIBUTE_CHOICE | 1u << NEAP_ATTRIBUTE_TEXT |
+                                   1u << NEAP_ATTRIBUTE_GRAPH;
     return parameter && !(single >> parameter->kind & 1);
 }
 
@@ -57,8 +71,10 @@ static neap_tensors compute(const npl_arguments *args, const neap_operation *ope
 {
     neap_error error;
     neap_tensors results;
+    npl_call call = npl_begin_call(args->L, args->module);
     neap_status status = neap_immediate_run(args->module->immediate, operation, args->items,
                                             args->count, &results, &error);
+    npl_end_call(call);
     npl_arguments_end(args->module);
     npl_try(args->L, status, &error);
     return results;
@@ -83,7 +99,7 @@ static int push_several(lua_State *L, npl_module *m, npl_object *guard, neap_ten
 static int apply(lua_State *L, int last, bool may_have_names)
 {
     npl_module *m = npl_enter(L);
-    const neap_operation *operation = lua_touserdata(L, lua_upvalueindex(OPERATION));
+    const neap_operation *operation = called_operation(L, m);
     npl_collect(L, m, m->context);
     npl_object *result =
         operation->results ? npl_guard(L, m, NPL_BATCH) : npl_new(L, m, NPL_TENSOR);
@@ -143,7 +159,7 @@ static int apply_unary(lua_State *L)
 static int apply_in_graph(lua_State *L)
 {
     npl_module *m = npl_enter(L);
-    const neap_operation *operation = lua_touserdata(L, lua_upvalueindex(OPERATION));
+    const neap_operation *operation = called_operation(L, m);
     int last = lua_gettop(L);
     npl_collect(L, m, m->context);
 
@@ -167,6 +183,23 @@ static void set_call(lua_State *L, int module, const char *key, const neap_opera
     lua_pushlightuserdata(L, (void *)operation);
     lua_pushcclosure(L, call, OPERATION);
     lua_setfield(L, -2, key);
+}
+
+bool npl_find_own_operation(lua_State *L, int table, bool is_graph_method)
+{
+    const neap_operation *operation;
+    const char *name = lua_type(L, 2) == LUA_TSTRING ? lua_tostring(L, 2) : "";
+    if (neap_context_operation_find(npl_enter(L)->context, name, &operation, NULL) != NEAP_OK ||
+        strcmp(operation->name, name) != 0 || strlen(name) != lua_rawlen(L, 2)) {
+        return false;
+    }
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_pushvalue(L, 2);
+    lua_pushcclosure(L, is_graph_method ? apply_in_graph : apply_function, OPERATION);
+    lua_pushvalue(L, 2);
+    lua_pushvalue(L, -2);
+    lua_rawset(L, table);
+    return true;
 }
 
 static void set_all(lua_State *L, int module, lua_CFunction call)

@@ -97,9 +97,17 @@ void npl_push_shape(lua_State *L, const neap_spec *spec)
     npl_push_dimensions(L, &pattern);
 }
 
-static void set_param_fields(lua_State *L, const neap_port *port)
+void npl_push_spec(lua_State *L, const neap_spec *spec)
 {
-    npl_push_elements(L, port->initial);
+    lua_newtable(L);
+    npl_set_text(L, "type", neap_type_name(spec->type));
+    npl_push_shape(L, spec);
+    lua_setfield(L, -2, "shape");
+}
+
+static void set_param_fields(lua_State *L, const npl_module *m, const neap_port *port)
+{
+    npl_push_elements(L, m, port->initial);
     lua_setfield(L, -2, "default");
     if (isfinite(port->min)) {
         npl_set_number(L, "min", port->min);
@@ -131,7 +139,7 @@ static int list_ports(lua_State *L, neap_port_kind kind)
         npl_push_dimensions(L, &port->pattern);
         lua_setfield(L, -2, "shape");
         if (kind == NEAP_PARAMS) {
-            set_param_fields(L, port);
+            set_param_fields(L, m, port);
         }
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
@@ -151,4 +159,9 @@ int npl_list_params(lua_State *L)
 int npl_list_outputs(lua_State *L)
 {
     return list_ports(L, NEAP_OUTPUTS);
+}
+
+int npl_list_states(lua_State *L)
+{
+    return list_ports(L, NEAP_STATES);
 }

@@ -1,8 +1,12 @@
 /* Compiling a pipeline, setting its params and reading its counters. */
 #include "binding.h"
+#include "calls.h"
 #include "check.h"
 #include "collector.h"
 #include "errors.h"
+#include "jobs.h"
+#include "sandbox.h"
+#include <string.h>
 
 int npl_compile(lua_State *L)
 {
@@ -24,10 +28,16 @@ int npl_compile(lua_State *L)
         .fusion = npl_optional_fusion(L, first + FUSION),
         .threads = npl_optional_count(L, first + THREADS, "option 'threads'"),
         .replan = npl_optional_switch(L, first + REPLAN, "option 'replan'")};
+    if (options.device && strcmp(options.device, neap_context_describe(m->context)->device) != 0) {
+        npl_refuse_in_sandbox(L, m, "choose a device");
+    }
     neap_error error;
     neap_pipeline *pipeline;
     size_t before = neap_context_memory_used(options.context);
-    npl_try(L, neap_pipeline_create(graph, &options, &pipeline, &error), &error);
+    npl_call call = npl_begin_call(L, m);
+    neap_status status = neap_pipeline_create(graph, &options, &pipeline, &error);
+    npl_end_call(call);
+    npl_try(L, status, &error);
     npl_adopt(L, m, object, pipeline, npl_growth(options.context, before));
     return 1;
 }
@@ -65,12 +75,25 @@ static int set(lua_State *L)
     return 0;
 }
 
-static int stats(lua_State *L)
+static neap_stats read_stats(lua_State *L)
 {
-    neap_pipeline *pipeline = npl_hold(L, npl_enter(L), 1, NPL_PIPELINE, NPL_SELF);
+    neap_pipeline *pipeline = npl_check(L, npl_enter(L), 1, NPL_PIPELINE, NPL_SELF);
     neap_error error;
     neap_stats counts = {.size = sizeof counts};
     npl_try(L, neap_pipeline_stats(pipeline, &counts, &error), &error);
+    return counts;
+}
+
+static int latency(lua_State *L)
+{
+    lua_pushinteger(L, read_stats(L).latency);
+    return 1;
+}
+
+static int stats(lua_State *L)
+{
+    npl_hold(L, npl_enter(L), 1, NPL_PIPELINE, NPL_SELF);
+    neap_stats counts = read_stats(L);
     lua_newtable(L);
     npl_set_count(L, "runs", counts.runs);
     npl_set_count(L, "plans", counts.plans);
@@ -80,6 +103,7 @@ static int stats(lua_State *L)
     npl_set_count(L, "arena_bytes", counts.arena_bytes);
     npl_set_count(L, "threads", (uint64_t)counts.threads);
     npl_set_text(L, "isa", counts.isa);
+    npl_set_count(L, "latency", (uint64_t)counts.latency);
     return 1;
 }
 
@@ -132,12 +156,22 @@ static int advisories(lua_State *L)
 
 static const luaL_Reg methods[] = {{"prepare", npl_prepare},
                                    {"run", npl_run},
+                                   {"start", npl_start},
+                                   {"begin", npl_begin},
                                    {"set", set},
+                                   {"state", npl_get_state},
+                                   {"set_state", npl_set_state},
+                                   {"reset", npl_reset},
+                                   {"snapshot", npl_snapshot},
+                                   {"restore", npl_restore},
+                                   {"reload", npl_reload},
+                                   {"latency", latency},
                                    {"stats", stats},
                                    {"advisories", advisories},
                                    {"inputs", npl_list_inputs},
                                    {"params", npl_list_params},
                                    {"outputs", npl_list_outputs},
+                                   {"states", npl_list_states},
                                    {0}};
 
 const npl_class npl_pipeline_class = {NPL_PIPELINE, methods, NULL, NULL};

@@ -2,6 +2,7 @@
 #include "binding.h"
 #include "check.h"
 #include "errors.h"
+#include "loans.h"
 #include <string.h>
 
 static int from_table(lua_State *L)
@@ -102,6 +103,12 @@ static int get_device(lua_State *L)
     return 1;
 }
 
+static int get_read_only(lua_State *L)
+{
+    lua_pushboolean(L, neap_tensor_is_read_only(self(L)));
+    return 1;
+}
+
 /* The position that the `count` arguments after the tensor name. */
 static int64_t check_position(lua_State *L, const neap_tensor *tensor, int count)
 {
@@ -152,28 +159,40 @@ static int item(lua_State *L)
     return 1;
 }
 
-static const neap_tensor *hold_self(lua_State *L)
+static int copy(lua_State *L)
 {
     npl_take_arguments(L, 1);
-    return npl_hold(L, npl_enter(L), 1, NPL_TENSOR, NPL_SELF);
+    neap_spec spec = *neap_tensor_spec(self(L));
+    neap_tensor *made = npl_push_zeros(L, npl_enter(L), &spec);
+    neap_tensor_copy_out(self(L), neap_tensor_edit(made));
+    return 1;
 }
 
 static int to_table(lua_State *L)
 {
-    npl_push_elements(L, hold_self(L));
+    npl_module *m = npl_enter(L);
+    npl_take_arguments(L, 1);
+    self(L);
+    /* Making tables runs finalizers, and one of them may lead the host to detach. */
+    if (npl_test(L, m, 1)->loan) {
+        copy(L);
+        lua_toclose(L, -1);
+    }
+    npl_push_elements(L, m, npl_hold(L, m, -1, NPL_TENSOR, NPL_SELF));
     return 1;
 }
 
 static int to_bytes(lua_State *L)
 {
-    const neap_tensor *tensor = hold_self(L);
+    npl_take_arguments(L, 1);
+    const neap_tensor *tensor = self(L);
     size_t length = neap_tensor_bytes(tensor);
     if (length > 0 && neap_tensor_is_contiguous(tensor)) {
         lua_pushlstring(L, neap_tensor_data(tensor), length);
         return 1;
     }
     char *bytes = lua_newuserdatauv(L, length, 0);
-    neap_tensor_copy_out(tensor, bytes);
+    neap_tensor_copy_out(self(L), bytes);
     lua_pushlstring(L, bytes, length);
     return 1;
 }
@@ -190,7 +209,7 @@ static int to_device(lua_State *L)
         npl_fail_unknown(L, "device", device,
                          (const char *const[]){neap_tensor_device(tensor), NULL});
     }
-    npl_adopt_tensor(L, m, object, neap_tensor_retain(tensor));
+    npl_share_tensor(L, m, object, npl_test(L, m, 1));
     return 1;
 }
 
@@ -205,10 +224,13 @@ const luaL_Reg npl_tensor_functions[] = {
     {"tensor", from_table}, {"zeros", zeros}, {"full", full}, {"from_bytes", from_bytes}, {0}};
 
 static const luaL_Reg methods[] = {
-    {"get", get},      {"set", set}, {"item", item}, {"totable", to_table}, {"bytes", to_bytes},
-    {"to", to_device}, {0}};
+    {"get", get},        {"set", set},      {"item", item}, {"totable", to_table},
+    {"bytes", to_bytes}, {"to", to_device}, {"copy", copy}, {0}};
 
-static const luaL_Reg fields[] = {
-    {"shape", get_shape}, {"type", get_type}, {"device", get_device}, {0}};
+static const luaL_Reg fields[] = {{"shape", get_shape},
+                                  {"type", get_type},
+                                  {"device", get_device},
+                                  {"read_only", get_read_only},
+                                  {0}};
 
 const npl_class npl_tensor_class = {NPL_TENSOR, methods, fields, format};

@@ -70,15 +70,19 @@ static void declare_outputs(np_yaml_file *file, const np_yaml *outputs)
 
 typedef struct inclusion {
     np_yaml_file *file;
-    const np_yaml *path;
+    const np_yaml *source;
     np_yaml_file *included;
 } inclusion;
 
 static void include(void *argument)
 {
     inclusion *graph = argument;
-    graph->included = np_yaml_include(graph->file, graph->path->start.place,
-                                      np_yaml_text(graph->file, graph->path, "a path"));
+    np_yaml_place place = graph->source->start.place;
+    graph->included =
+        graph->source->kind == NP_YAML_MAPPING
+            ? np_yaml_include_inline(graph->file, place, graph->source)
+            : np_yaml_include(graph->file, place,
+                              np_yaml_text(graph->file, graph->source, "a path or a graph"));
 }
 
 static void include_graphs(np_yaml_file *file, const np_yaml *section)

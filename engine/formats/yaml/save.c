@@ -71,6 +71,7 @@ static const char *write_tensors(saving *s, np_text *heading)
 static void save(void *argument)
 {
     saving *s = argument;
+    np_check(s->trap, np_file_may_write(s->writer.graph->context, s->path, s->trap->error));
     np_yaml_write(&s->writer);
     struct stat status;
     bool exists = stat(s->path, &status) == 0;

@@ -58,12 +58,15 @@ np_yaml_term np_yaml_callee(np_yaml_file *file, const char *name, np_yaml_place 
     if (graph) {
         return (np_yaml_term){NP_TERM_GRAPH, place, .as.graph = graph};
     }
-    const np_op *op = np_op_find(name);
+    const np_op *op = np_op_find_in(file->load->context, name);
     if (!op) {
         np_suggestion suggestion = {.word = name};
         suggest_graphs(file, &suggestion);
-        for (size_t i = 0; i < neap_operation_count(); i++) {
-            np_yaml_suggest(file, &suggestion, neap_operation_at(i)->name);
+        const neap_operation *known;
+        for (size_t i = 0; (known = neap_context_operation_at(file->load->context, i)); i++) {
+            if (!np_yaml_suggest(file, &suggestion, known->name)) {
+                break;
+            }
         }
         np_yaml_report(file, place, NEAP_ERROR_NAME, "unknown operation '%.200s'%s", name,
                        suggestion.text);

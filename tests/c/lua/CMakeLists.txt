@@ -1,1 +1,3 @@
-target_link_libraries(test_lua_host PRIVATE neap_lua_static)
+foreach(name host borrowed sandbox)
+  target_link_libraries(test_lua_${name} PRIVATE neap_lua_static)
+endforeach()

@@ -1,0 +1,78 @@
+#include "ports.h"
+#include "check.h"
+#include "errors.h"
+
+static int table_of(neap_port_kind kind)
+{
+    return kind == NEAP_INPUTS ? NPL_INPUTS_AT : NPL_OUTPUTS_AT;
+}
+
+bool npl_has_ports(lua_State *L, neap_port_kind kind)
+{
+    int index = table_of(kind);
+    if (!lua_isnil(L, index) && !lua_istable(L, index)) {
+        npl_fail_kind(L, index, kind == NEAP_INPUTS ? "the inputs" : "the outputs",
+                      "a table by name");
+    }
+    return lua_istable(L, index);
+}
+
+size_t npl_find_port(lua_State *L, const neap_pipeline *pipeline, neap_port_kind kind)
+{
+    const char *name =
+        npl_check_text(L, -2, kind == NEAP_INPUTS ? "an input's name" : "an output's name");
+    neap_error error;
+    size_t index;
+    npl_try(L, neap_pipeline_find(pipeline, kind, name, &index, &error), &error);
+    return index;
+}
+
+_Noreturn void npl_fail_missing(lua_State *L, const neap_port *input)
+{
+    char text[1024];
+    npl_fail(L, "input '%s' is missing; it takes %s", input->name,
+             neap_pattern_format(&input->pattern, text, sizeof text));
+}
+
+static npl_ports read_tensors(npl_arguments *args, const neap_pipeline *pipeline,
+                              neap_port_kind kind)
+{
+    lua_State *L = args->L;
+    size_t count = neap_pipeline_port_count(pipeline, kind);
+    npl_ports found = {npl_scratch(args, count, sizeof(neap_tensor *)), count, count};
+    for (size_t i = 0; i < count; i++) {
+        found.tensors[i] = NULL;
+    }
+    if (!npl_has_ports(L, kind)) {
+        return found;
+    }
+    for (lua_pushnil(L); lua_next(L, table_of(kind)); lua_pop(L, 1)) {
+        size_t index = npl_find_port(L, pipeline, kind);
+        const npl_object *object = npl_test(L, args->module, -1);
+        if (!object || object->kind != NPL_TENSOR) {
+            int entry = lua_gettop(L);
+            const char *word = kind == NEAP_INPUTS ? "input" : "output";
+            npl_fail_kind(L, entry, lua_pushfstring(L, "%s '%s'", word, lua_tostring(L, -2)),
+                          "a tensor");
+        }
+        found.missing -= found.tensors[index] == NULL;
+        found.tensors[index] = npl_handle(L, object);
+    }
+    return found;
+}
+
+npl_ports npl_read_inputs(npl_arguments *args, const neap_pipeline *pipeline)
+{
+    npl_ports inputs = read_tensors(args, pipeline, NEAP_INPUTS);
+    for (size_t i = 0; inputs.missing && i < inputs.count; i++) {
+        if (!inputs.tensors[i]) {
+            npl_fail_missing(args->L, neap_pipeline_port(pipeline, NEAP_INPUTS, i));
+        }
+    }
+    return inputs;
+}
+
+npl_ports npl_read_outputs(npl_arguments *args, const neap_pipeline *pipeline)
+{
+    return read_tensors(args, pipeline, NEAP_OUTPUTS);
+}
