@@ -100,7 +100,7 @@ static void keeps_the_interpreter_when_refused(void **state)
 static void leaves_many_short_rows_to_the_interpreter(void **state)
 {
     (void)state;
-    begin(5, NULL);
+    begin(3, NULL);
     np_map_code code;
     add(&code);
     assert_true(np_jit_finish(&t.sink));
