@@ -15,17 +15,19 @@ typedef struct np_cpu_primitive {
 } np_cpu_primitive;
 
 /* X(kind, name) */
-#define NP_CPU_PRIMITIVES(X) \
-    X(REDUCE, reduce)        \
-    X(POOL, pool)            \
-    X(MATMUL, matmul)        \
-    X(CONV, conv)            \
-    X(RECURRENT, recurrent)  \
-    X(SCATTER, scatter)      \
-    X(SCAN, scan)            \
-    X(TOP_K, top_k)          \
-    X(FFT, fft)              \
-    X(CALLBACK, callback)    \
+#define NP_CPU_PRIMITIVES(X)          \
+    X(REDUCE, reduce)                 \
+    X(POOL, pool)                     \
+    X(MATMUL, matmul)                 \
+    X(CONV, conv)                     \
+    X(INTEGER_MATMUL, integer_matmul) \
+    X(INTEGER_CONV, integer_conv)     \
+    X(RECURRENT, recurrent)           \
+    X(SCATTER, scatter)               \
+    X(SCAN, scan)                     \
+    X(TOP_K, top_k)                   \
+    X(FFT, fft)                       \
+    X(CALLBACK, callback)             \
     X(RESAMPLE, resample)
 
 #define NP_DECLARE(kind, name) extern const np_cpu_primitive np_cpu_##name;
