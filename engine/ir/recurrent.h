@@ -45,7 +45,7 @@ typedef struct np_recurrent_details {
 } np_recurrent_details;
 
 /* The primitive's operands, for T steps, D directions, B sequences, G gates and H units. All but
- * the lengths are f32 or f64, like the result, which is [T + S, D, B, H]: the hidden state after
+ * the lengths are f32 or f64, like the result, which is [T + S, B, D, H]: the hidden state after
  * each step, then the last hidden state, and in an LSTM the last cell state. */
 enum {
     NP_RECURRENT_INPUT,   /* [T, B, D * G * H]: each gate's share of x, with its biases */

@@ -3,6 +3,7 @@
 #include "backends/cpu/jit/registers.h"
 
 #include "backends/cpu/jit/call_out.h"
+#include "backends/cpu/jit/tail_store.h"
 
 typedef struct step {
     const np_jit_node *node;
@@ -122,6 +123,10 @@ static int emit_masked(np_jit_registers *r, const step *s)
     bool loads = s->node->op == NP_X86_LOAD;
     int reg = loads ? np_jit_take_register(r) : np_jit_in_register(r, s->operands[0]);
     int mask = loads ? reg : np_jit_take_register(r);
+    if (!loads && !f->code.evex) {
+        np_jit_store_tail_avx2(f, s->node, reg, mask);
+        return NP_NO_REGISTER;
+    }
     np_jit_load_tail_mask(f, s->node, mask);
     np_rm memory = np_jit_address(f, s->node, 0, true);
     if (f->code.evex) {
@@ -130,8 +135,7 @@ static int emit_masked(np_jit_registers *r, const step *s)
         NP_EMIT(&f->code, s->node->op, f->vector_bytes, reg, .rm = memory, .mask = NP_SPARE_MASK,
                 .zeroing = loads);
     } else {
-        NP_EMIT(&f->code, loads ? NP_X86_LOAD_WHERE : NP_X86_STORE_WHERE, f->vector_bytes, reg,
-                mask, memory);
+        NP_EMIT(&f->code, NP_X86_LOAD_WHERE, f->vector_bytes, reg, mask, memory);
     }
     return loads ? reg : NP_NO_REGISTER;
 }
@@ -143,11 +147,12 @@ static int emit_gather(np_jit_registers *r, const step *s)
     np_vector_instruction gather = {NP_X86_GATHER, f->vector_bytes};
     int indices = np_jit_in_register(r, s->operands[0]);
     gather.reg = result_register(r, s, false);
+    gather.vvvv = f->code.evex ? 0 : np_jit_take_register(r);
+    size_t loaded = s->node->is_run ? np_jit_load_run(f, s->node, indices, gather.reg) : 0;
     if (f->code.evex) {
         gather.mask = NP_SPARE_MASK;
         NP_EMIT(&f->code, NP_X86_MASK_SAME, 32, NP_SPARE_MASK, 0, np_register(0));
     } else {
-        gather.vvvv = np_jit_take_register(r);
         NP_EMIT(&f->code, NP_X86_I32_EQUAL, 32, gather.vvvv, indices, np_register(indices));
     }
     NP_EMIT(&f->code, NP_X86_I32_XOR, 16, gather.reg, gather.reg, np_register(gather.reg));
@@ -155,6 +160,9 @@ static int emit_gather(np_jit_registers *r, const step *s)
     gather.rm.index = (uint8_t)indices;
     gather.rm.scale = (uint8_t)s->node->immediate;
     np_emit_vector(&f->code, &gather);
+    if (s->node->is_run) {
+        np_land_jump(&f->code, loaded);
+    }
     return gather.reg;
 }
 

@@ -75,6 +75,10 @@ void np_jit_stage_tail(np_jit_function *f, np_stream_role role);
 /* The memory of a node that is `in_stream`. It may use NP_TEMPORARY. */
 np_rm np_jit_address(np_jit_function *f, const np_jit_node *node, int copy, bool tail);
 
+/* Loads a gather that `is_run` as one vector, if no position can have been clamped. Returns the
+ * jump that it then takes. */
+size_t np_jit_load_run(np_jit_function *f, const np_jit_node *gather, int positions, int result);
+
 /* Whether such a node needs the mask, which the second loads into a vector register. */
 bool np_jit_needs_tail_mask(const np_jit_function *f, const np_jit_node *node);
 void np_jit_load_tail_mask(np_jit_function *f, const np_jit_node *node, int reg);

@@ -25,6 +25,7 @@ typedef struct np_jit_node {
     int offset; /* in bytes; for a constant, in the pool */
 
     bool masked; /* by the node just before */
+    bool is_run; /* a gather whose positions count up by 1, unless they were clamped */
 
     /* A node with a span of 2 or 4 serves that many copies. If it has the same operand twice, the
      * second comes from the copy half way along. A store that is `superseded` gives way to one that
@@ -65,7 +66,7 @@ int np_jit_pack(np_jit_graph *g, nk_storage storage, int lanes);
 int np_jit_count(np_jit_graph *g, int stream, bool varies);
 
 /* The positions must be inside the table. */
-int np_jit_gather(np_jit_graph *g, int stream, int positions);
+int np_jit_gather(np_jit_graph *g, int stream, int positions, bool is_run);
 
 /* Between channels and their order in memory, in place. */
 void np_jit_interleave(np_jit_graph *g, int *vectors, int count);

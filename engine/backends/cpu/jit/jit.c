@@ -14,7 +14,7 @@
 #define MOST_STRIDE (INT32_MAX / (4 * NP_JIT_MOST_LANES * NP_JIT_MOST_COPIES))
 
 /* The interpreter joins short rows into whole vectors, which beats a masked tail for each. */
-#define SHORT_ROW 16
+#define SHORT_ROW 4
 #define MANY_ROWS 32
 
 #define FUNCTION_ALIGNMENT 64

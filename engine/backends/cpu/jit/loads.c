@@ -126,25 +126,26 @@ int np_jit_count(np_jit_graph *g, int stream, bool varies)
     return NP_NODE(g, NP_X86_I32_ADD, {firsts, np_jit_constant(g, steps, g->lanes)});
 }
 
-static int gather_words(np_jit_graph *g, int stream, int indices, int scale)
+static int gather_words(np_jit_graph *g, int stream, int indices, int scale, bool is_run)
 {
-    return read_at(g, stream, 0,
-                   (np_jit_node){NP_X86_GATHER, {indices}, scale, .level = NP_JIT_EACH_ROW});
+    return read_at(
+        g, stream, 0,
+        (np_jit_node){NP_X86_GATHER, {indices}, scale, .level = NP_JIT_EACH_ROW, .is_run = is_run});
 }
 
 /* A narrow element comes in the four bytes that end with it, or else in the table's first four. */
-int np_jit_gather(np_jit_graph *g, int stream, int positions)
+int np_jit_gather(np_jit_graph *g, int stream, int positions, bool is_run)
 {
     nk_storage storage = g->program->streams[stream].storage;
     int size = nk_storage_size(storage);
     if (size == 4) {
-        return gather_words(g, stream, positions, 4);
+        return gather_words(g, stream, positions, 4, is_run);
     }
     int wanted = NP_NODE(g, NP_X86_I32_SUB, {positions, np_jit_splat(g, 4 / size - 1)});
     int first = NP_NODE(g, NP_X86_I32_MAX, {wanted, np_jit_splat(g, 0)});
     int excess = NP_NODE(g, NP_X86_I32_SUB, {first, wanted});
     int bits = NP_NODE(g, NP_X86_SHIFT_LEFT, {0, excess}, size == 1 ? 3 : 4);
-    int top = NP_NODE(g, NP_X86_SHIFT_LEFT_BY, {gather_words(g, stream, first, size), bits});
+    int top = NP_NODE(g, NP_X86_SHIFT_LEFT_BY, {gather_words(g, stream, first, size, false), bits});
     bool is_signed = storage == NK_I8 || storage == NK_I16;
     int element = NP_NODE(g, is_signed ? NP_X86_SHIFT_RIGHT : NP_X86_SHIFT_RIGHT_LOGICAL, {0, top},
                           32 - 8 * size);

@@ -29,6 +29,21 @@ static bool is_below(const np_program *program, const np_instruction *value, int
     return (storage == NK_U8 || storage == NK_U16) && nk_storage_most(storage) < count;
 }
 
+/* Whether a value is one more in each column, as when whole rows are looked up. */
+static bool counts_up(const np_program *program, const np_instruction *value)
+{
+    while (value->opcode == NK_ADD) {
+        const np_instruction *a = &program->instructions[value->operands[0]];
+        const np_instruction *b = &program->instructions[value->operands[1]];
+        if (a->varies == b->varies) {
+            return false;
+        }
+        value = a->varies ? a : b;
+    }
+    return value->opcode == NK_INDEX && value->varies &&
+           program->streams[value->stream].column_stride == 1;
+}
+
 static int lower_gather(lowering *l, const np_instruction *instruction)
 {
     np_jit_graph *g = l->g;
@@ -39,7 +54,9 @@ static int lower_gather(lowering *l, const np_instruction *instruction)
         positions = NP_NODE(g, NP_X86_I32_MAX, {positions, np_jit_splat(g, 0)});
         positions = NP_NODE(g, NP_X86_I32_MIN, {positions, last});
     }
-    return np_jit_gather(g, instruction->stream, positions);
+    bool is_run = count <= INT32_MAX &&
+                  counts_up(g->program, &g->program->instructions[instruction->operands[0]]);
+    return np_jit_gather(g, instruction->stream, positions, is_run);
 }
 
 /* Storing saturates, and conversion makes NaN the lowest integer. So a narrowing to the unsigned

@@ -2,6 +2,7 @@
  * written in whole vectors goes through a mask, and any other through a copy in the scratch. */
 #include "backends/cpu/jit/function.h"
 
+#include "backends/cpu/jit/call_out.h"
 #include "base/checked.h"
 
 static const int walking_registers[] = {NP_R8,  NP_R9,  NP_R10, NP_R11, NP_RBX,
@@ -170,6 +171,26 @@ np_rm np_jit_address(np_jit_function *f, const np_jit_node *node, int copy, bool
     }
     int64_t ahead = walks ? copy * f->graph->lanes * np_column_bytes(stream) : 0;
     return np_memory(position.memory ? NP_TEMPORARY : position.base, node->offset + ahead);
+}
+
+size_t np_jit_load_run(np_jit_function *f, const np_jit_node *gather, int positions, int result)
+{
+    np_assembler *a = &f->code;
+    int64_t last_start = f->graph->program->streams[gather->stream].table_count - f->graph->lanes;
+    np_rm first = np_memory(NP_SCRATCH, offsetof(np_call_out_vectors, a));
+    NP_EMIT(a, NP_X86_EXTRACT_32, 16, positions, .rm = first);
+    np_emit_narrow_move(a, NP_MOVE_TO_REG, 4, NP_TEMPORARY, first);
+    np_emit_immediate(a, NP_COMPARE, np_register(NP_TEMPORARY), 0);
+    size_t at_start = np_emit_jump(a, NP_IF_ZERO, 0);
+    np_emit_immediate(a, NP_COMPARE, np_register(NP_TEMPORARY), last_start + 1);
+    size_t near_end = np_emit_jump(a, NP_IF_AT_LEAST, 0);
+    np_emit_multiply(a, NP_TEMPORARY, np_register(NP_TEMPORARY), 4);
+    np_emit_general(a, NP_ADD_TO_REG, NP_TEMPORARY, row_start(gather->stream));
+    NP_EMIT(a, NP_X86_LOAD, f->vector_bytes, result, .rm = np_memory(NP_TEMPORARY, 0));
+    size_t done = np_emit_jump(a, NP_ALWAYS, 0);
+    np_land_jump(a, at_start);
+    np_land_jump(a, near_end);
+    return done;
 }
 
 bool np_jit_needs_tail_mask(const np_jit_function *f, const np_jit_node *node)

@@ -67,6 +67,7 @@ void np_emit_vector(np_assembler *a, const np_vector_instruction *instruction);
 /* On 64-bit general registers. */
 typedef enum np_general_op {
     NP_ADD_TO_RM = 0x01,
+    NP_ADD_TO_REG = 0x03,
     NP_MOVE_TO_RM = 0x89,
     NP_MOVE_TO_REG = 0x8B,
     NP_ADDRESS_TO_REG = 0x8D
