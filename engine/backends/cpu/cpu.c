@@ -1,5 +1,6 @@
 #include "backends/cpu/cpu.h"
 
+#include "backends/cpu/blocked_map.h"
 #include "backends/cpu/contraction/epilogue.h"
 #include "backends/cpu/map.h"
 #include "backends/cpu/primitives.h"
@@ -32,7 +33,7 @@ static void compile(np_sink *sink, const np_group *group)
         registry[first->kind]->compile(sink, first);
     } else if (np_nest_crossed_loop(first->nest) >= 0) {
         np_compile_crossed_map(sink, first->nest);
-    } else {
+    } else if (!np_try_blocked_map(sink, first->nest)) {
         np_compile_map(sink, first->nest);
     }
 }
