@@ -133,6 +133,7 @@ local LUA_TYPES = {
     floats = "number|neap.Array|(number|neap.Array)[]",
     type = "neap.Type",
     text = "string",
+    graph = "neap.Graph",
     slice = "string|neap.Size|neap.Size[]",
 }
 

@@ -35,11 +35,16 @@ typedef struct np_op_table {
     X(resize, "sampling")           \
     X(sampling, "sampling")         \
     X(signal, "signal")             \
+    X(audio_filters, "audio")       \
+    X(audio_time, "audio")          \
+    X(audio_blocks, "audio")        \
+    X(audio, "audio")               \
     X(shading, "shading")           \
     X(colour, "image")              \
     X(filter, "image")              \
     X(lookup, "image")              \
-    X(simulation, "simulation")
+    X(simulation, "simulation")     \
+    X(random, "simulation")
 
 #define NP_DECLARE_OPS(table, family) extern const np_op_table np_ops_##table;
 NP_OP_TABLES(NP_DECLARE_OPS)

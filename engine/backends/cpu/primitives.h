@@ -26,6 +26,11 @@ typedef struct np_cpu_primitive {
     X(SCATTER, scatter)               \
     X(SCAN, scan)                     \
     X(TOP_K, top_k)                   \
+    X(FILTER, filter)                 \
+    X(DELAY, delay)                   \
+    X(FIR, fir)                       \
+    X(BLOCKS, blocks)                 \
+    X(POLYPHASE, polyphase)           \
     X(FFT, fft)                       \
     X(CALLBACK, callback)             \
     X(RESAMPLE, resample)
