@@ -1,3 +1,8 @@
+/* As in maths.c, interleaving the gates' chains of dependent instructions is what makes them fast. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("schedule-insns", "sched-pressure", "fp-contract=off")
+#endif
+
 #include "kernels/recurrence.h"
 
 #include "kernels/kernels.h"

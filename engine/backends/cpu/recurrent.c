@@ -101,6 +101,12 @@ static band open_band(const recurrence *r, const np_task *task, int side, int64_
         block->rows = rows;
         block->row_count = count;
     }
+    /* The first product fetches the input's share, which would otherwise hold up the gates. */
+    nk_block *product = &b.products[0];
+    int64_t fetches = np_ceil_div(count, NK_TILE_ROWS) *
+                      np_ceil_div(product->columns, product->weight_step) * r->units;
+    product->ahead_step =
+        count > 1 ? np_ceil_div(count * b.cell.input_pitch * r->size, fetches) : 0;
     return b;
 }
 
@@ -109,6 +115,7 @@ static void advance(band *b, int64_t time)
     const recurrence *r = b->all;
     b->cell.input = operand_at(b, NP_RECURRENT_INPUT,
                                ((time * r->batch + b->first) * r->directions + b->side) * r->gates);
+    b->products[0].ahead = (uintptr_t)b->cell.input;
     for (int half = 0; half < 2; half++) {
         if (half < r->products) {
             r->product(&b->products[half]);
@@ -153,8 +160,9 @@ static int64_t shortest_length(const band *b, const int64_t *lengths)
 static void load_states(const band *b, bool are_initial)
 {
     const recurrence *r = b->all;
-    /* Stale bits in the spare lanes might be slow denormals. */
-    memset(b->task->scratch, 0, (size_t)(b->cell.rows * r->pitch * r->size));
+    if (r->units < r->register_pitch) { /* stale bits in the spare lanes might be slow denormals */
+        memset(b->task->scratch, 0, (size_t)(b->cell.rows * r->pitch * r->size));
+    }
     for (int i = 0; i < r->states; i++) {
         for (int64_t row = 0; row < b->cell.rows; row++) {
             const char *from = are_initial ? operand_at(b, NP_RECURRENT_STATE + i,
