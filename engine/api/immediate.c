@@ -30,6 +30,7 @@ struct neap_immediate {
     const np_op *op;
     const neap_arg *args;
     size_t count;
+    bool has_graph;       /* which may change or be freed, so its pipeline is not kept */
     bool passes_literals; /* as inputs, so that one plan serves every number */
     NP_LIST(uint64_t) key;
     NP_LIST(neap_tensor *) inputs;
@@ -95,6 +96,7 @@ static void add_arg(neap_immediate *im, const neap_arg *arg, int depth)
         return;
     }
     add_word(im, arg->kind);
+    im->has_graph = im->has_graph || arg->kind == NEAP_ARG_GRAPH;
     if (arg->kind == NEAP_ARG_VALUE || depth > MOST_NESTING) {
         np_raise(&im->trap, NEAP_ERROR_ARGUMENT, "%s: %s", im->op->about.name,
                  depth > MOST_NESTING ? "a list nests past the rank limit of 8"
@@ -114,6 +116,7 @@ static void add_arg(neap_immediate *im, const neap_arg *arg, int depth)
 static void make_key(neap_immediate *im)
 {
     im->key.count = im->inputs.count = 0;
+    im->has_graph = false;
     im->passes_literals = im->op->plain_literals && can_pass_literals(im);
     add_word(im, (uintptr_t)im->op);
     for (size_t i = 0; i < im->count; i++) {
@@ -225,7 +228,7 @@ static void compute(void *argument)
     neap_status status =
         neap_pipeline_run(pipeline, im->inputs.items, im->results.items, im->trap.error);
     /* Planning is cheap beside work that needs this much, and hundreds of such arenas are not. */
-    if (pipeline->arena_bytes > MOST_KEPT_BYTES) {
+    if (pipeline->arena_bytes > MOST_KEPT_BYTES || im->has_graph) {
         forget_entry(found);
     }
     np_check(&im->trap, status);

@@ -20,7 +20,7 @@ static neap_status read_options(neap_graph *graph, const neap_compile_options *g
                               : (unsigned)options->replan > NEAP_OFF ? "replan"
                                                                      : "fusion");
     }
-    if (graph->ports[NEAP_OUTPUTS].count == 0) {
+    if (graph->ports[NEAP_OUTPUTS].count == 0 && graph->ports[NEAP_STATES].count == 0) {
         return neap_error_set(error, NEAP_ERROR_ARGUMENT,
                               &(neap_site){.file = neap_graph_file(graph, 0)},
                               "the graph has no outputs");

@@ -161,7 +161,8 @@ static neap_status bind_all(neap_pipeline *p, neap_tensor *const *inputs, neap_t
 neap_status np_run_begin(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor **outputs,
                          neap_error *error)
 {
-    if (!outputs || (!inputs && p->recipe.ports[NEAP_INPUTS].count)) {
+    if ((!outputs && p->recipe.ports[NEAP_OUTPUTS].count) ||
+        (!inputs && p->recipe.ports[NEAP_INPUTS].count)) {
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "a run needs inputs and outputs");
     }
     for (size_t i = 0; i < p->recipe.ports[NEAP_OUTPUTS].count; i++) {

@@ -9,7 +9,7 @@
 
 enum { MOST_DECIDING_ELEMENTS = 4096 };
 
-static void become_constant(np_value *value, const void *data)
+void np_become_constant(np_value *value, const void *data)
 {
     value->kind = NP_CONSTANT;
     value->data = data;
@@ -45,7 +45,7 @@ static void tie(np_planner *planner, np_value *source)
         made.data = copy;
     }
     NP_PUSH(&plan->region, &plan->ties, made);
-    become_constant(source, made.data);
+    np_become_constant(source, made.data);
 }
 
 static int by_id(const void *x, const void *y)
@@ -104,7 +104,7 @@ static void copy_dependencies(np_planner *planner, np_module *module, np_value *
     }
 }
 
-void np_evaluate(np_planner *planner, np_value *const *values, size_t count)
+void np_compute(np_planner *planner, np_value *const *values, size_t count, void *const *results)
 {
     np_region *work = &planner->nested_work;
     np_module module = {{.trap = &planner->trap, .region = work, .dims = &planner->dims},
@@ -115,18 +115,27 @@ void np_evaluate(np_planner *planner, np_value *const *values, size_t count)
     np_plan_finish(planner, &module, plan, true);
     np_plan_bind(plan, np_region_bulk(work, plan->arena_bytes));
     for (size_t i = 0; i < count; i++) {
-        plan->slots[i] = np_region_bulk(&planner->work, plan->outputs[i].bytes);
+        plan->slots[i] = results[i];
     }
     np_cursor cursor = {plan, planner->recipe->context, .fault.error = planner->trap.error};
     np_check(&planner->trap, np_cursor_drain(&cursor, &planner->trap.deadline));
-    for (size_t i = 0; i < count; i++) {
-        if (values[i]->kind != NP_CONSTANT) {
-            np_provenance_of_folding(&planner->provenance, &planner->work, values[i],
-                                     plan->slots[i]);
-            become_constant(values[i], plan->slots[i]);
-        }
-    }
     planner->nested_plan = NULL;
     np_plan_free(plan);
     np_region_reset(work);
+}
+
+void np_evaluate(np_planner *planner, np_value *const *values, size_t count)
+{
+    void **results = NP_NEW(&planner->work, void *, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t bytes = (size_t)np_value_count(values[i]) * neap_type_size(values[i]->type);
+        results[i] = np_region_bulk(&planner->work, bytes);
+    }
+    np_compute(planner, values, count, results);
+    for (size_t i = 0; i < count; i++) {
+        if (values[i]->kind != NP_CONSTANT) {
+            np_provenance_of_folding(&planner->provenance, &planner->work, values[i], results[i]);
+            np_become_constant(values[i], results[i]);
+        }
+    }
 }

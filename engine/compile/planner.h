@@ -40,6 +40,10 @@ np_plan *np_plan_inner(np_builder *b, const neap_graph *graph, const neap_spec *
 /* evaluate.c: computes values now, on the usual kernels, and turns each into a constant. */
 void np_evaluate(np_planner *planner, np_value *const *values, size_t count);
 
+/* Its two halves. */
+void np_compute(np_planner *planner, np_value *const *values, size_t count, void *const *results);
+void np_become_constant(np_value *value, const void *data);
+
 /* passes.c */
 void np_run_passes(np_planner *planner, np_module *module);
 

@@ -2,6 +2,7 @@
 #include "graph/nodes.h"
 
 #include "base/error.h"
+#include "graph/inner.h"
 #include "graph/literal.h"
 
 #include <math.h>
@@ -45,6 +46,13 @@ static neap_arg keep_operand(const binding *to, const neap_arg *arg)
         refuse(to, "a tensor or a number", arg);
     }
     return keep_value(to, arg);
+}
+
+/* A list that is optional may leave out any of its items too. */
+static neap_arg keep_listed_operand(const binding *to, const neap_arg *arg)
+{
+    return arg->kind == NEAP_ARG_NONE && to->parameter->fallback ? neap_arg_of(NEAP_ARG_NONE)
+                                                                 : keep_operand(to, arg);
 }
 
 static neap_arg keep_integer(const binding *to, const neap_arg *arg)
@@ -151,7 +159,9 @@ static neap_arg keep(const binding *to, const neap_arg *arg)
         if (arg->kind != NEAP_ARG_LIST || arg->as.list.count == 0) {
             refuse(to, "one list of at least one tensor", arg);
         }
-        return keep_list(to, arg, keep_operand);
+        return keep_list(to, arg, keep_listed_operand);
+    case NEAP_ATTRIBUTE_GRAPH:
+        return np_keep_inner_graph(to->b, to->graph, arg);
     case NEAP_ATTRIBUTE_BOOL:
         return keep_bool(to, arg);
     case NEAP_ATTRIBUTE_INT:
@@ -213,6 +223,9 @@ void np_node_bind(np_node *node, const neap_arg *args, size_t count)
         np_region_defer(&node->graph->region, release_context,
                         neap_context_retain(node->op->owner));
     }
+    const neap_arg all = np_gather_inner_params(&b, node->op, args, count);
+    args = all.as.list.items;
+    count = all.as.list.count;
     const neap_parameter *parameters = node->op->parameters;
     size_t total = 0;
     while (parameters[total].name) {

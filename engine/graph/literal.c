@@ -87,7 +87,8 @@ void np_literal_store(const neap_arg *literal, neap_type type, void *elements)
 
 const char *np_arg_text(const neap_arg *arg)
 {
-    static const char *const texts[] = {"nothing",    "a graph value", "a tensor", "a boolean",
-                                        "an integer", "a fraction",    "text",     "a list"};
-    return (unsigned)arg->kind <= NEAP_ARG_LIST ? texts[arg->kind] : "an unknown kind of argument";
+    static const char *const texts[] = {"nothing",   "a graph value", "a tensor",
+                                        "a boolean", "an integer",    "a fraction",
+                                        "text",      "a list",        "a graph"};
+    return (unsigned)arg->kind <= NEAP_ARG_GRAPH ? texts[arg->kind] : "an unknown kind of argument";
 }
