@@ -1,6 +1,7 @@
 #include "formats/onnx/importer.h"
 
 #include "base/error.h"
+#include "formats/onnx/in_place.h"
 #include "formats/onnx/operators.h"
 #include <neap/files.h>
 #include <string.h>
@@ -24,14 +25,21 @@ const neap_value *np_onnx_share(np_onnx_importer *importer, neap_tensor *tensor)
     return value;
 }
 
+static neap_tensor *load_initializer(np_onnx_importer *importer, const np_onnx_tensor *stored)
+{
+    neap_graph *graph = importer->graph;
+    neap_tensor *left =
+        importer->file ? np_onnx_leave_tensor(stored, graph->context, importer->file) : NULL;
+    return left ? left : np_onnx_load_tensor(stored, importer->site.file, &importer->loans, graph);
+}
+
 const np_onnx_value *np_onnx_use_value(np_onnx_importer *importer, const char *name)
 {
     np_onnx_value *value = np_onnx_find_value(importer, name);
     if (!value->value) {
         const char *reader = importer->site.node;
         importer->site.node = name;
-        neap_tensor *tensor = np_onnx_load_tensor(value->initializer, importer->site.file,
-                                                  &importer->loans, importer->graph);
+        neap_tensor *tensor = load_initializer(importer, value->initializer);
         value->value = np_onnx_share(importer, tensor);
         value->type = tensor->spec.type;
         importer->site.node = reader;
@@ -196,6 +204,9 @@ static void import_model(void *argument)
     np_onnx_index_operators(importer);
     define_values(importer);
     np_onnx_check_support(importer);
+    if (importer->file && !np_onnx_is_mostly_weights(model, importer->file)) {
+        importer->file = NULL;
+    }
 
     np_check(trap, np_graph_set_title(importer->graph, model->name, NULL, trap->error));
     if (importer->site.file) {
@@ -211,19 +222,15 @@ static void import_model(void *argument)
     import_outputs(importer);
 }
 
-neap_status neap_graph_parse_onnx(neap_context *context, const void *model, size_t bytes,
-                                  const char *path, neap_graph **graph, neap_error *error)
+static neap_status parse(neap_context *context, const void *model, size_t bytes, neap_tensor *owner,
+                         const char *path, neap_graph **graph, neap_error *error)
 {
     const neap_site file = {.file = path};
-    if (!context || !graph || (!model && bytes > 0)) {
-        return neap_error_set(error, NEAP_ERROR_ARGUMENT, &file,
-                              "parsing ONNX needs a context, a model and a place for the graph");
-    }
     *graph = NULL;
     np_trap trap = {.error = error, .deadline = np_context_deadline(context)};
     np_region region = {.heap = context->heap, .trap = &trap};
     const unsigned char *start = model ? model : (const unsigned char *)"";
-    job work = {{&region, file}, {&region, start, start, start + bytes}};
+    job work = {{&region, file, .file = owner}, {&region, start, start, start + bytes}};
     trap.site = &work.importer.site;
     neap_status status = neap_graph_create(context, &work.importer.graph, error);
     if (status == NEAP_OK) {
@@ -237,4 +244,20 @@ neap_status neap_graph_parse_onnx(neap_context *context, const void *model, size
     }
     *graph = work.importer.graph;
     return NEAP_OK;
+}
+
+neap_status neap_graph_parse_onnx(neap_context *context, const void *model, size_t bytes,
+                                  const char *path, neap_graph **graph, neap_error *error)
+{
+    if (!context || !graph || (!model && bytes > 0)) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, &(neap_site){path},
+                              "parsing ONNX needs a context, a model and a place for the graph");
+    }
+    return parse(context, model, bytes, NULL, path, graph, error);
+}
+
+neap_status np_onnx_parse_in_place(neap_context *context, neap_tensor *file, const char *path,
+                                   neap_graph **graph, neap_error *error)
+{
+    return parse(context, file->data, file->bytes, file, path, graph, error);
 }

@@ -23,6 +23,7 @@ typedef struct np_onnx_importer {
     np_table values;
     np_table operators;
     np_table loans;
+    neap_tensor *file; /* where initializers may stay, or NULL */
     neap_graph *graph;
 } np_onnx_importer;
 

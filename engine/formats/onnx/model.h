@@ -16,6 +16,7 @@ typedef struct np_onnx_tensor {
     int64_t data_type;
     bool sparse;
     np_wire message;
+    size_t raw_bytes; /* of elements that lie there as in memory */
 } np_onnx_tensor;
 
 /* The numbers are those of the file. */
@@ -104,6 +105,9 @@ np_onnx_tensor np_onnx_read_tensor(np_wire message);
 /* NEAP_NO_TYPE for a type that Neap lacks. */
 neap_type np_onnx_type(int64_t data_type);
 const char *np_onnx_type_name(int64_t data_type);
+
+/* Where its elements lie, if they are stored as in memory, and fit the tensor's spec; or NULL. */
+const unsigned char *np_onnx_raw_elements(const np_onnx_tensor *tensor, neap_spec *spec);
 
 /* The elements, in a tensor that the message's region holds. External data is read from beside
  * `path`, and noted among the graph's files. */

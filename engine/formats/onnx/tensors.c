@@ -74,6 +74,8 @@ np_onnx_tensor np_onnx_read_tensor(np_wire message)
             tensor.name = np_wire_text(&field);
         } else if (field.number == DATA_TYPE) {
             tensor.data_type = np_wire_int(&field);
+        } else if (field.number == RAW_DATA) {
+            tensor.raw_bytes = np_wire_left(&field.payload);
         }
     }
     return tensor;
@@ -176,6 +178,16 @@ static void expect_amount(np_trap *trap, const neap_spec *spec, int64_t needed, 
                  neap_spec_format(spec, text, sizeof text), (long long)needed, unit,
                  (long long)present);
     }
+}
+
+const unsigned char *np_onnx_raw_elements(const np_onnx_tensor *tensor, neap_spec *spec)
+{
+    storage stored = read_storage(tensor);
+    *spec = stored.spec;
+    int64_t count = 0;
+    bool fits = !stored.is_external && np_spec_measure(spec, &count, NULL) == NEAP_OK &&
+                (size_t)count * neap_type_size(spec->type) == np_wire_left(&stored.raw);
+    return fits ? stored.raw.at : NULL;
 }
 
 neap_tensor *np_onnx_load_tensor(const np_onnx_tensor *tensor, const char *path, np_table *loans,
