@@ -1850,6 +1850,156 @@ function Operations.hamming_window(size, periodic, output_datatype) end
 ---@return neap.Value
 function GraphOperations:hamming_window(size, periodic, output_datatype) end
 
+---@class neap.named.biquad
+---@field x? neap.Operand The signal, as [frames] or [frames, channels].
+---@field cutoff? neap.Operand The corner or centre frequency, in Hz.
+---@field q? neap.Operand The resonance. Higher is narrower.
+---@field gain? neap.Operand Of a peak or a shelf, in decibels.
+---@field type? "lowpass"|"highpass"|"bandpass"|"notch"|"allpass"|"peak"|"lowshelf"|"highshelf" What it lets through.
+---@field rate? number|neap.Array Frames per second.
+---@field coefficients? neap.Operand In place of all those: [b0, b1, b2, a0, a1, a2], or a row of them for each section. Without a0, it is 1.
+
+---A second-order filter. Each control may be one number, one per channel, or change from frame to frame.
+---@param x? neap.Operand|neap.named.biquad The signal, as [frames] or [frames, channels].
+---@param cutoff? neap.Operand|neap.named.biquad The corner or centre frequency, in Hz.
+---@param q? neap.Operand|neap.named.biquad The resonance. Higher is narrower. Default: 0.7071067811865476.
+---@param gain? neap.Operand|neap.named.biquad Of a peak or a shelf, in decibels. Default: 0.
+---@param type? "lowpass"|"highpass"|"bandpass"|"notch"|"allpass"|"peak"|"lowshelf"|"highshelf"|neap.named.biquad What it lets through. Default: lowpass.
+---@param rate? number|neap.Array|neap.named.biquad Frames per second. Default: 48000.
+---@param coefficients? neap.Operand|neap.named.biquad In place of all those: [b0, b1, b2, a0, a1, a2], or a row of them for each section. Without a0, it is 1.
+---@return neap.Result
+function Operations.biquad(x, cutoff, q, gain, type, rate, coefficients) end
+
+---@class neap.named.fir
+---@field x? neap.Operand The signal, as [frames] or [frames, channels].
+---@field taps? neap.Operand [K], or [K, channels] for a response each.
+
+---Convolves with an impulse response: y[t] is the sum of taps[k] * x[t - k].
+---@param x? neap.Operand|neap.named.fir The signal, as [frames] or [frames, channels].
+---@param taps? neap.Operand|neap.named.fir [K], or [K, channels] for a response each.
+---@return neap.Result
+function Operations.fir(x, taps) end
+
+---@class neap.named.envelope
+---@field x? neap.Operand The signal, as [frames] or [frames, channels].
+---@field attack? neap.Operand The seconds that it takes to rise 63% of the way.
+---@field release? neap.Operand The same for falling.
+---@field rate? number|neap.Array Frames per second.
+
+---Follows abs(x), from 0, at one speed upwards and another downwards.
+---@param x? neap.Operand|neap.named.envelope The signal, as [frames] or [frames, channels].
+---@param attack? neap.Operand|neap.named.envelope The seconds that it takes to rise 63% of the way. Default: 0.005.
+---@param release? neap.Operand|neap.named.envelope The same for falling. Default: 0.1.
+---@param rate? number|neap.Array|neap.named.envelope Frames per second. Default: 48000.
+---@return neap.Result
+function Operations.envelope(x, attack, release, rate) end
+
+---@class neap.named.smooth
+---@field x? neap.Operand A signal, or with like, a value to hold. A scalar alone is one frame.
+---@field time? neap.Operand The seconds that it takes to go 63% of the way.
+---@field like? neap.Operand A signal. The result has its frames, and broadcasts with it.
+---@field initial? neap.Operand Where it starts; by default at x's first frame.
+---@field rate? number|neap.Array Frames per second.
+
+---Glides towards x, so that a change does not click.
+---@param x? neap.Operand|neap.named.smooth A signal, or with like, a value to hold. A scalar alone is one frame.
+---@param time? neap.Operand|neap.named.smooth The seconds that it takes to go 63% of the way. Default: 0.02.
+---@param like? neap.Operand|neap.named.smooth A signal. The result has its frames, and broadcasts with it.
+---@param initial? neap.Operand|neap.named.smooth Where it starts; by default at x's first frame.
+---@param rate? number|neap.Array|neap.named.smooth Frames per second. Default: 48000.
+---@return neap.Result
+function Operations.smooth(x, time, like, initial, rate) end
+
+---@class neap.named.delay
+---@field x? neap.Operand The signal, as [frames] or [frames, channels].
+---@field time? neap.Operand In seconds. It may differ by channel, and from frame to frame.
+---@field feedback? neap.Operand The share of the result that goes round again, from -1 to 1. The delay is then at least one frame.
+---@field max? number|neap.Array The longest delay, in the same unit. A constant needs none, and nor does a param with a max of its own.
+---@field rate? number|neap.Array Frames per second.
+---@field frames? neap.Operand The delay in frames, in place of time.
+
+---The signal as it was some time ago. Between frames it blends linearly.
+---@param x? neap.Operand|neap.named.delay The signal, as [frames] or [frames, channels].
+---@param time? neap.Operand|neap.named.delay In seconds. It may differ by channel, and from frame to frame.
+---@param feedback? neap.Operand|neap.named.delay The share of the result that goes round again, from -1 to 1. The delay is then at least one frame.
+---@param max? number|neap.Array|neap.named.delay The longest delay, in the same unit. A constant needs none, and nor does a param with a max of its own.
+---@param rate? number|neap.Array|neap.named.delay Frames per second. Default: 48000.
+---@param frames? neap.Operand|neap.named.delay The delay in frames, in place of time.
+---@return neap.Result
+function Operations.delay(x, time, feedback, max, rate, frames) end
+
+---@class neap.named.resample
+---@field x? neap.Operand The signal, as [frames] or [frames, channels].
+---@field from? neap.Size The signal's frames per second.
+---@field to? neap.Size The result's.
+
+---A whole signal at another rate, with ceil(frames * to / from) frames. It keeps no state, and takes silence before and after.
+---@param x? neap.Operand|neap.named.resample The signal, as [frames] or [frames, channels].
+---@param from? neap.Size|neap.named.resample The signal's frames per second.
+---@param to? neap.Size|neap.named.resample The result's.
+---@return neap.Result
+function Operations.resample(x, from, to) end
+
+---@class neap.named.blocks
+---@field x? neap.Operand The signal, as [frames] or [frames, channels].
+---@field graph? neap.Graph With one input and one output, each of size frames. It applies any window.
+---@field size? neap.Size The frames that the graph takes at a time.
+---@field hop? neap.Size The frames from one run to the next; by default size.
+---@field params? neap.Operand[] Values for the graph's params, in order. Each can also go by its own name.
+
+---Runs another graph, state included, on overlapping frames of a stream, and adds up the results. They come size - 1 frames late.
+---@param x? neap.Operand|neap.named.blocks The signal, as [frames] or [frames, channels].
+---@param graph? neap.Graph|neap.named.blocks With one input and one output, each of size frames. It applies any window.
+---@param size? neap.Size|neap.named.blocks The frames that the graph takes at a time.
+---@param hop? neap.Size|neap.named.blocks The frames from one run to the next; by default size.
+---@param params? neap.Operand[]|neap.named.blocks Values for the graph's params, in order. Each can also go by its own name.
+---@return neap.Result
+function Operations.blocks(x, graph, size, hop, params) end
+
+---Decibels as a factor: 10 ^ (x / 20).
+---@param x? neap.Operand The values.
+---@return neap.Result
+function Operations.db_to_gain(x) end
+
+---@class neap.named.gain_to_db
+---@field x? neap.Operand The values.
+---@field floor? neap.Operand The lowest result. Without it, 0 gives -infinity.
+
+---A factor as decibels: 20 * log10(abs(x)).
+---@param x? neap.Operand|neap.named.gain_to_db The values.
+---@param floor? neap.Operand|neap.named.gain_to_db The lowest result. Without it, 0 gives -infinity.
+---@return neap.Result
+function Operations.gain_to_db(x, floor) end
+
+---@class neap.named.rfft
+---@field x? neap.Operand The signal, as [frames] or [frames, channels].
+---@field length? neap.Size Cuts the signal to this length, or adds zeros.
+---@field axis? neap.Size The axis of time.
+
+---The first length // 2 + 1 bins of a real signal's spectrum, with a new last axis of [real, imaginary].
+---@param x? neap.Operand|neap.named.rfft The signal, as [frames] or [frames, channels].
+---@param length? neap.Size|neap.named.rfft Cuts the signal to this length, or adds zeros.
+---@param axis? neap.Size|neap.named.rfft The axis of time. Default: 0.
+---@return neap.Result
+function Operations.rfft(x, length, axis) end
+
+---@class neap.named.irfft
+---@field x? neap.Operand Bins, with a last axis of [real, imaginary].
+---@field length? neap.Size The result's frames; by default 2 * (bins - 1).
+---@field axis? neap.Size The axis of the bins, and of time in the result.
+
+---The real signal that has this spectrum. It undoes rfft.
+---@param x? neap.Operand|neap.named.irfft Bins, with a last axis of [real, imaginary].
+---@param length? neap.Size|neap.named.irfft The result's frames; by default 2 * (bins - 1).
+---@param axis? neap.Size|neap.named.irfft The axis of the bins, and of time in the result. Default: 0.
+---@return neap.Result
+function Operations.irfft(x, length, axis) end
+
+---The absolute values of complex numbers.
+---@param x? neap.Operand With a last axis of [real, imaginary], which is dropped.
+---@return neap.Result
+function Operations.magnitude(x) end
+
 ---@class neap.named.lerp
 ---@field x? neap.Operand The result where t is 0.
 ---@field y? neap.Operand The result where t is 1.
@@ -2216,3 +2366,59 @@ function Operations.noise(x, seed, lacunarity, gain, period, octaves) end
 ---@param type? neap.Type|neap.named.hash Floats lie in [0, 1). Integers hold up to 32 random bits. Default: f32.
 ---@return neap.Result
 function Operations.hash(x, seed, axis, type) end
+
+---@class neap.named.random_uniform
+---@field shape? neap.Size|neap.Size[] The result's sizes.
+---@field low? neap.Operand The lowest value.
+---@field high? neap.Operand The end, which is left out.
+---@field seed? neap.Operand Any number.
+---@field stream? neap.Size Tells apart nodes with one seed. By default each has its own, by its place in the graph.
+---@field type? neap.Type The result's type. Integers round down.
+
+---The next values of an even distribution.
+---@param shape? neap.Size|neap.Size[]|neap.named.random_uniform The result's sizes.
+---@param low? neap.Operand|neap.named.random_uniform The lowest value. Default: 0.
+---@param high? neap.Operand|neap.named.random_uniform The end, which is left out. Default: 1.
+---@param seed? neap.Operand|neap.named.random_uniform Any number. Default: 0.
+---@param stream? neap.Size|neap.named.random_uniform Tells apart nodes with one seed. By default each has its own, by its place in the graph.
+---@param type? neap.Type|neap.named.random_uniform The result's type. Integers round down. Default: f32.
+---@return neap.Result
+function Operations.random_uniform(shape, low, high, seed, stream, type) end
+
+---The next values of an even distribution.
+---@param shape? neap.Size|neap.Size[]|neap.named.random_uniform The result's sizes.
+---@param low? neap.Operand|neap.named.random_uniform The lowest value. Default: 0.
+---@param high? neap.Operand|neap.named.random_uniform The end, which is left out. Default: 1.
+---@param seed? neap.Operand|neap.named.random_uniform Any number. Default: 0.
+---@param stream? neap.Size|neap.named.random_uniform Tells apart nodes with one seed. By default each has its own, by its place in the graph.
+---@param type? neap.Type|neap.named.random_uniform The result's type. Integers round down. Default: f32.
+---@return neap.Value
+function GraphOperations:random_uniform(shape, low, high, seed, stream, type) end
+
+---@class neap.named.random_normal
+---@field shape? neap.Size|neap.Size[] The result's sizes.
+---@field mean? neap.Operand The centre.
+---@field std? neap.Operand The standard deviation.
+---@field seed? neap.Operand Any number.
+---@field stream? neap.Size Tells apart nodes with one seed. By default each has its own, by its place in the graph.
+---@field type? neap.Type The result's type, a float.
+
+---The next values of a normal distribution.
+---@param shape? neap.Size|neap.Size[]|neap.named.random_normal The result's sizes.
+---@param mean? neap.Operand|neap.named.random_normal The centre. Default: 0.
+---@param std? neap.Operand|neap.named.random_normal The standard deviation. Default: 1.
+---@param seed? neap.Operand|neap.named.random_normal Any number. Default: 0.
+---@param stream? neap.Size|neap.named.random_normal Tells apart nodes with one seed. By default each has its own, by its place in the graph.
+---@param type? neap.Type|neap.named.random_normal The result's type, a float. Default: f32.
+---@return neap.Result
+function Operations.random_normal(shape, mean, std, seed, stream, type) end
+
+---The next values of a normal distribution.
+---@param shape? neap.Size|neap.Size[]|neap.named.random_normal The result's sizes.
+---@param mean? neap.Operand|neap.named.random_normal The centre. Default: 0.
+---@param std? neap.Operand|neap.named.random_normal The standard deviation. Default: 1.
+---@param seed? neap.Operand|neap.named.random_normal Any number. Default: 0.
+---@param stream? neap.Size|neap.named.random_normal Tells apart nodes with one seed. By default each has its own, by its place in the graph.
+---@param type? neap.Type|neap.named.random_normal The result's type, a float. Default: f32.
+---@return neap.Value
+function GraphOperations:random_normal(shape, mean, std, seed, stream, type) end
