@@ -1,5 +1,6 @@
 """Small networks of the usual families, with sizes and layers drawn from a seed. Every input and
 the output have the batch as their first axis."""
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -168,12 +169,78 @@ def perceptron(net: Network) -> str:
     return net.node(net.pick("Tanh", "Softmax"), net.gemm(*x, net.pick(2, 6, 18)))
 
 
+def odd_layer(net: Network, x: Map) -> Map:
+    """Its margins add up to its reach or more, so no axis becomes empty."""
+    def draw(*choices: int) -> list[int]:
+        return [net.pick(*choices) for _ in range(net.rank)]
+
+    kind = net.pick("Conv", "Conv", "Conv", "ConvTranspose", "MaxPool", "AveragePool")
+    kernel, strides, dilations = net.pick([3] * net.rank, draw(1, 2, 3, 4, 5)), draw(1, 1, 1, 2, 3), draw(1, 1, 1, 2)
+    if kind.endswith("Pool"):
+        before = [net.pick(*range(size)) for size in kernel]
+        extra = {"count_include_pad": net.pick(0, 1)} if kind == "AveragePool" else {}
+        return Map(net.node(kind, x.value, kernel_shape=kernel, strides=strides,
+                            pads=before + [size - 1 - pad for size, pad in zip(kernel, before)], **extra), x.channels)
+    if net.pick(True, False):
+        strides = dilations = [1] * net.rank
+    reaches = [(size - 1) * dilation for size, dilation in zip(kernel, dilations)]
+    before = [net.pick(*range(reach + 1)) for reach in reaches]
+    after = [reach - pad + (kind == "Conv") * net.pick(0, 0, 1, 4) for reach, pad in zip(reaches, before)]
+    groups = net.pick(1, net.pick(*(count for count in range(1, x.channels + 1) if x.channels % count == 0)))
+    channels = groups * (net.pick(1, 2, 5, 17) if groups > 1 else net.pick(1, 6, 16, 33, 64, 72))
+    channels = groups if channels > 100 else channels
+    shape = (channels, x.channels // groups) if kind == "Conv" else (x.channels, channels // groups)
+    weights = net.weights(*shape, *kernel, fan_in=x.channels // groups * math.prod(kernel))
+    return Map(net.node(kind, x.value, weights, *[net.bias(channels)] * net.pick(0, 1), group=groups, strides=strides,
+                        dilations=dilations, pads=before + after), channels)
+
+
+def oddities(net: Network) -> str:
+    """Uneven windows, and values that have several readers."""
+    x = net.image(*net.pick([net.pick(1, 9, 200)], [net.pick(1, 5, 18), net.pick(2, 13, 31)], [17, 22], [3, 6, 7]))
+    net.norm, net.padding, seen = net.pick("none", "batch"), net.pick("zeros", "zeros", "edge"), []
+    for _ in range(4):
+        y = odd_layer(net, x)
+        x = net.pick(net.activate, net.normalise, net.squeeze_excite, lambda y: net.add(net.block(y, y.channels), y))(y)
+        seen += net.pick([], [y], [x])
+    return net.node("Concat", *(net.node("Flatten", part.value) for part in [*seen, x]), axis=1)
+
+
+def quantized(net: Network) -> str:
+    """Pairs of quantise and dequantise around each layer. The peer is exact only for 7-bit weights."""
+    kind = net.pick(np.uint8, np.int8)
+    is_per_channel = net.pick(True, False)
+
+    def rounded(x: Map) -> Map:
+        levels = net.constant(1 / 32), net.constant(net.pick(96, 128) + np.iinfo(kind).min, kind)
+        return Map(net.node("DequantizeLinear", net.node("QuantizeLinear", x.value, *levels), *levels), x.channels)
+
+    def restored(values: Array, scales: Array) -> str:
+        zeros = net.constant(np.zeros(scales.shape), values.dtype.type)
+        return net.node("DequantizeLinear", net.constant(values, values.dtype.type), net.constant(scales), zeros, axis=0)
+
+    def layer(x: Map, channels: int, size: int, stride: int = 1, groups: int = 1) -> Map:
+        shape = (channels, x.channels // groups, size, size)
+        scales = np.asarray(net.random.uniform(0.02, 0.03, [channels] * is_per_channel) / math.sqrt(math.prod(shape[1:])))
+        weights = restored(net.random.integers(-64, 64, shape, np.int8), scales)
+        bias = restored(net.random.integers(-999, 999, channels, np.int32), scales / 32)
+        y = net.node("Conv", x.value, weights, bias, group=groups, strides=[stride] * 2, pads=[size // 2] * 4)
+        return rounded(Map(net.node("Relu", y) if net.pick(True, False) else y, channels))
+
+    width = net.pick(12, 32, 64)
+    x = layer(rounded(net.image(net.pick(56, 75), 64)), width, 3, 2)
+    for _ in range(2):
+        y = layer(layer(x, 2 * width, 1), 2 * width, 3, groups=net.pick(1, 2, 2 * width))
+        x = rounded(net.pool(rounded(net.add(x, layer(y, width, 1))), "MaxPool", 3, net.pick(1, 2)))
+    return x.value
+
+
 FAMILIES: dict[str, Callable[[Network], str]] = {family.__name__: family for family in (
     unet, unet_1d, unet_3d, mobile, shuffled, grouped, segmenter, detector, upscaler, causal, transformer, recurrent,
-    perceptron)}
+    perceptron, oddities, quantized)}
 
 
 def varied(family: str, seed: int) -> tuple[bytes, Arrays]:
     """A model, and inputs for it."""
-    net = Network(seed * len(FAMILIES) + list(FAMILIES).index(family))
+    net = Network(seed * 100 + list(FAMILIES).index(family))
     return net.model({"y": FAMILIES[family](net)}), net.data
