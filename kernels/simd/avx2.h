@@ -62,10 +62,6 @@ NK_INLINE nk_f32 nk_f32_load_near(const float *p, int offset)
 NK_DEFINE_VOID(nk_f32_store_f16, (uint16_t *p, nk_f32 a),
                _mm_storeu_si128((__m128i_u *)p, _mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT)))
 NK_DEFINE_VOID(nk_i32_store, (int32_t *p, nk_i32 a), _mm256_storeu_si256((__m256i_u *)p, a))
-NK_DEFINE_VOID(nk_f32_store_part, (float *p, nk_f32 a, int n),
-               _mm256_maskstore_ps(p, nk_avx2_first(n), a))
-NK_DEFINE_VOID(nk_i32_store_part, (int32_t *p, nk_i32 a, int n),
-               _mm256_maskstore_epi32(p, nk_avx2_first(n), a))
 
 NK_BINARY(i32, and, _mm256_and_si256(a, b))
 NK_BINARY(i32, or, _mm256_or_si256(a, b))
@@ -87,6 +83,32 @@ NK_DEFINE(nk_i32, nk_i32_from_mask, (nk_mask m), nk_f32_bits(m))
 
 #undef NK_LOAD_8
 #undef NK_LOAD_16
+
+/* In pieces, since on AMD a masked store takes as long as twenty plain ones. */
+NK_INLINE void nk_i32_store_part(int32_t *p, nk_i32 a, int n)
+{
+    __m128i rest = _mm256_castsi256_si128(a);
+    if (n >= 4) {
+        _mm_storeu_si128((__m128i_u *)p, rest);
+        rest = _mm256_extracti128_si256(a, 1);
+    }
+    if (n == NK_LANES) {
+        _mm_storeu_si128((__m128i_u *)(p + 4), rest);
+    }
+    if (n & 2) {
+        _mm_storel_epi64((__m128i_u *)(p + (n & 4)), rest);
+        rest = _mm_unpackhi_epi64(rest, rest);
+    }
+    if (n & 1) {
+        int32_t last = _mm_cvtsi128_si32(rest);
+        memcpy(p + n - 1, &last, sizeof last);
+    }
+}
+
+NK_INLINE void nk_f32_store_part(float *p, nk_f32 a, int n)
+{
+    nk_i32_store_part((int32_t *)p, nk_f32_bits(a), n);
+}
 
 NK_INLINE void nk_i32_store_8(void *p, nk_i32 a)
 {
