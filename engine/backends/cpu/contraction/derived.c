@@ -57,8 +57,8 @@ const void *np_derive(np_sink *sink, const np_derivation *derivation)
 {
     struct {
         char tag[8];
-        const void *source;
-    } head = {"derived", derivation->source->data};
+        const np_buffer *source;
+    } head = {"derived", derivation->source};
     size_t key_bytes = sizeof head + derivation->recipe_bytes;
     char *key = NP_NEW(sink->work, char, key_bytes);
     memcpy(key, &head, sizeof head);
