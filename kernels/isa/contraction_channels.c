@@ -101,7 +101,7 @@ NK_INLINE void all_rows(nk_block_kind kind, const nk_block *given)
     }
 }
 
-void NK_PER_ISA(nk_depthwise_f32)(const nk_block *block)
+void NK_PER_ISA(nk_depthwise_anywhere)(const nk_block *block)
 {
     all_rows(NK_BLOCK_DEPTHWISE, block);
 }

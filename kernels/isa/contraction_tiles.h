@@ -16,6 +16,7 @@ void NK_PER_ISA(nk_product_f32)(const nk_block *block);
 void NK_PER_ISA(nk_depthwise_f32)(const nk_block *block);
 void NK_PER_ISA(nk_average_f32)(const nk_block *block);
 void NK_PER_ISA(nk_max_f32)(const nk_block *block);
+void NK_PER_ISA(nk_depthwise_anywhere)(const nk_block *block);
 extern const nk_winograd NK_PER_ISA(nk_winograd)[2];
 
 NK_INLINE int64_t nk_weight_column(const nk_block *block, int64_t column)

@@ -9,19 +9,13 @@
 
 enum { MOST_VIEWS = 4 };
 
-static bool is_map(const np_value *value, nk_opcode opcode)
-{
-    return value->kind == NP_MAP &&
-           ((const np_map_details *)value->details)->opcode == (int32_t)opcode;
-}
-
 /* Gives the factors of a product that nothing else uses, seen through the same views as it is. */
 static bool take_factors(np_builder *b, const np_value *term, np_value **factors, int views)
 {
     if (term->uses != 1) {
         return false;
     }
-    if (is_map(term, NK_MUL)) {
+    if (np_is_map(term, NK_MUL)) {
         factors[0] = term->operands[0];
         factors[1] = term->operands[1];
         return true;
@@ -46,7 +40,7 @@ static np_value *negated(np_builder *b, np_value *x)
 
 static np_value *fuse_multiply(np_builder *b, np_value *sum)
 {
-    bool subtracts = is_map(sum, NK_SUB);
+    bool subtracts = np_is_map(sum, NK_SUB);
     np_value *factors[2];
     if (take_factors(b, sum->operands[0], factors, 0)) {
         np_value *addend = subtracts ? negated(b, sum->operands[1]) : sum->operands[1];
@@ -85,14 +79,15 @@ static np_value *multiply_by_reciprocal(np_builder *b, np_value *quotient)
  * division make it. Otherwise 0. */
 static double fraction_of_integer(const np_value *value)
 {
-    if (value->type != NEAP_F32 || !is_map(value, NK_FMA) || !is_map(value->operands[2], NK_MUL)) {
+    if (value->type != NEAP_F32 || !np_is_map(value, NK_FMA) ||
+        !np_is_map(value->operands[2], NK_MUL)) {
         return 0;
     }
     const np_value *x = value->operands[0];
     const np_value *low_part = value->operands[2];
     double high;
     double low;
-    bool matches = is_map(x, NK_CONVERT) && x->operands[0]->type <= NEAP_I16 &&
+    bool matches = np_is_map(x, NK_CONVERT) && x->operands[0]->type <= NEAP_I16 &&
                    low_part->operands[0] == x && np_is_uniform(value->operands[1], &high) &&
                    np_is_uniform(low_part->operands[1], &low);
     return matches && high > 0x1p-17 && high < 1 && fabs(low) < high * 0x1p-22 ? high + low : 0;
@@ -121,13 +116,13 @@ static np_value *contract(np_builder *b, np_value *value, void *user)
     if (value->type != NEAP_F32 && value->type != NEAP_F64) {
         return value;
     }
-    if (is_map(value, NK_ADD) || is_map(value, NK_SUB)) {
+    if (np_is_map(value, NK_ADD) || np_is_map(value, NK_SUB)) {
         return fuse_multiply(b, value);
     }
-    if (is_map(value, NK_MUL)) {
+    if (np_is_map(value, NK_MUL)) {
         return scale_the_gain(b, value);
     }
-    return is_map(value, NK_DIV) ? multiply_by_reciprocal(b, value) : value;
+    return np_is_map(value, NK_DIV) ? multiply_by_reciprocal(b, value) : value;
 }
 
 void np_contract(np_planner *planner, np_module *module)

@@ -67,6 +67,8 @@ void np_run_passes(np_planner *planner, np_module *module)
     } passes[] = {
         {"dead code", NULL, NEAP_FUSION_OFF},
         {"common subexpressions", np_share_subexpressions, NEAP_FUSION_ON},
+        {"integers", np_use_integers, NEAP_FUSION_OFF},
+        {"batch norms", np_fold_batch_norms, NEAP_FUSION_MAX},
         {"views", np_merge_views, NEAP_FUSION_ON},
         {"constant folding", np_fold_constants, NEAP_FUSION_OFF},
         {"contraction", np_contract, NEAP_FUSION_MAX},

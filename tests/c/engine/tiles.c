@@ -2,6 +2,8 @@
  * that it gives node by node, however the work is cut up. */
 #include "support/pipelines.h"
 
+#include "api/pipeline.h"
+
 #include <stdlib.h>
 
 typedef struct tiled_graph {
@@ -152,6 +154,36 @@ static void winograd_takes_it_too(void **state)
     }
 }
 
+static void batch_norms_fold_into_short_sums(void **state)
+{
+    (void)state;
+    static const char *const layers[] = {"conv(x, w, mean, pads=[1, 1, 1, 1])",
+                                         "conv(x, w[:, :1], group=6)",
+                                         "conv(x, w, strides=[9, 9])"};
+    neap_arg inputs[] = {RANDOM("f32[2, 5, 4, 6]", -1, 1), RANDOM("f32[]", 0, 1),
+                         RANDOM("f32[]", 0, 1)};
+    for (int i = 0; i < 3; i++) {
+        long_text text = {0};
+        append(
+            &text,
+            "inputs: {image: {}, a: {}, b: {}}\nconstants: {mean: [1, -2, 0.5, 0, 3, 1]}\nnodes:\n"
+            "  x: transpose(image, [0, 3, 1, 2])\n"
+            "  w: reshape(sin(range(0.0, 324.0, 1.0)), [6, 6, 3, 3])\n  c: %s\n"
+            "  n: batch_normalization(c, mean - 1.5, -mean, mean * 0.3, abs(mean) + 0.1)\n"
+            "  y: transpose(n, [0, 2, 3, 1])\noutputs: [y]\n",
+            layers[i]);
+        neap_arg exact = run_with((neap_context_options){.fusion = NEAP_FUSION_ON}, text.chars,
+                                  inputs, &(uint64_t){0})
+                             .items[0];
+        neap_pipeline *p = PIPELINE(text.chars);
+        assert_tensor(run_on(p, inputs, 3).items[0], 1e-5, exact);
+        assert_int_equal(stats_of(p).steps, 1);
+        assert_false(p->plans->steps[0].could_use_jit);
+        neap_pipeline_release(p);
+        free(text.chars);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +193,7 @@ int main(void)
         cmocka_unit_test(other_readers_get_steps_of_their_own),
         cmocka_unit_test(windows_take_it_at_every_border),
         cmocka_unit_test(winograd_takes_it_too),
+        cmocka_unit_test(batch_norms_fold_into_short_sums),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -103,6 +103,11 @@ static void deep_and_large_layers_are_cut_up(void **state)
     window.image = SPEC(NEAP_F32, 45, 43);
     check_layer(&(layer){window, NEAP_F32, 1, 1, 3, 8});
     check_layer(&(layer){window, NEAP_F32, 1, 17, 1, 1});
+    window.dilations[1] = 1;
+    for (int64_t width = 5; width < 16; width++) {
+        window.image = SPEC(NEAP_F32, 4, width);
+        check_layer(&(layer){window, NEAP_F32, 2, width % 2 ? 64 : 101, 1, 1});
+    }
 }
 
 static void winograd_covers_every_remainder_and_border(void **state)

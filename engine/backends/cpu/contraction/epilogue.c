@@ -16,8 +16,9 @@ struct np_epilogue {
 
 bool np_takes_epilogue(const np_stage *stage)
 {
-    if (stage->kind != NP_CONV) {
-        return stage->kind == NP_MATMUL || stage->kind == NP_POOL;
+    if (stage->kind != NP_CONV && stage->kind != NP_INTEGER_CONV) {
+        return stage->kind == NP_MATMUL || stage->kind == NP_INTEGER_MATMUL ||
+               stage->kind == NP_POOL;
     }
     int64_t groups = ((const np_conv_details *)stage->details)->groups;
     int last = stage->result.rank - 1;

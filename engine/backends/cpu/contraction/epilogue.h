@@ -5,8 +5,8 @@
 
 #include "runtime/backend.h"
 
-/* A tile of this size leaves room in the first cache for what the map reads beside it. */
-#define NP_TILE_BYTES (12 * 1024)
+/* A tile of this size is still in the first cache when the map comes to it. */
+#define NP_TILE_BYTES (20 * 1024)
 
 typedef struct np_epilogue np_epilogue;
 

@@ -166,6 +166,8 @@ void np_sweep_add(np_sink *sink, const np_sweep *sweep)
     state->weights_stay = weights * (double)sweep->code.weight_size <= (double)cached;
     size_tasks(state, all.widest_region, columns, tap_cycles);
     int64_t pieces = number_pieces(sink, state);
+    state->fetches_result = !sweep->stage->is_transient &&
+                            np_access_count(&sweep->stage->result) * state->result_size > cached;
     state->pieces_per_band = size_bands(state, all.rows, cached);
 
     double column_cycles = all.taps * tap_cycles + (double)all.rows * CYCLES_PER_ELEMENT;

@@ -229,6 +229,20 @@ static void aim_ahead(const np_sweep_state *state, const task_place *at, nk_bloc
     block->ahead_step = np_least(NP_ALIGNMENT, np_ceil_div(bytes / at->shares, fetches));
 }
 
+/* Short sums would wait for the lines that they are stored in. */
+static void aim_at_result(const np_sweep_state *state, nk_block *block)
+{
+    int64_t row_bytes = (block->rows[1].partner - block->rows[0].partner) * state->result_size;
+    int64_t lead =
+        state->epilogue ? np_least(state->rows_per_tile, block->row_count) : block->row_count;
+    if (row_bytes == block->columns * state->result_size) {
+        block->ahead = (uintptr_t)block->result +
+                       (uintptr_t)(block->rows[0].partner * state->result_size + lead * row_bytes);
+        block->ahead_step =
+            np_ceil_div(block->row_count * row_bytes, np_most(1, fetches_of(state, block)));
+    }
+}
+
 static void run_block(const np_sweep_state *state, const np_task *task, int64_t group,
                       const task_place *at, nk_block *block)
 {
@@ -253,6 +267,8 @@ static void run_block(const np_sweep_state *state, const np_task *task, int64_t 
     }
     if (product && at->fetches && block->row_count > 1) {
         aim_ahead(state, at, block);
+    } else if (product && state->fetches_result && block->row_count > 1) {
+        aim_at_result(state, block);
     }
     if (state->epilogue) {
         compute_in_tiles(state, task, block, offset);

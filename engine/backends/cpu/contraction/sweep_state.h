@@ -28,6 +28,8 @@ typedef struct np_sweep_state {
     int64_t depth_per_pass;
     bool weights_stay; /* in the cache, from one band to the next */
 
+    bool fetches_result; /* ahead, where it fetches no weights */
+
     /* In the scratch: the nk_pair of the taps and of the rows, and a transient tile. */
     size_t taps_at, rows_at, tile_at;
 } np_sweep_state;
