@@ -2,6 +2,7 @@
 
 #include "backends/cpu/cpu.h"
 #include "compile/affine.h"
+#include "compile/late_folding.h"
 
 void np_plan_start(np_planner *planner, np_plan **plan)
 {
@@ -106,6 +107,7 @@ void np_plan_finish(np_planner *planner, np_module *module, np_plan *plan, bool 
     np_stage_list stages = np_fuse(module, planner->backend, fusion, &sink, plan);
     np_compile_groups(stages, planner->backend, fusion, &sink);
     keep_steps(plan, &sink, planner->backend->finish(&sink));
+    np_share_folded_constants(planner, &sink);
     np_plan_memory(plan, &sink, nested ? NULL : &planner->graph_data, recipe->context->info.arena);
 }
 

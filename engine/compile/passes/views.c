@@ -1,10 +1,12 @@
 /* Merges views of views, and moves transposes past the work that does not care about the order of
  * axes, so that they meet and cancel. A network then keeps one layout between its layers. */
+#include "compile/passes/views.h"
+
 #include "compile/passes/passes.h"
 
 #include "ir/views.h"
 
-static np_value *merged_view(np_builder *b, np_value *view)
+np_value *np_merged_view(np_builder *b, np_value *view)
 {
     while (view->kind == NP_VIEW && view->operands[0]->kind == NP_VIEW && np_value_count(view)) {
         const np_value *under = view->operands[0];
@@ -51,7 +53,7 @@ static np_value *sink_transposes(np_builder *b, np_value *value)
     }
     np_value **operands = NP_NEW(b->region, np_value *, value->operand_count);
     for (int i = 0; i < value->operand_count; i++) {
-        operands[i] = merged_view(b, np_transpose(b, value->operands[i], order));
+        operands[i] = np_merged_view(b, np_transpose(b, value->operands[i], order));
     }
     np_concat_details moved = {0};
     if (value->kind == NP_CONCAT) {
@@ -72,7 +74,7 @@ static np_value *reduce_in_place(np_builder *b, np_value *reduce)
     if (!is_transpose(b, operand, order) || !np_dim_is(operand->shape.dims[2], 1)) {
         return reduce;
     }
-    np_value *columns = merged_view(b, np_transpose(b, operand, (int[]){2, 1, 0}));
+    np_value *columns = np_merged_view(b, np_transpose(b, operand, (int[]){2, 1, 0}));
     np_shape shape = columns->shape;
     shape.dims[1] = np_dim_of(1);
     return np_reshape(b,
@@ -86,7 +88,7 @@ static np_value *simplify(np_builder *b, np_value *value, void *user)
     (void)user;
     switch (value->kind) {
     case NP_VIEW:
-        return merged_view(b, value);
+        return np_merged_view(b, value);
     case NP_MAP:
     case NP_CONCAT:
         return sink_transposes(b, value);
