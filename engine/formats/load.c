@@ -1,5 +1,6 @@
 /* Loads a graph file and the graphs that it uses, each of them once. */
 #include "base/file.h"
+#include "formats/onnx/in_place.h"
 #include "formats/paths.h"
 #include "formats/yaml/loader.h"
 
@@ -17,7 +18,7 @@ typedef struct contents {
     np_yaml_file *file;
     const void *data;
     size_t bytes;
-    bool is_onnx;
+    neap_tensor *model; /* the same bytes, if they are ONNX */
 } contents;
 
 /* A model begins with field numbers, which are control characters in any text. */
@@ -72,9 +73,9 @@ static void parse(void *argument)
     const contents *source = argument;
     np_yaml_file *file = source->file;
     np_yaml_load *load = file->load;
-    if (source->is_onnx) {
-        np_check(&load->trap, neap_graph_parse_onnx(load->context, source->data, source->bytes,
-                                                    file->path, &file->graph, &load->error));
+    if (source->model) {
+        np_check(&load->trap, np_onnx_parse_in_place(load->context, source->model, file->path,
+                                                     &file->graph, &load->error));
         file->size = file->graph->nodes.count;
         return;
     }
@@ -111,10 +112,13 @@ static void read_file(np_yaml_file *file, np_yaml_place place)
         np_yaml_check(file->user, place, opened);
     }
     np_check(&load->trap, opened);
-    np_region_defer(&load->region, neap_free, data);
-    bool is_onnx =
-        !is_yaml && (np_path_has_extension(file->path, "onnx") || looks_like_onnx(data, bytes));
-    read_contents(&(contents){file, data, bytes, is_onnx});
+    contents source = {file, data, bytes};
+    if (!is_yaml && (np_path_has_extension(file->path, "onnx") || looks_like_onnx(data, bytes))) {
+        source.model = np_onnx_own_file(&load->region, load->context, data, bytes);
+    } else {
+        np_region_defer(&load->region, neap_free, data);
+    }
+    read_contents(&source);
 }
 
 const char *np_yaml_path(np_yaml_file *file, const char *path)
