@@ -58,7 +58,7 @@ static void drive(neap_job *job, int64_t until, bool in_background)
     pthread_mutex_lock(&job->lock);
     job->progress = progress;
     job->driven = false;
-    pthread_cond_broadcast(&job->driven_no_more);
+    pthread_cond_broadcast(&job->changed);
 }
 
 static bool is_in_own_callback(const neap_job *job)
@@ -105,6 +105,7 @@ static void run_errand(void *argument)
     neap_job *job = argument;
     pthread_mutex_lock(&job->lock);
     job->errand_is_out = false;
+    pthread_cond_broadcast(&job->changed);
     while (awaits_work(job)) {
         drive_in_background(job);
         /* Only the context's own threads are ever crowded, and they run nothing at once. */
@@ -127,7 +128,7 @@ void np_job_launch(neap_job *job)
 static void await_driver(neap_job *job, int64_t until)
 {
     const int64_t second = 1000000000;
-    pthread_cond_timedwait(&job->driven_no_more, &job->lock,
+    pthread_cond_timedwait(&job->changed, &job->lock,
                            &(struct timespec){until / second, until % second});
 }
 
@@ -141,7 +142,7 @@ static void cancel(neap_job *job)
         return;
     }
     while (job->driven) {
-        pthread_cond_wait(&job->driven_no_more, &job->lock);
+        pthread_cond_wait(&job->changed, &job->lock);
     }
     if (!job->ended) {
         end(job);
@@ -241,11 +242,28 @@ neap_tensor *neap_job_output(neap_job *job, size_t index)
     return output;
 }
 
+/* So that the job's memory goes with its release. A host's task may come any time, or never. */
+static void call_in_errand(neap_job *job)
+{
+    np_background *background = job->context->background;
+    if (!job->errand_is_out || np_background_is_hosted(background)) {
+        return;
+    }
+    if (np_background_recall(background, &job->errand)) {
+        job->errand_is_out = false;
+        job->holders--;
+    }
+    while (job->errand_is_out) {
+        pthread_cond_wait(&job->changed, &job->lock);
+    }
+}
+
 void neap_job_release(neap_job *job)
 {
     if (job) {
         lock(job);
         cancel(job);
+        call_in_errand(job);
         job->released = true;
         unlock(job);
     }

@@ -16,7 +16,7 @@ struct neap_job {
     atomic_bool cancelled;
 
     pthread_mutex_t lock; /* guards the rest */
-    pthread_cond_t driven_no_more;
+    pthread_cond_t changed;
     int holders; /* of this memory: the owner, calls in progress, and the errand while it is out */
     bool driven, errand_is_out, ended, released;
     pthread_t driver;

@@ -15,7 +15,7 @@ void np_job_empty(neap_job *job)
 
 void np_job_free(neap_job *job)
 {
-    pthread_cond_destroy(&job->driven_no_more);
+    pthread_cond_destroy(&job->changed);
     pthread_mutex_destroy(&job->lock);
     neap_free(job);
 }
@@ -52,7 +52,7 @@ static neap_status create(neap_pipeline *p, neap_tensor *const *inputs, neap_ten
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&job->driven_no_more, &attributes);
+    pthread_cond_init(&job->changed, &attributes);
     pthread_condattr_destroy(&attributes);
     return NEAP_OK;
 }

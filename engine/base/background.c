@@ -39,12 +39,17 @@ static void free_background(np_background *b)
     neap_free(b);
 }
 
+static void unlink_errand(np_background *b, np_errand **link)
+{
+    *link = (*link)->next;
+    b->last = *link ? b->last : link;
+    b->waiting--;
+}
+
 static void run_first(np_background *b)
 {
     const np_errand errand = *b->first;
-    b->first = errand.next;
-    b->last = b->first ? b->last : &b->first;
-    b->waiting--;
+    unlink_errand(b, &b->first);
     b->idle--;
     pthread_mutex_unlock(&b->lock);
     errand.run(errand.argument);
@@ -147,6 +152,26 @@ void np_background_send(np_background *background, np_errand *errand)
     }
     pthread_cond_signal(&b->changed);
     pthread_mutex_unlock(&b->lock);
+}
+
+bool np_background_recall(np_background *background, const np_errand *errand)
+{
+    pthread_mutex_lock(&background->lock);
+    np_errand **link = &background->first;
+    while (*link && *link != errand) {
+        link = &(*link)->next;
+    }
+    bool waits = *link != NULL;
+    if (waits) {
+        unlink_errand(background, link);
+    }
+    pthread_mutex_unlock(&background->lock);
+    return waits;
+}
+
+bool np_background_is_hosted(const np_background *background)
+{
+    return background->scheduler.submit != NULL;
 }
 
 bool np_background_is_crowded(np_background *background)

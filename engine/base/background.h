@@ -27,6 +27,11 @@ neap_status np_background_start(np_background *background, neap_error *error);
 /* Needs an earlier start. The errand may have run by the time that this returns. */
 void np_background_send(np_background *background, np_errand *errand);
 
+/* Takes back an errand that still waits for one of the own threads, and says whether it did. */
+bool np_background_recall(np_background *background, const np_errand *errand);
+
+bool np_background_is_hosted(const np_background *background);
+
 /* Whether an errand waits for one of the own threads, so that a long one should make way. */
 bool np_background_is_crowded(np_background *background);
 

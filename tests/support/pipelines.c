@@ -1,19 +1,9 @@
-#include "support/pipelines.h"
-
-#include <string.h>
+#include "support/contexts.h"
 
 neap_pipeline *pipeline_in(neap_context_options options, const char *text)
 {
-    neap_error error;
-    neap_context *context = NULL;
-    neap_graph *graph = NULL;
-    neap_pipeline *pipeline = NULL;
-    options.size = sizeof options;
-    options.ignore_environment = true;
-    assert_ok(neap_context_create(&options, &context, &error));
-    assert_ok(neap_graph_parse_yaml(context, text, strlen(text), "t.yaml", &graph, &error));
-    assert_ok(neap_pipeline_create(graph, NULL, &pipeline, &error));
-    neap_graph_release(graph);
+    neap_context *context = context_with(options);
+    neap_pipeline *pipeline = pipeline_on(context, text);
     neap_context_release(context);
     return pipeline;
 }
