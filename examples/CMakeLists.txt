@@ -1,4 +1,6 @@
 if(NEAP_TESTS)
   add_executable(sharpen sharpen.c)
   target_link_libraries(sharpen PRIVATE neap_media neap)
+  add_executable(audio_callback audio_callback.c)
+  target_link_libraries(audio_callback PRIVATE neap_media neap)
 endif()
