@@ -89,33 +89,27 @@ static void write_safetensors(lua_State *L, npl_module *m, const char *path, int
     npl_try(L, status, &error);
 }
 
-/* The facts of a sound stand in for the options, as in neap.write(path, neap.read(other)). */
-static int rate_of_facts(lua_State *L, int index)
-{
-    if (!npl_is_facts(L, index)) {
-        return 0;
-    }
-    lua_getfield(L, index, "rate");
-    int rate = npl_optional_count(L, -1, "the rate");
-    lua_pop(L, 1);
-    return rate;
-}
-
 static int write_file(lua_State *L)
 {
-    enum { QUALITY, RATE, ENCODING };
+    enum { QUALITY = 3, RATE, ENCODING };
+    static const char *const names[] = {"format", "channels", "frames", "quality",
+                                        "rate",   "encoding", NULL};
     npl_module *m = npl_enter(L);
     npl_refuse_in_sandbox(L, m, "write files");
-    int known_rate = rate_of_facts(L, 3);
-    npl_take_arguments(L, 3);
+    /* Facts pass for options, as in neap.write(path, neap.read(other)), and have three more keys.
+     */
+    bool has_facts = lua_gettop(L) == 3 && npl_is_facts(L, 3);
+    if (!has_facts) {
+        npl_take_arguments(L, 3);
+    }
     const char *path = npl_check_text(L, 1, "the path");
-    int first =
-        npl_spread_options(L, 3, (const char *const[]){"quality", "rate", "encoding", NULL});
+    int skipped = has_facts ? 0 : QUALITY;
+    int first = npl_spread_options(L, 3, names + skipped) - skipped;
     neap_media_options options = {
         .size = sizeof options,
         .quality = npl_optional_count(L, first + QUALITY, "option 'quality'"),
         .encoding = npl_optional_text(L, first + ENCODING, "option 'encoding'"),
-        .rate = known_rate ? known_rate : npl_optional_count(L, first + RATE, "option 'rate'")};
+        .rate = npl_optional_count(L, first + RATE, "option 'rate'")};
     if (is_safetensors(path)) {
         write_safetensors(L, m, path, 2);
         return 0;

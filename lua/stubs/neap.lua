@@ -45,7 +45,11 @@
 ---@field type neap.Type
 ---@field shape integer[]
 ---@field device string
+---@field read_only boolean
 local Tensor = {}
+
+---@return neap.Tensor copy Contiguous and writable, with memory of its own.
+function Tensor:copy() end
 
 ---@param ... integer One index per axis.
 ---@return any element A float, an integer or a boolean, as the type has it.
@@ -82,6 +86,7 @@ function Tensor:to(device) end
 ---@field inputs fun(self: neap.Ports): neap.Port[]
 ---@field params fun(self: neap.Ports): neap.Port[]
 ---@field outputs fun(self: neap.Ports): neap.Port[]
+---@field states fun(self: neap.Ports): neap.Port[]
 
 ---@class neap.Graph: neap.Ports, neap.GraphOperations
 ---@field name string
@@ -106,6 +111,18 @@ function Graph:input(name, type, shape) end
 ---@param options? neap.ParamOptions
 ---@return neap.Value
 function Graph:param(name, initial, options) end
+
+---A value that each run leaves for the next.
+---@param name string
+---@param initial neap.Tensor|neap.Literal Gives the shape too.
+---@param options? { type: neap.Type? }
+---@return neap.Value
+function Graph:state(name, initial, options) end
+
+---Says what replaces a state when a run succeeds.
+---@param state neap.Value
+---@param next neap.Operand
+function Graph:update(state, next) end
 
 ---@param contents neap.Tensor|neap.Literal A tensor is copied.
 ---@return neap.Value
@@ -151,9 +168,12 @@ local Pipeline = {}
 ---@field type? neap.Type
 ---@field shape integer[]
 
+---Sizes, or ranges of them. `min` is 0 unless given.
+---@alias neap.Ranges (integer|{ min: integer?, max: integer })[]
+
 ---Makes a plan ahead of the first run, and keeps it for good.
----@param shapes? table<string, integer[]|neap.Spec|neap.Tensor>
----@return table<string, neap.Spec> outputs
+---@param shapes? table<string, neap.Ranges|{ type: neap.Type?, shape: neap.Ranges }|neap.Tensor>
+---@return table<string, neap.Spec> outputs For the largest sizes.
 function Pipeline:prepare(shapes) end
 
 ---@param inputs? table<string, neap.Tensor>
@@ -165,6 +185,59 @@ function Pipeline:run(inputs, outputs) end
 ---@param value neap.Tensor|neap.Literal
 ---@overload fun(self: neap.Pipeline, params: table<string, neap.Tensor|neap.Literal>)
 function Pipeline:set(name, value) end
+
+---@param name string
+---@param into? neap.Tensor Filled and returned, in place of a new tensor.
+---@return neap.Tensor copy
+function Pipeline:state(name, into) end
+
+---@param name string
+---@param value neap.Tensor|neap.Literal
+function Pipeline:set_state(name, value) end
+
+---Takes all state back to its initial value. Params stay.
+function Pipeline:reset() end
+
+---@return string snapshot All state, and no params.
+function Pipeline:snapshot() end
+
+---@param snapshot string
+function Pipeline:restore(snapshot) end
+
+---Keeps the state and params whose name, type and shape are unchanged.
+---@param graph neap.Graph
+function Pipeline:reload(graph) end
+
+---@return integer frames By which the outputs lag the inputs.
+function Pipeline:latency() end
+
+---A run in progress. Closing or collecting it cancels it.
+---@class neap.Job: neap.Object
+local Job = {}
+
+---@param milliseconds number
+---@return boolean finished
+function Job:step(milliseconds) end
+
+---@return boolean ended Also by failing, which `wait` then raises.
+function Job:done() end
+
+---@return table<string, neap.Tensor> outputs
+function Job:wait() end
+
+function Job:cancel() end
+
+---Like `run`, in the background.
+---@param inputs? table<string, neap.Tensor>
+---@param outputs? table<string, neap.Tensor>
+---@return neap.Job
+function Pipeline:start(inputs, outputs) end
+
+---Like `run`, but it works only inside the job's `step` and `wait`.
+---@param inputs? table<string, neap.Tensor>
+---@param outputs? table<string, neap.Tensor>
+---@return neap.Job
+function Pipeline:begin(inputs, outputs) end
 
 ---`tostring` gives its text.
 ---@class neap.Advisory
@@ -191,6 +264,7 @@ function Pipeline:advisories() end
 ---@field arena_bytes integer
 ---@field threads integer
 ---@field isa string
+---@field latency integer
 
 ---@return neap.Stats
 function Pipeline:stats() end
@@ -204,6 +278,12 @@ function Pipeline:stats() end
 ---@field graph_nesting? integer
 ---@field image_pixels? integer
 ---@field plans? integer
+---@field packed_bytes? integer|string
+
+---@class neap.Tuning
+---@field depth_bytes? integer|string
+---@field block_bytes? integer|string
+---@field thread_cycles? integer
 
 ---@class neap.ContextOptions
 ---@field threads? integer
@@ -216,6 +296,8 @@ function Pipeline:stats() end
 ---@field flush_denormals? boolean
 ---@field ignore_environment? boolean
 ---@field limits? neap.Limits
+---@field tuning? neap.Tuning
+---@field tuning_file? string|false
 
 ---@class neap.Info
 ---@field version string
@@ -229,14 +311,29 @@ function Pipeline:stats() end
 ---@field memory_used integer
 ---@field arena boolean
 ---@field flush_denormals boolean
+---@field sandboxed boolean
+---@field time_limit_ms? number
 ---@field limits neap.Limits
+---@field tuning neap.Tuning
+---@field tuning_file? string If one was loaded.
 ---@field cpu_name string
 ---@field cpu_features string
 ---@field usable_cores integer
 ---@field cache_bytes integer[] Levels 1 to 3.
 
+---@class neap.CacheStats
+---@field hits integer
+---@field misses integer
+---@field evictions integer
+---@field entries integer
+---@field bytes integer
+---@field bytes_in_use integer
+---@field limit integer On the bytes that are not in use.
+
 ---@class neap.Context: neap.Object
 ---@field info fun(self: neap.Context): neap.Info
+---@field cache_stats fun(self: neap.Context): neap.CacheStats
+---@field clear_cache fun(self: neap.Context)
 
 ---@class neap.Parameter
 ---@field name string
@@ -279,17 +376,28 @@ function neap.full(shape, value, type) end
 ---@return neap.Tensor
 function neap.from_bytes(bytes, type, shape) end
 
----Reads PNG, JPEG or .npy as a tensor, and .safetensors as a table of them.
+---@class neap.Facts
+---@field format string
+---@field rate? integer This and the rest are for sound.
+---@field channels? integer
+---@field frames? integer
+
+---@class neap.WriteOptions
+---@field quality? integer Of JPEG or Ogg, from 1 to 100.
+---@field rate? integer Frames per second, which sound needs.
+---@field encoding? "f32"|"i16"|"i24"|"i32"
+
+---Reads an image, a sound or .npy as a tensor, and .safetensors as a table of them.
 ---@param path string
 ---@param options? { context: neap.Context? }
 ---@return neap.Tensor|table contents
----@return { format: string } facts
+---@return neap.Facts facts
 function neap.read(path, options) end
 
 ---Writes the format that the extension names.
 ---@param path string
 ---@param contents neap.Tensor|table<string, neap.Tensor>
----@param options? { quality: integer? }
+---@param options? neap.WriteOptions|neap.Facts
 function neap.write(path, contents, options) end
 
 ---@param options? { context: neap.Context? }
@@ -314,6 +422,36 @@ function neap.context(options) end
 ---@param context? neap.Context The module's own, if left out.
 ---@return neap.Info
 function neap.info(context) end
+
+---@param context? neap.Context The module's own, if left out.
+---@return neap.CacheStats stats Of the cache of packed weights.
+function neap.cache_stats(context) end
+
+---Frees the packed weights that no plan reads.
+---@param context? neap.Context The module's own, if left out.
+function neap.clear_cache(context) end
+
+---@class neap.ParameterDefinition
+---@field name string
+---@field kind? string "operand", or "choice" beside `choices`.
+---@field default? neap.Literal|string
+---@field required? boolean
+---@field choices? string[]
+---@field help? string
+
+---It has either `build`, or `run` and perhaps `shape`. Each takes the parameters in order.
+---@class neap.Definition
+---@field build? fun(...): ... Over graph values.
+---@field run? fun(...): ... Over tensors.
+---@field shape? fun(...): ... Over { type, shape }. By default results are like the first operand.
+---@field parameters? (string|neap.ParameterDefinition)[] By default those of the function.
+---@field results? string[]
+---@field help? string
+
+---@param name string
+---@param definition neap.Definition
+---@return fun(...): ... operation
+function neap.define_op(name, definition) end
 
 ---@return neap.Operation[] operations Family by family.
 ---@overload fun(name: string): neap.Operation

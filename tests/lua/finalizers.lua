@@ -46,6 +46,9 @@ local function make_pipeline()
     return make_graph():compile(), make_tensor()
 end
 
+neap.define_op("twice", { run = function(x) return x + x end })
+neap.define_op("doubled", { build = function(x) return x + x end })
+
 collectgarbage("incremental", 1, 400, 30)
 collectgarbage()
 setmetatable({}, trap)
@@ -63,4 +66,10 @@ survives(make_graph, function(g)
 end)
 survives(make_pipeline, function(p, t) assert(p:run({ x = t }).z:get(3, 4) == 6) end)
 survives(make_pipeline, function(p, t) assert(p:prepare({ x = t }).y.shape[1] == 4) end)
+survives(make_pipeline, function(p, t) assert(p:start({ x = t }):wait().z:get(3, 4) == 6) end)
+survives(make_pipeline, function(p) assert(#p:snapshot() > 0 and #p:states() == 0) end)
+survives(make_tensor, function(t) assert(t:copy():twice():get(3, 4) == 6) end)
+survives(make_graph, function(_, x) assert(x:doubled().type == "f32") end)
+survives(function() return make_graph():compile():begin({ x = make_tensor() }) end,
+    function(job) assert(job:wait().z:get(3, 4) == 6) end)
 survives(neap.context, function(context) assert(context:info().isas[1] == "scalar") end)

@@ -7,7 +7,8 @@ local support = require "support"
 local METHODS = {
     "get", "set", "item", "totable", "bytes", "to", "input", "param", "constant", "dim", "output",
     "call", "files", "save", "compile", "inputs", "params", "outputs", "prepare", "run", "stats",
-    "advisories", "info", "range",
+    "advisories", "info", "range", "copy", "state", "update", "states", "set_state", "reset", "snapshot",
+    "restore", "reload", "latency", "start", "begin", "step", "done", "wait", "cancel", "cache_stats",
 }
 
 local function closed(object)
@@ -20,18 +21,19 @@ end
 local function make_samples()
     local g = neap.graph()
     local value = g:input("x", "f32", { "N" })
-    g:output("y", value * g:param("gain", 1))
+    g:output("y", value * g:param("gain", 1) + g:state("f32", 0))
     local tensor, cycle, dead_graph = neap.tensor({ 1, 2 }), {}, neap.graph()
     local orphan = dead_graph:input("x")
     cycle[1], cycle[2] = cycle, cycle
-    local objects = { tensor, value, g, g:compile(), neap.context({ threads = 1 }) }
+    local objects = { tensor, value, g, g:compile(), neap.context({ threads = 1 }),
+        g:compile():begin({ x = tensor }) }
     local trap = setmetatable({}, { __index = error, __len = error, __pairs = error })
     local arguments = table.pack(
         nil, true, 0, -1, 2, 0.5, 0 / 0, math.huge, math.mininteger, math.maxinteger,
         "", "x", "gain", "f32", "a\0b", "%s%n", ":", print, io.stdout, coroutine.create(print),
         {}, { 1, 2 }, { -1 }, { { 1 }, 2 }, { 1, nil, 3 }, { "x" }, { [true] = 1 }, cycle, trap,
         { x = tensor }, { y = tensor }, { x = value }, { x = cycle }, { tensor, value },
-        { context = tensor }, { type = 1 }, neap.zeros({ 0, 2 }), neap.tensor(true),
+        { run = print }, { x = { { max = 2 } } }, { context = tensor }, { type = 1 }, neap.zeros({ 0, 2 }), neap.tensor(true),
         neap.zeros({ 1, 1, 2, 2 }), neap.tensor({ 1, -9 }, "i64"), neap.graph():input("x"), orphan,
         closed(dead_graph), closed(neap.tensor(1)), closed(g:compile()), table.unpack(objects))
     return objects, arguments

@@ -65,6 +65,9 @@ static void write_arg(const np_yaml_writer *w, np_text *out, const neap_arg *arg
     case NEAP_ARG_VALUE:
         write_value(w, out, arg->as.value);
         break;
+    case NEAP_ARG_NONE:
+        np_text_print(out, ".null");
+        break;
     case NEAP_ARG_GRAPH:
         np_text_print(
             out, "%s",

@@ -8,18 +8,25 @@
 #include <string.h>
 
 /* Touches every kind of object, and gives 42. */
-static const char script[] = "local neap = require 'neap'\n"
-                             "local g = neap.graph()\n"
-                             "local x = g:input('x', 'f32', {'N', 2})\n"
-                             "local left, right = (x * g:param('gain', 2)):channels()\n"
-                             "g:output('y', left + right)\n"
-                             "local p = g:compile()\n"
-                             "p:prepare({x = {1, 2}})\n"
-                             "p:set('gain', 3)\n"
-                             "local y = p:run({x = neap.tensor({{3, 4}})}).y\n"
-                             "local top = (y + y):top_k(1)\n"
-                             "assert(p:advisories() and #top:bytes() == 4 and #g:inputs() == 1)\n"
-                             "return top:totable()[1]\n";
+static const char script[] =
+    "local neap = require 'neap'\n"
+    "local g = neap.graph()\n"
+    "local x = g:input('x', 'f32', {'N', 2})\n"
+    "local left, right = (x * g:param('gain', 2)):channels()\n"
+    "neap.define_op('same', {run = function(t) return t end})\n"
+    "neap.define_op('plus', {build = function(a, b) return a:same() + b end})\n"
+    "g:output('y', left:plus(right) + g:state('s', 0))\n"
+    "local p = g:compile()\n"
+    "p:prepare({x = {1, 2}})\n"
+    "p:set('gain', 3)\n"
+    "local x = neap.tensor({{3, 4}})\n"
+    "p:restore(p:snapshot())\n"
+    "p:reload(g)\n"
+    "local y = p:run({x = x}).y\n"
+    "assert(p:begin({x = x}):wait().y:item() == y:item())\n"
+    "local top = (y + y):top_k(1)\n"
+    "assert(p:advisories() and #top:bytes() == 4 and #g:inputs() == 1)\n"
+    "return top:totable()[1]\n";
 
 static neap_context *new_context(const neap_allocator *allocator)
 {
