@@ -30,7 +30,8 @@ end
 ---@param shape string of the input `x`
 ---@param expression string
 local function write_graph(name, shape, expression)
-    program.write(name, ("inputs: {x: {type: f32, shape: %s}}\nnodes:\n  y: %s\noutputs: [y]"):format(shape, expression))
+    local text = "inputs: {x: {type: f32, shape: %s}}\nnodes:\n  y: %s\noutputs: [y]"
+    program.write(name, text:format(shape, expression))
 end
 
 before_each(function()
@@ -148,6 +149,33 @@ outputs: [y]
         fails("neap run scale.yaml -i mono.wav --block 0", 2, "--block takes")
         fails("neap run scale.yaml -i mono.wav --align", 2, "--align needs --block")
         fails("neap bench scale.yaml -i mono.wav --block 4", 2, "does not take --block")
+    end)
+end)
+
+describe("latency", function()
+    before_each(function()
+        write_graph("inner.yaml", "[4]", "x * 2")
+        for name, size in pairs({ open = "N", fixed = 2 }) do
+            write_graph(name .. ".yaml", ("[%s]"):format(size), "blocks(x, inner, 4)\ngraphs: {inner: inner.yaml}")
+        end
+    end)
+
+    it("stays in the output, and is reported", function()
+        for _, block in ipairs({ "", " --block 2" }) do
+            local outcome = succeeds("neap run open.yaml -i mono.wav -o out.wav --encoding i16" .. block)
+            assert.matches("lag by 3 frames", outcome.err)
+            assert.same({ 0, 0, 0, 20, 40 }, (read_wav("out.wav")))
+        end
+        assert.matches("\nlatency: 3 frames\n", succeeds("neap check open.yaml").out)
+        assert.equal(3, program.json("neap check open.yaml").latency)
+    end)
+
+    it("goes with --align", function()
+        for block, graph in pairs({ [1] = "open", [2] = "fixed", [5] = "open", [64] = "open" }) do
+            local run = ("%s.yaml --block %d"):format(graph, block)
+            assert.equal("", succeeds("neap run -i mono.wav -o out.wav --encoding i16 --align " .. run).err)
+            assert.same({ 20, 40, 60, 80, 100 }, (read_wav("out.wav")))
+        end
     end)
 end)
 

@@ -1,18 +1,24 @@
 #include "compile/passes/passes.h"
 
+#include "compile/late_folding.h"
 #include "compile/operands.h"
 
 /* A map that grows its constants past this, as a grid of coordinates does, is cheaper to compute in
  * registers on each run than to load. */
 enum { MOST_GROWN_ELEMENTS = 1 << 14 };
 
+typedef struct fate {
+    int64_t source; /* the elements of the largest constant behind the value; -1 if it varies */
+    bool runs;      /* a step or an output reads it */
+    bool chosen;    /* to become a constant */
+    bool computed;  /* now, for itself or for one that is chosen */
+    bool exposed;   /* to a reader that may look at the elements while planning */
+} fate;
+
 typedef struct folding {
-    const np_backend *backend;
-    int64_t
-        *sources; /* per value: the elements of the largest constant behind it; -1 if it varies */
-    bool *chosen;
+    np_planner *planner;
+    fate *fates; /* by id */
     NP_LIST(np_value *) values;
-    np_region *region;
 } folding;
 
 static int64_t source_elements(const folding *f, const np_value *value)
@@ -26,7 +32,7 @@ static int64_t source_elements(const folding *f, const np_value *value)
     int64_t most = value->kind > NP_CONCAT ? np_value_count(value) : 0;
     int64_t sum = 0;
     for (int i = 0; i < value->operand_count; i++) {
-        int64_t elements = f->sources[value->operands[i]->id];
+        int64_t elements = f->fates[value->operands[i]->id].source;
         if (elements < 0) {
             return -1;
         }
@@ -39,21 +45,54 @@ static int64_t source_elements(const folding *f, const np_value *value)
 static bool is_worth_folding(const folding *f, const np_value *value, const np_value *reader)
 {
     if (reader && reader->kind > NP_CONCAT) {
-        return value->kind != NP_VIEW || !np_is_free_operand(f->backend, reader, value);
+        return value->kind != NP_VIEW || !np_is_free_operand(f->planner->backend, reader, value);
     }
     if (value->kind == NP_VIEW || value->kind == NP_INDEX) {
         return false;
     }
     return value->kind > NP_CONCAT ||
-           np_value_count(value) <= np_most(f->sources[value->id], MOST_GROWN_ELEMENTS);
+           np_value_count(value) <= np_most(f->fates[value->id].source, MOST_GROWN_ELEMENTS);
 }
 
-static void consider(folding *f, np_value *value, const np_value *reader)
+static void consider(folding *f, const np_value *value, const np_value *reader)
 {
-    if (f->sources[value->id] >= 0 && !np_is_leaf(value) && !f->chosen[value->id] &&
-        is_worth_folding(f, value, reader)) {
-        f->chosen[value->id] = true;
-        NP_PUSH(f->region, &f->values, value);
+    fate *of = &f->fates[value->id];
+    of->runs = true;
+    of->chosen =
+        of->chosen || (of->source >= 0 && !np_is_leaf(value) && is_worth_folding(f, value, reader));
+}
+
+/* Weights are only packed, and a table is only read by runs. But a view that is not free becomes a
+ * map, which may take an element as an immediate. */
+static bool takes_late(const folding *f, const np_value *reader, int operand)
+{
+    if (reader->kind == NP_MATMUL || reader->kind == NP_CONV) {
+        return operand == 1;
+    }
+    bool passes_on = reader->kind == NP_VIEW && !f->fates[reader->id].exposed;
+    return (passes_on || reader->kind == NP_GATHER) && operand == 0 &&
+           reader->operands[0]->kind != NP_VIEW;
+}
+
+/* All its readers have had their turn. */
+static void decide(folding *f, np_value *value)
+{
+    fate *of = &f->fates[value->id];
+    if (value->kind == NP_CONSTANT && of->exposed) {
+        size_t bytes = (size_t)np_value_count(value) * neap_type_size(value->type);
+        value->data = np_constant_elements(f->planner, value->data, bytes);
+    }
+    if (of->chosen && (of->exposed || !np_fold_late(f->planner, value))) {
+        NP_PUSH(&f->planner->work, &f->values, value);
+        of->computed = true;
+    }
+    for (int i = 0; (of->runs || of->computed) && i < value->operand_count; i++) {
+        fate *operand = &f->fates[value->operands[i]->id];
+        operand->computed = operand->computed || of->computed;
+        operand->exposed = operand->exposed || of->computed || !takes_late(f, value, i);
+        if (of->runs && !of->chosen) {
+            consider(f, value->operands[i], value);
+        }
     }
 }
 
@@ -61,25 +100,19 @@ void np_fold_constants(np_planner *planner, np_module *module)
 {
     np_value **values = module->builder.values.items;
     size_t count = module->builder.values.count;
-    np_region *region = &planner->work;
-    folding f = {planner->backend, NP_NEW(region, int64_t, count), NP_NEW(region, bool, count),
-                 .region = region};
-    bool *runs = NP_NEW(region, bool, count);
+    folding f = {planner, NP_NEW(&planner->work, fate, count)};
     for (size_t id = 0; id < count; id++) {
-        f.sources[id] = source_elements(&f, values[id]);
+        f.fates[id].source = source_elements(&f, values[id]);
     }
     for (size_t i = 0; i < module->output_count; i++) {
         consider(&f, module->outputs[i], NULL);
-        runs[module->outputs[i]->id] = true;
+        f.fates[module->outputs[i]->id].exposed = true;
     }
     for (size_t id = count; id-- > 0;) {
-        for (int i = 0; runs[id] && !f.chosen[id] && i < values[id]->operand_count; i++) {
-            consider(&f, values[id]->operands[i], values[id]);
-            runs[values[id]->operands[i]->id] = true;
-        }
+        decide(&f, values[id]);
+        module->changed = module->changed || f.fates[id].chosen;
     }
     if (f.values.count) {
         np_evaluate(planner, f.values.items, f.values.count);
-        module->changed = true;
     }
 }
