@@ -1,4 +1,4 @@
-/* Recursive filters, in f64 and in one portable form: serial in time, with channels in the lanes.
+/* Recursive filters, in f64: serial in time, with channels in the lanes.
  */
 #ifndef NK_FILTER_H
 #define NK_FILTER_H
@@ -39,10 +39,6 @@ typedef struct nk_filter {
 /* Sets the terms of the lanes from `first` up to `end`. Controls are clamped to what keeps a design
  * stable, with NaN as the lowest, or as 0 for a gain. */
 void nk_filter_design(nk_filter *filter, const double *controls, int first, int end);
-
-/* The pitches count samples from one frame to the next. */
-void nk_filter_run(nk_filter *filter, const void *x, int64_t x_pitch, void *y, int64_t y_pitch,
-                   int64_t frames);
 
 /* Ends tails that have died away, before they become denormal and slow. */
 void nk_filter_settle(nk_filter *filter);

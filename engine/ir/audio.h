@@ -28,8 +28,7 @@ typedef struct np_delay_details {
 static inline double np_delay_snap(double frames)
 {
     double whole = (double)(int64_t)(frames + 0.5);
-    double off = frames > whole ? frames - whole : whole - frames;
-    return off <= whole * 0x1p-23 ? whole : frames;
+    return __builtin_fabs(frames - whole) <= whole * 0x1p-23 ? whole : frames;
 }
 
 /* NP_FIR takes signals [G, K - 1 + T, S] and taps [G, K], and gives [G, T, S]. It has no details.

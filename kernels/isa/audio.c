@@ -1,6 +1,5 @@
-#include "kernels/audio.h"
+#include "kernels/isa/audio_filter.h"
 #include "kernels/isa/lanes.h"
-#include "kernels/kernels.h"
 
 #include <math.h>
 
@@ -100,4 +99,5 @@ static double dot_f64(const double *x, const double *y, int64_t count)
     return sums[0];
 }
 
-const nk_audio NK_PER_ISA(nk_audio) = {fir_f32, fir_f64, dot_f32, dot_f64};
+const nk_audio NK_PER_ISA(nk_audio) = {NK_PER_ISA(nk_filter_run), fir_f32, fir_f64, dot_f32,
+                                       dot_f64};

@@ -23,10 +23,10 @@ typedef struct tap {
     double fraction;
 } tap;
 
-INLINE tap tap_for(const delay_state *s, double time)
+INLINE tap tap_for(const delay_state *s, const np_task *task, int64_t frame, int64_t channel)
 {
     const double least = s->feeds_back, most = s->details.longest;
-    double frames = time * s->details.rate;
+    double frames = np_control_at(&s->time, task, frame, channel) * s->details.rate;
     frames = np_delay_snap(frames > most ? most : frames > least ? frames : least);
     int64_t whole = (int64_t)frames;
     return (tap){whole * s->channels, frames - (double)whole};
@@ -34,73 +34,86 @@ INLINE tap tap_for(const delay_state *s, double time)
 
 enum { BATCH = 8 }; /* a loop of fixed length is vectorised */
 
-#define DEFINE_DELAY(name, T, silence, absolute)                                                \
-    typedef struct name##_lines {                                                               \
-        const T *x, *history_end;                                                               \
-        T *y, *line; /* the line is x where there is no feedback */                             \
-    } name##_lines;                                                                             \
-                                                                                                \
-    INLINE const T *name##_at(name##_lines l, int64_t position)                                 \
-    {                                                                                           \
-        return (position < 0 ? l.history_end : l.line) + position;                              \
-    }                                                                                           \
-                                                                                                \
-    INLINE void name##_blend(T *restrict y, const T *near, const T *far, T fraction, int count) \
-    {                                                                                           \
-        for (int i = 0; i < count; i++) {                                                       \
-            y[i] = near[i] + fraction * (far[i] - near[i]);                                     \
-        }                                                                                       \
-    }                                                                                           \
-                                                                                                \
-    INLINE void name##_feed(T *restrict line, const T *x, const T *y, T feedback, int count)    \
-    {                                                                                           \
-        for (int i = 0; i < count; i++) {                                                       \
-            T sum = x[i] + feedback * y[i];                                                     \
-            line[i] = absolute(sum) < (T)silence ? 0 : sum;                                     \
-        }                                                                                       \
-    }                                                                                           \
-                                                                                                \
-    /* Each tap's samples must be in one piece, and all be in the line already. */              \
-    INLINE void name##_piece(const delay_state *s, name##_lines l, int64_t at, int64_t count,   \
-                             tap t, T feedback)                                                 \
-    {                                                                                           \
-        const T *near = name##_at(l, at - t.back);                                              \
-        if (t.fraction == 0) {                                                                  \
-            memcpy(l.y + at, near, (size_t)count * sizeof(T));                                  \
-        } else {                                                                                \
-            const T *far = name##_at(l, at - t.back - s->channels);                             \
-            int64_t i = 0;                                                                      \
-            for (; i + BATCH <= count; i += BATCH) {                                            \
-                name##_blend(l.y + at + i, near + i, far + i, (T)t.fraction, BATCH);            \
-            }                                                                                   \
-            name##_blend(l.y + at + i, near + i, far + i, (T)t.fraction, (int)(count - i));     \
-        }                                                                                       \
-        if (s->feeds_back) {                                                                    \
-            for (; count >= BATCH; at += BATCH, count -= BATCH) {                               \
-                name##_feed(l.line + at, l.x + at, l.y + at, feedback, BATCH);                  \
-            }                                                                                   \
-            name##_feed(l.line + at, l.x + at, l.y + at, feedback, (int)count);                 \
-        }                                                                                       \
-    }                                                                                           \
-                                                                                                \
-    static void name(const delay_state *s, const np_task *task, int64_t at, int64_t end)        \
-    {                                                                                           \
-        T *x = np_address(task, s->x), *y = np_address(task, s->y);                             \
-        const name##_lines l = {x, (T *)np_address(task, s->history) + s->history_samples, y,   \
-                                s->feeds_back ? y + s->samples : x};                            \
-        for (int64_t frame = at / s->channels, channel = at % s->channels; at < end;) {         \
-            tap t = tap_for(s, np_control_at(&s->time, task, frame, channel));                  \
-            T feedback = (T)feedback_at(s, task, frame, channel);                               \
-            if (s->steady) {                                                                    \
-                int64_t count = piece_length(s, at, end, t);                                    \
-                name##_piece(s, l, at, count, t, feedback);                                     \
-                at += count;                                                                    \
-            } else {                                                                            \
-                name##_piece(s, l, at++, 1, t, feedback);                                       \
-                frame += ++channel == s->channels;                                              \
-                channel = channel == s->channels ? 0 : channel;                                 \
-            }                                                                                   \
-        }                                                                                       \
+#define DEFINE_DELAY(name, T, silence, absolute)                                                   \
+    typedef struct name##_lines {                                                                  \
+        const T *x, *history_end;                                                                  \
+        T *y, *line; /* the line is x where there is no feedback */                                \
+    } name##_lines;                                                                                \
+                                                                                                   \
+    INLINE const T *name##_at(name##_lines l, int64_t position)                                    \
+    {                                                                                              \
+        return (position < 0 ? l.history_end : l.line) + position;                                 \
+    }                                                                                              \
+                                                                                                   \
+    INLINE void name##_blend(T *restrict y, const T *near, const T *far, T fraction, int count)    \
+    {                                                                                              \
+        for (int i = 0; i < count; i++) {                                                          \
+            y[i] = near[i] + fraction * (far[i] - near[i]);                                        \
+        }                                                                                          \
+    }                                                                                              \
+                                                                                                   \
+    INLINE void name##_feed(T *restrict line, const T *x, const T *y, T feedback, int count)       \
+    {                                                                                              \
+        for (int i = 0; i < count; i++) {                                                          \
+            T sum = x[i] + feedback * y[i];                                                        \
+            line[i] = absolute(sum) < (T)silence ? 0 : sum;                                        \
+        }                                                                                          \
+    }                                                                                              \
+                                                                                                   \
+    /* Each tap's samples must be in one piece, and all be in the line already. */                 \
+    INLINE void name##_piece(const delay_state *s, name##_lines l, int64_t at, int64_t count,      \
+                             tap t, T feedback)                                                    \
+    {                                                                                              \
+        const T *near = name##_at(l, at - t.back);                                                 \
+        if (t.fraction == 0) {                                                                     \
+            memcpy(l.y + at, near, (size_t)count * sizeof(T));                                     \
+        } else {                                                                                   \
+            const T *far = name##_at(l, at - t.back - s->channels);                                \
+            int64_t i = 0;                                                                         \
+            for (; i + BATCH <= count; i += BATCH) {                                               \
+                name##_blend(l.y + at + i, near + i, far + i, (T)t.fraction, BATCH);               \
+            }                                                                                      \
+            name##_blend(l.y + at + i, near + i, far + i, (T)t.fraction, (int)(count - i));        \
+        }                                                                                          \
+        if (s->feeds_back) {                                                                       \
+            for (; count >= BATCH; at += BATCH, count -= BATCH) {                                  \
+                name##_feed(l.line + at, l.x + at, l.y + at, feedback, BATCH);                     \
+            }                                                                                      \
+            name##_feed(l.line + at, l.x + at, l.y + at, feedback, (int)count);                    \
+        }                                                                                          \
+    }                                                                                              \
+                                                                                                   \
+    INLINE void name##_sample(const delay_state *s, name##_lines l, int64_t at, tap t, T feedback) \
+    {                                                                                              \
+        const T *near = name##_at(l, at - t.back);                                                 \
+        l.y[at] = *near;                                                                           \
+        if (t.fraction != 0) {                                                                     \
+            name##_blend(l.y + at, near, name##_at(l, at - t.back - s->channels), (T)t.fraction,   \
+                         1);                                                                       \
+        }                                                                                          \
+        if (s->feeds_back) {                                                                       \
+            name##_feed(l.line + at, l.x + at, l.y + at, feedback, 1);                             \
+        }                                                                                          \
+    }                                                                                              \
+                                                                                                   \
+    static void name(const delay_state *s, const np_task *task, int64_t at, int64_t end)           \
+    {                                                                                              \
+        T *x = np_address(task, s->x), *y = np_address(task, s->y);                                \
+        const name##_lines l = {x, (T *)np_address(task, s->history) + s->history_samples, y,      \
+                                s->feeds_back ? y + s->samples : x};                               \
+        tap t = tap_for(s, task, at / s->channels, 0);                                             \
+        for (int64_t count; s->steady && at < end; at += count) {                                  \
+            count = piece_length(s, at, end, t);                                                   \
+            name##_piece(s, l, at, count, t, (T)feedback_at(s, task, 0, 0));                       \
+        }                                                                                          \
+        for (int64_t frame = at / s->channels, channel = at % s->channels; at < end; at++) {       \
+            if (channel == 0 || s->time.per_channel) {                                             \
+                t = tap_for(s, task, frame, channel);                                              \
+            }                                                                                      \
+            name##_sample(s, l, at, t, (T)feedback_at(s, task, frame, channel));                   \
+            frame += ++channel == s->channels;                                                     \
+            channel = channel == s->channels ? 0 : channel;                                        \
+        }                                                                                          \
     }
 
 INLINE double feedback_at(const delay_state *s, const np_task *task, int64_t frame, int64_t channel)

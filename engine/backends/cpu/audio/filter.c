@@ -2,8 +2,10 @@
  * control changes. */
 #include "backends/cpu/audio/control.h"
 #include "ir/audio.h"
+#include "kernels/audio.h"
 
 typedef struct filter_state {
+    nk_filter_kernel *kernel;
     np_control x;
     np_place y, live, next;
     np_control controls[NP_FILTER_CONTROLS];
@@ -96,8 +98,8 @@ static void run_lanes(lanes *l, int64_t frame, int64_t end)
             steady = s->per_frame ? steady_until(l, frame, end) : end;
         }
         int64_t count = np_least(steady - frame, NP_FILTER_PERIOD - clock);
-        nk_filter_run(&l->filter, x + frame * s->x.per_frame * size, s->x.per_frame,
-                      y + frame * s->channels * size, s->channels, count);
+        s->kernel(&l->filter, x + frame * s->x.per_frame * size, s->x.per_frame,
+                  y + frame * s->channels * size, s->channels, count);
         frame += count;
         clock = (clock + count) % NP_FILTER_PERIOD;
         if (clock == 0) {
@@ -144,9 +146,10 @@ static void take_controls(np_sink *sink, const np_stage *stage, filter_state *s)
 
 static void compile(np_sink *sink, const np_stage *stage)
 {
-    enum { DESIGN_CYCLES = 300 };
+    enum { DESIGN_CYCLES = 150 };
     filter_state *s = NP_NEW(sink->keep, filter_state, 1);
-    *s = (filter_state){.x = np_control_of(sink, &stage->operands[0]),
+    *s = (filter_state){.kernel = sink->context->kernels->audio->filter,
+                        .x = np_control_of(sink, &stage->operands[0]),
                         .y = np_sink_write(sink, &stage->result),
                         .live = np_sink_read(sink, &stage->operands[1]),
                         .next = np_sink_next_state(sink, &stage->operands[1]),
