@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_UNITS = 80 };
+enum { MOST_UNITS = 450 };
 
 typedef struct layer {
     bool lstm;
@@ -11,7 +11,7 @@ typedef struct layer {
     int64_t steps, batch, inputs, units;
     const char *direction;
     bool variant; /* input_forget, or linear_before_reset */
-    double clip;
+    double clip;  /* 0 for a usual cell, which has no peepholes either */
     neap_arg x, w, r, bias, lengths, states[2], peepholes;
 } layer;
 
@@ -52,13 +52,15 @@ static double state_share(const walk *s, const double *hidden, int gate, int64_t
 
 static double clipped(const walk *s, double x)
 {
-    return fmax(-s->l->clip, fmin(x, s->l->clip));
+    return s->l->clip > 0 ? fmax(-s->l->clip, fmin(x, s->l->clip)) : x;
 }
 
 static double sigmoid_gate(const walk *s, int gate, int64_t unit, double cell)
 {
     double sum = input_share(s, gate, unit) + state_share(s, s->states[0], gate, unit);
-    sum += cell * element_at(s->l->peepholes, (s->side * 3 + gate) * s->l->units + unit);
+    if (s->l->clip > 0) {
+        sum += cell * element_at(s->l->peepholes, (s->side * 3 + gate) * s->l->units + unit);
+    }
     return 1 / (1 + exp(-clipped(s, sum)));
 }
 
@@ -140,11 +142,12 @@ static void check_layer(layer l)
     }
     neap_arg y = tensor_from(all, sequence), h = tensor_from(one, last[0]),
              c = tensor_from(one, last[1]);
-    neap_arg direction = NAMED("direction", TEXT(l.direction)), clip = NAMED("clip", FLOAT(l.clip));
+    neap_arg direction = NAMED("direction", TEXT(l.direction)),
+             clip = NAMED("clip", l.clip > 0 ? FLOAT(l.clip) : LEFT_OUT);
     double tolerance = l.type == NEAP_F64 ? 1e-12 : 1e-5;
     if (l.lstm) {
         assert_op_near(OP("lstm", l.x, l.w, CONSTANT(l.r), l.bias, l.lengths, l.states[0],
-                          l.states[1], l.peepholes, direction, clip,
+                          l.states[1], l.clip > 0 ? l.peepholes : LEFT_OUT, direction, clip,
                           NAMED("input_forget", BOOL(l.variant))),
                        tolerance, y, h, c);
     } else {
@@ -160,18 +163,30 @@ static void cells_match_the_reference(void **state)
     static const char *const directions[] = {"forward", "reverse", "bidirectional"};
     static const int64_t units[] = {1, 4, 9, 17, 70};
     uint64_t seed = 3;
-    for (int i = 0; i < 36; i++) {
+    for (int i = 0; i < 48; i++) {
         check_layer((layer){i % 2, i % 7 == 6 ? NEAP_F64 : NEAP_F32, random_between(&seed, 1, 4),
                             random_between(&seed, 1, 14), random_between(&seed, 1, 5), units[i % 5],
-                            directions[i % 3], i / 2 % 2, i < 12 ? 0.7 : 100});
+                            directions[i % 3], i / 2 % 2,
+                            i < 12   ? 0.7
+                            : i < 20 ? 100
+                                     : 0});
     }
+}
+
+static void large_cells_are_cut_into_tasks(void **state)
+{
+    (void)state;
+    check_layer((layer){true, NEAP_F32, 2, 2, 2, 390, "bidirectional", false, 0});
+    check_layer((layer){false, NEAP_F32, 3, 1, 2, 450, "reverse", false, 0});
+    check_layer((layer){false, NEAP_F32, 1, 14, 2, 449, "forward", true, 0});
+    check_layer((layer){true, NEAP_F32, 0, 1, 2, 390, "forward", false, 0});
 }
 
 static void long_and_empty_sequences_work(void **state)
 {
     (void)state;
     check_layer((layer){true, NEAP_F32, 700, 2, 2, 3, "reverse", false, 100});
-    check_layer((layer){false, NEAP_F32, 120, 13, 2, 8, "bidirectional", true, 100});
+    check_layer((layer){false, NEAP_F32, 120, 13, 2, 8, "bidirectional", true, 0});
     check_layer((layer){true, NEAP_F32, 0, 2, 2, 3, "forward", false, 100});
     check_layer((layer){true, NEAP_F32, 2, 0, 2, 3, "forward", false, 100});
     check_layer((layer){false, NEAP_F32, 2, 2, 0, 3, "forward", false, 100});
@@ -235,6 +250,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cells_match_the_reference),
+        cmocka_unit_test(large_cells_are_cut_into_tasks),
         cmocka_unit_test(long_and_empty_sequences_work),
         cmocka_unit_test(activations_take_their_parameters),
         cmocka_unit_test(layout_1_puts_the_batch_first),
