@@ -2,12 +2,11 @@
  * them on the bytes. That is exact. With fusion = max the factors may also be dequantised floats,
  * whose scales then move behind the sums. */
 #include "compile/passes/passes.h"
+#include "compile/passes/views.h"
 
 #include "ir/integer.h"
 #include "ir/maps.h"
 #include "ir/views.h"
-
-void np_use_integers(np_planner *planner, np_module *module);
 
 enum { MOST_LINKS = 16, GREATEST_TERM = UINT8_MAX * UINT8_MAX };
 
@@ -65,26 +64,21 @@ static bool shrink(np_builder *b, np_value **part, unsigned summed)
     if (!*part) {
         return true;
     }
-    np_value *source = *part;
-    np_domain domain = np_domain_of(source);
-    np_affine walk = np_affine_dense(&domain);
-    for (; source->kind == NP_VIEW; source = source->operands[0]) {
-        np_domain shape = np_domain_of(source);
-        np_affine inner = np_affine_of_view(source);
-        if (!np_compose(&domain, &walk, &shape, &inner, &walk, NULL)) {
-            break;
-        }
+    np_value *source = np_merged_view(b, *part);
+    np_shape shape = source->shape;
+    np_view_details walk = {0};
+    np_shape_strides(b, &shape, walk.strides);
+    if (source->kind == NP_VIEW) {
+        walk = *(const np_view_details *)source->details;
+        source = source->operands[0];
     }
-    np_shape shape = (*part)->shape;
-    np_dim strides[NEAP_MAX_RANK];
     for (int axis = 0; axis < shape.rank; axis++) {
-        strides[axis] = np_dim_of(walk.strides[axis]);
-        shape.dims[axis] = walk.strides[axis] == 0 ? np_dim_of(1) : shape.dims[axis];
+        shape.dims[axis] = np_dim_is(walk.strides[axis], 0) ? np_dim_of(1) : shape.dims[axis];
         if (summed >> axis & 1 && !np_dim_is(shape.dims[axis], 1)) {
             return false;
         }
     }
-    *part = np_view(b, source, &shape, np_dim_of(walk.offset), strides);
+    *part = np_view(b, source, &shape, walk.offset, walk.strides);
     return true;
 }
 
