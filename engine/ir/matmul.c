@@ -1,6 +1,7 @@
 #include "ir/matmul.h"
 
 #include "ir/maps.h"
+#include "ir/program.h"
 #include "ir/views.h"
 
 neap_type np_widen_factors(np_builder *b, np_value **values, int count)
@@ -31,11 +32,32 @@ static np_shape stack_of(np_builder *b, np_shape leading, np_dim rows, np_dim co
     return leading;
 }
 
+static bool is_few(np_dim size)
+{
+    return np_dim_is_number(size) && size.code >= 1 && size.code <= NP_MAX_CHANNELS;
+}
+
+/* The same chains as maps, which fill whole vectors with pixels or points, and fuse. */
+static np_value *mix_channels(np_builder *b, np_value *x, np_value *y, np_value *bias)
+{
+    int last = x->shape.rank - 1;
+    np_value *sum = np_scalar(b, x->type, 0);
+    for (int64_t k = 0; k < x->shape.dims[last].code; k++) {
+        np_value *column = np_slice(b, x, last, np_dim_of(k), np_dim_of(1), 1);
+        sum = np_fma(b, column, np_slice(b, y, y->shape.rank - 2, np_dim_of(k), np_dim_of(1), 1),
+                     sum);
+    }
+    return bias ? np_add(b, sum, bias) : sum;
+}
+
 static np_value *multiply_stacks(np_builder *b, np_value *x, np_value *y, np_value *bias)
 {
     np_shape x_leading = leading_axes(x), y_leading = leading_axes(y);
     np_shape leading = np_shape_broadcast(b, &x_leading, &y_leading);
     const np_dim *left = x->shape.dims + x_leading.rank, *right = y->shape.dims + y_leading.rank;
+    if (x->type == NEAP_F32 && is_few(left[1]) && is_few(right[0]) && is_few(right[1])) {
+        return mix_channels(b, x, y, bias);
+    }
     np_shape x_shape = stack_of(b, leading, left[0], left[1]);
     np_shape y_shape = stack_of(b, leading, right[0], right[1]);
     np_shape shape = stack_of(b, leading, left[0], right[1]);
@@ -47,7 +69,8 @@ static np_value *multiply_stacks(np_builder *b, np_value *x, np_value *y, np_val
 static bool is_one_per_column(const np_value *bias, const np_value *y)
 {
     np_shape columns = {1, {y->shape.dims[y->shape.rank - 1]}};
-    return y->shape.rank > 1 && np_shape_same(&bias->shape, &columns);
+    return y->shape.rank > 1 && !np_dim_is(columns.dims[0], 1) &&
+           np_shape_same(&bias->shape, &columns);
 }
 
 np_value *np_matmul(np_builder *b, np_value *x, np_value *y, np_value *bias)

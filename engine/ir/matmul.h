@@ -1,8 +1,8 @@
 /* The matrix product primitive. It has no details.
  *
- * Its operands are x [..., M, K], y [..., K, N] with the same leading axes, and perhaps a bias [N].
- * They and the result [..., M, N] have one type: f32, f64, i32 or i64. Each element is one chain of
- * FMAs from +0 in ascending k, to which the bias is added last. Integers wrap. */
+ * Its operands are x [..., M, K], y [..., K, N] with the same leading axes, and if N > 1 perhaps a
+ * bias [N]. They and the result [..., M, N] have one type: f32, f64, i32 or i64. Each element is
+ * one chain of FMAs from +0 in ascending k, to which the bias is added last. Integers wrap. */
 #ifndef NP_IR_MATMUL_H
 #define NP_IR_MATMUL_H
 

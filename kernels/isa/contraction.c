@@ -123,6 +123,7 @@ DEFINE_MAX(i64, int64_t, INT64_MIN)
 const nk_contraction NK_PER_ISA(nk_contraction) = {
     .lanes = NK_LANES,
     .panel_columns = NK_PANEL,
+    .turned_product = NK_PER_ISA(nk_turned_product_f32),
     .winograd = NK_PER_ISA(nk_winograd),
     .kernels = {
         [NK_BLOCK_PRODUCT] = {NK_PER_ISA(nk_product_f32), product_i32, product_f64, product_i64},

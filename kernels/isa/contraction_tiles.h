@@ -13,6 +13,7 @@ enum { NK_PANEL_VECTORS = NK_REGISTERS >= 32 ? 4 : 2, NK_PANEL = NK_PANEL_VECTOR
 #define NK_ROLLED _Pragma("GCC unroll 1")
 
 void NK_PER_ISA(nk_product_f32)(const nk_block *block);
+void NK_PER_ISA(nk_turned_product_f32)(const nk_block *block);
 void NK_PER_ISA(nk_depthwise_f32)(const nk_block *block);
 void NK_PER_ISA(nk_average_f32)(const nk_block *block);
 void NK_PER_ISA(nk_max_f32)(const nk_block *block);

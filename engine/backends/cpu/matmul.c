@@ -28,6 +28,15 @@ static int64_t sort_leading_axes(np_sink *sink, np_sweep *sweep, const np_access
     return rows;
 }
 
+/* Up to this many rows, turning the weights for each is cheaper than packing them. */
+#define MOST_TURNED_ROWS 2
+
+static bool can_turn(const np_access *weights, int depth_axis)
+{
+    return weights->type == NEAP_F32 && weights->buffer->kind != NP_BUFFER_CONSTANT &&
+           weights->strides[depth_axis] == 1 && weights->shape[depth_axis] >= 8;
+}
+
 static void compile(np_sink *sink, const np_stage *stage)
 {
     const np_access *x = &stage->operands[0], *y = &stage->operands[1], *result = &stage->result;
@@ -38,8 +47,9 @@ static void compile(np_sink *sink, const np_stage *stage)
     int rows = result->rank - 2, columns = result->rank - 1;
     int64_t depth = x->shape[columns];
 
-    /* A constant matrix times one column fills the vectors only as a row times the transpose. */
-    if (result->shape[columns] == 1 && !sweep.bias && x->buffer->kind == NP_BUFFER_CONSTANT) {
+    /* A matrix times one column fills the vectors only as a row times the transpose. */
+    if (result->shape[columns] == 1 && !sweep.bias &&
+        (x->buffer->kind == NP_BUFFER_CONSTANT || can_turn(x, columns))) {
         x = &stage->operands[1];
         y = &stage->operands[0];
         rows = result->rank - 1;
@@ -54,7 +64,12 @@ static void compile(np_sink *sink, const np_stage *stage)
     int64_t all_rows = sort_leading_axes(sink, &sweep, y, &layout.stack) * result->shape[rows];
     nk_pair row_step = {x->strides[rows], result->strides[rows]};
     sweep.axes[sweep.rank++] = np_plain_axis(sink, result->shape[rows], row_step);
-    sweep.weights = np_weights_prepare(sink, y, &layout, all_rows <= NK_TILE_ROWS);
+    if (all_rows <= MOST_TURNED_ROWS && can_turn(y, rows)) {
+        sweep.code.kernel = sink->context->kernels->contraction->turned_product;
+        sweep.weights = np_weights_in_place(sink, y, &layout);
+    } else {
+        sweep.weights = np_weights_prepare(sink, y, &layout, all_rows <= NK_TILE_ROWS);
+    }
     np_sweep_add(sink, &sweep);
 }
 

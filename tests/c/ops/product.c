@@ -59,6 +59,21 @@ static void passes_and_tasks_keep_the_chain(void **state)
     check_product(NEAP_F32, 150, 33, 1);
 }
 
+static void thin_shapes_keep_the_chain(void **state)
+{
+    (void)state;
+    static const int64_t shapes[][3] = {{1, 8, 1},   {2, 16, 8},   {1, 37, 45}, {2, 64, 33},
+                                        {47, 50, 1}, {3, 21, 640}, {333, 3, 3}, {40, 4, 2},
+                                        {9, 1, 4},   {1, 2, 1}};
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+        check_product(NEAP_F32, shapes[i][0], shapes[i][1], shapes[i][2]);
+    }
+    neap_arg x = random_of(SPEC(NEAP_F32, 2, 19)), w = random_of(SPEC(NEAP_F32, 19, 21));
+    neap_arg bias = random_of(SPEC(NEAP_F32, 21));
+    assert_op(OP("gemm", x, transposed(w), bias, NAMED("trans_b", BOOL(true))),
+              run_op(OP("add", reference(x, w), bias)).items[0]);
+}
+
 static void other_types_and_empty_sizes(void **state)
 {
     (void)state;
@@ -147,6 +162,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_tile_is_one_fma_chain),
         cmocka_unit_test(passes_and_tasks_keep_the_chain),
+        cmocka_unit_test(thin_shapes_keep_the_chain),
         cmocka_unit_test(other_types_and_empty_sizes),
         cmocka_unit_test(vectors_and_batches_follow_numpy),
         cmocka_unit_test(gemm_scales_and_adds),

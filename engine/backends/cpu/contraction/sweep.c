@@ -11,6 +11,14 @@
 /* Fewer columns make poor rows for an epilogue, and use only half of a pair of cache lines. */
 #define FEWEST_COLUMNS 32
 
+/* Unpacked weights come from memory best in long lines, a few at a time. */
+#define LINE_COLUMNS 512
+#define LINES_PER_PASS 8
+
+/* Threads finish together only with several tasks each. */
+#define TASKS_PER_THREAD 6
+#define SHORTEST_TASK (NP_TASK_CYCLES / 4.0)
+
 /* Estimates, beside the arithmetic. */
 #define CYCLES_PER_ELEMENT 0.25
 #define CYCLES_PER_BLOCK 100
@@ -72,14 +80,33 @@ static census count_regions(np_sink *sink, np_sweep_state *state)
     return all;
 }
 
-static void size_tasks(np_sweep_state *state, int64_t rows, int64_t columns, double tap_cycles)
+static bool walks_lines(const np_sweep_state *state)
+{
+    return state->sweep.weights.weight_step > LINE_COLUMNS / 4;
+}
+
+/* How many times a usual task is cut again. */
+static double task_parts(const np_sink *sink, double cycles)
+{
+    double wanted = cycles / (TASKS_PER_THREAD * sink->threads);
+    if (sink->threads == 1 || wanted > NP_TASK_CYCLES) {
+        return 1;
+    }
+    return NP_TASK_CYCLES / (wanted > SHORTEST_TASK ? wanted : SHORTEST_TASK);
+}
+
+static void size_tasks(np_sweep_state *state, int64_t rows, int64_t columns, double tap_cycles,
+                       double parts)
 {
     double element_cycles = (double)state->most_taps * tap_cycles + CYCLES_PER_ELEMENT;
-    int64_t elements = np_items_per_task(element_cycles);
+    int64_t elements = np_items_per_task(parts * element_cycles);
 
     /* Fewer rows than a tile cost about as much as a whole one, in waiting for the weights. */
     int64_t wanted = np_least(rows, state->weights_stay ? TASK_ROWS : BAND_ROWS / 2);
     int64_t unit = np_most(FEWEST_COLUMNS, state->panel_columns * (rows == 1 ? 4 : 1));
+    if (walks_lines(state)) {
+        unit = np_round_up(np_most(1, np_least(LINE_COLUMNS, elements / rows)), unit);
+    }
     int64_t units = np_ceil_div(columns, unit);
     int64_t blocks =
         np_ceil_div(units, np_most(1, elements / np_most(NK_TILE_ROWS, wanted) / unit));
@@ -91,8 +118,8 @@ static void size_tasks(np_sweep_state *state, int64_t rows, int64_t columns, dou
     int64_t tiles = NP_TILE_BYTES / state->result_size / columns / NK_TILE_ROWS;
     state->rows_per_tile = np_most(1, tiles) * NK_TILE_ROWS;
     rows = np_most(NK_TILE_ROWS, np_least(rows, state->rows_per_task));
-    state->groups_per_task =
-        np_items_per_task((double)rows * (double)columns * element_cycles + CYCLES_PER_BLOCK);
+    state->groups_per_task = np_items_per_task(
+        parts * ((double)rows * (double)columns * element_cycles + CYCLES_PER_BLOCK));
 }
 
 static int64_t size_bands(const np_sweep_state *state, int64_t rows, int64_t cached_bytes)
@@ -156,26 +183,31 @@ void np_sweep_add(np_sink *sink, const np_sweep *sweep)
 
     const neap_tuning *tuning = &sink->context->tuning;
     int64_t cached = (int64_t)tuning->block_bytes;
+    int64_t line_bytes = state->panel_columns * sweep->code.weight_size;
     state->depth_per_pass =
-        np_most(1, (int64_t)tuning->depth_bytes / (state->panel_columns * sweep->code.weight_size));
+        walks_lines(state) ? LINES_PER_PASS : np_most(1, (int64_t)tuning->depth_bytes / line_bytes);
+    state->fewest_pass_rows = walks_lines(state) ? 1 : NK_TILE_ROWS + 1;
 
     census all = count_regions(sink, state);
     int64_t columns = np_round_up(sweep->columns, kernels->lanes);
     double depth = (double)sweep->depth.count, tap_cycles = depth * sweep->code.cycles;
     double weights = (double)state->most_taps * depth * (double)columns;
     state->weights_stay = weights * (double)sweep->code.weight_size <= (double)cached;
-    size_tasks(state, all.widest_region, columns, tap_cycles);
+    /* Few rows wait for their weights. */
+    double column_cycles = all.taps * tap_cycles * (all.rows < 4 ? 4.0 / (double)all.rows : 1) +
+                           (double)all.rows * CYCLES_PER_ELEMENT;
+    double cycles = (double)state->group_count * (double)columns * column_cycles;
+    size_tasks(state, all.widest_region, columns, tap_cycles, task_parts(sink, cycles));
     int64_t pieces = number_pieces(sink, state);
     state->fetches_result = !sweep->stage->is_transient &&
                             np_access_count(&sweep->stage->result) * state->result_size > cached;
     state->pieces_per_band = size_bands(state, all.rows, cached);
 
-    double column_cycles = all.taps * tap_cycles + (double)all.rows * CYCLES_PER_ELEMENT;
     np_step step = {.run = np_sweep_run,
                     .state = state,
                     .task_count = np_ceil_div(state->group_count, state->groups_per_task) *
                                   state->column_blocks * pieces,
-                    .cycles = (double)state->group_count * (double)columns * column_cycles,
+                    .cycles = cycles,
                     .kernel = sweep->name,
                     .generic = sweep->code.generic};
     state->epilogue = np_epilogue_create(sink, sweep->stage, &step);

@@ -168,7 +168,7 @@ static void multiply_in_passes(const np_sweep_state *state, const nk_block *whol
 
 static void compute(const np_sweep_state *state, const nk_block *block)
 {
-    if (state->sweep.code.kind == NK_BLOCK_PRODUCT && block->row_count > NK_TILE_ROWS &&
+    if (state->sweep.code.kind == NK_BLOCK_PRODUCT && block->row_count >= state->fewest_pass_rows &&
         block->tap_count * block->depth > state->depth_per_pass) {
         multiply_in_passes(state, block);
     } else {
@@ -265,7 +265,8 @@ static void run_block(const np_sweep_state *state, const np_task *task, int64_t 
         block->bias = (const char *)np_address(task, state->bias) +
                       (group * sweep->bias_group_step + at->column) * state->result_size;
     }
-    if (product && at->fetches && block->row_count > 1) {
+    if (product && at->fetches && block->row_count > 1 &&
+        block->weight_step <= state->panel_columns && block->weight_step > 1) {
         aim_ahead(state, at, block);
     } else if (product && state->fetches_result && block->row_count > 1) {
         aim_at_result(state, block);

@@ -167,6 +167,17 @@ static np_weights pack(np_sink *sink, const np_access *operand, const np_weight_
     return weights;
 }
 
+np_weights np_weights_in_place(const np_sink *sink, const np_access *operand,
+                               const np_weight_layout *layout)
+{
+    int64_t panel_columns = sink->context->kernels->contraction->panel_columns;
+    return (np_weights){.buffer = operand->buffer,
+                        .place.offset = operand->offset * (int64_t)neap_type_size(operand->type),
+                        .stack = layout->stack,
+                        .weight_step = layout->depth.step,
+                        .panel_step = panel_columns * layout->columns.step};
+}
+
 np_weights np_weights_prepare(np_sink *sink, const np_access *operand,
                               const np_weight_layout *layout, bool read_once)
 {
@@ -176,11 +187,7 @@ np_weights np_weights_prepare(np_sink *sink, const np_access *operand,
     if (!read_once || !readable || operand->buffer->kind == NP_BUFFER_CONSTANT) {
         return pack(sink, operand, layout);
     }
-    return (np_weights){.buffer = operand->buffer,
-                        .place.offset = operand->offset * (int64_t)neap_type_size(operand->type),
-                        .stack = layout->stack,
-                        .weight_step = layout->depth.step,
-                        .panel_step = kernels->panel_columns};
+    return np_weights_in_place(sink, operand, layout);
 }
 
 void np_weights_use(np_sink *sink, np_weights *weights)

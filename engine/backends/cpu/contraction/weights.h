@@ -44,6 +44,9 @@ static inline int64_t np_panel_pitch(const nk_contraction *kernels, int64_t colu
 np_weights np_weights_prepare(np_sink *sink, const np_access *operand,
                               const np_weight_layout *layout, bool read_once);
 
+np_weights np_weights_in_place(const np_sink *sink, const np_access *operand,
+                               const np_weight_layout *layout);
+
 /* Declares the next step to be added as their reader. */
 void np_weights_use(np_sink *sink, np_weights *weights);
 
