@@ -34,6 +34,11 @@ static neap_status read_options(neap_graph *graph, const neap_compile_options *g
     return np_device_check(options->device ? options->device : info->device, error);
 }
 
+static size_t staged_ports(const neap_pipeline *p)
+{
+    return p->recipe.ports[NEAP_INPUTS].count + p->recipe.ports[NEAP_OUTPUTS].count;
+}
+
 static void freeze_graph(void *argument)
 {
     neap_pipeline *p = argument;
@@ -47,6 +52,7 @@ static void freeze_graph(void *argument)
     p->wanted.least = NP_NEW(&p->region, neap_spec, recipe->ports[NEAP_INPUTS].count);
     p->wanted.most = NP_NEW(&p->region, neap_spec, recipe->ports[NEAP_INPUTS].count);
     p->digest = np_recipe_digest(recipe, &p->region);
+    p->staging = NP_NEW(&p->region, np_staging_room, staged_ports(p));
     p->is_new = NP_NEW(&p->region, bool, recipe->ports[NEAP_OUTPUTS].count);
     np_params_init(&p->params, &p->region, &recipe->ports[NEAP_PARAMS]);
 }
@@ -103,6 +109,9 @@ static void destroy(neap_pipeline *pipeline)
     neap_context *context = pipeline->recipe.context;
     neap_graph_release(pipeline->graph);
     neap_free(pipeline->arena);
+    for (size_t port = 0; pipeline->staging && port < staged_ports(pipeline); port++) {
+        neap_free(pipeline->staging[port].memory);
+    }
     np_cells_free(&pipeline->cells);
     np_region_free(&pipeline->region);
     neap_free(pipeline);

@@ -13,6 +13,11 @@ typedef struct np_preparation {
 
 #define NP_UNBOUNDED INT64_MAX
 
+typedef struct np_staging_room {
+    char *memory;
+    size_t bytes;
+} np_staging_room;
+
 struct neap_pipeline {
     atomic_int references;
     atomic_flag busy; /* guards everything below but the params */
@@ -31,6 +36,7 @@ struct neap_pipeline {
     np_plan *plans; /* the latest in use first */
     char *arena;
     size_t arena_bytes;
+    np_staging_room *staging; /* per input, and then per output */
     np_facts facts;
     bool *is_new;          /* per output: allocated by this run */
     neap_spec *specs;      /* per input: room to ask for a plan */
@@ -68,12 +74,22 @@ void np_run_finish(neap_pipeline *pipeline, neap_tensor **outputs, neap_status s
 neap_status np_pipeline_select(neap_pipeline *pipeline, neap_tensor *const *inputs,
                                const char *params, neap_error *error);
 
-/* Makes the plans for every shape in `wanted`, and keeps them for good. */
+/* The one plan that takes both sets of shapes, or NULL. */
+np_plan *np_pipeline_find_plan(const neap_pipeline *pipeline, const neap_spec *least,
+                               const neap_spec *most, const char *params);
+
+/* Makes a plan, gives it its memory and threads, and puts it first. */
+neap_status np_pipeline_add_plan(neap_pipeline *pipeline, const np_plan_request *request,
+                                 neap_error *error);
+void np_pipeline_drop_plan(neap_pipeline *pipeline, np_plan *plan);
+
+/* Makes the plans for every shape in `wanted`, and keeps them for good. They count as one. */
 neap_status np_pipeline_cover(neap_pipeline *pipeline, neap_error *error);
 
-neap_status np_pipeline_reserve_staging(neap_pipeline *pipeline, np_plan *plan, neap_error *error);
-
-/* Gives a plan's port its staging tensor, unless it has one. */
-neap_status np_pipeline_stage(neap_pipeline *pipeline, np_plan_port *port, neap_error *error);
+/* Makes sure of that much room at `staging[port]`; or for all that a plan may come to need. */
+neap_status np_pipeline_stage(neap_pipeline *pipeline, size_t port, size_t bytes,
+                              neap_error *error);
+neap_status np_pipeline_reserve_staging(neap_pipeline *pipeline, const np_plan *plan,
+                                        neap_error *error);
 
 #endif

@@ -31,11 +31,24 @@ static bool holds_bytes(const neap_tensor *tensor, const char *bytes)
     return true;
 }
 
-static difference compare(const neap_pipeline *p, const np_plan *plan, neap_tensor *const *inputs,
+/* Either runs' tensors, or specs alone. */
+typedef struct given_inputs {
+    neap_tensor *const *tensors;
+    const neap_spec *specs;
+    int64_t sizes[NP_MAX_RANGED]; /* found by the latest comparison with a range */
+} given_inputs;
+
+static difference compare(const neap_pipeline *p, const np_plan *plan, given_inputs *given,
                           const char *params)
 {
+    neap_tensor *const *inputs = given->tensors;
+    if (plan->range) {
+        memset(given->sizes, -1, sizeof given->sizes);
+    }
     for (size_t i = 0; i < plan->input_count; i++) {
-        if (!np_spec_equal(&plan->inputs[i].spec, inputs ? &inputs[i]->spec : &p->specs[i])) {
+        const neap_spec *spec = inputs ? &inputs[i]->spec : &given->specs[i];
+        if (plan->range ? !np_plan_admits(plan, i, spec, given->sizes)
+                        : !np_spec_equal(&plan->inputs[i].spec, spec)) {
             return (difference){true, NEAP_INPUTS, i, false};
         }
     }
@@ -50,14 +63,30 @@ static difference compare(const neap_pipeline *p, const np_plan *plan, neap_tens
     return (difference){false};
 }
 
+static const char *range_hint(const neap_pipeline *p, size_t input, char *hint, size_t capacity)
+{
+    np_text text = np_text_over(hint, capacity);
+    const np_preparation *last =
+        p->preparations.count ? &p->preparations.items[p->preparations.count - 1] : NULL;
+    if (last && !np_spec_equal(&last->least[input], &last->most[input])) {
+        char texts[2][NEAP_SPEC_TEXT];
+        np_text_print(&text, " (the prepared range is %s to %s)",
+                      neap_spec_format(&last->least[input], texts[0], sizeof texts[0]),
+                      neap_spec_format(&last->most[input], texts[1], sizeof texts[1]));
+    }
+    return hint;
+}
+
 static neap_status refuse_replan(const neap_pipeline *p, difference cause, neap_error *error)
 {
     const neap_port *port = p->recipe.ports[cause.kind].items[cause.port];
     char got[NEAP_SPEC_TEXT];
-    return neap_error_set(
-        error, NEAP_ERROR_SHAPE, &port->site,
-        "%s needs a new plan, but replan is off; prepare it first",
-        cause.by_value ? "this value" : neap_spec_format(&p->specs[cause.port], got, sizeof got));
+    char hint[2 * NEAP_SPEC_TEXT + 64];
+    return neap_error_set(error, NEAP_ERROR_SHAPE, &port->site,
+                          "%s needs a new plan, but replan is off; prepare it first%s",
+                          cause.by_value ? "this value"
+                                         : neap_spec_format(&p->specs[cause.port], got, sizeof got),
+                          cause.by_value ? "" : range_hint(p, cause.port, hint, sizeof hint));
 }
 
 /* The old arena stays if there is no memory for the new one, so that prepared plans still run. */
@@ -79,52 +108,86 @@ static neap_status grow_arena(neap_pipeline *p, size_t bytes, neap_error *error)
     return status;
 }
 
+void np_pipeline_drop_plan(neap_pipeline *p, np_plan *plan)
+{
+    np_plan **link = &p->plans;
+    while (*link != plan) {
+        link = &(*link)->next;
+    }
+    *link = plan->next;
+    np_plan_free(plan);
+    np_cells_collect(&p->cells, &p->recipe, p->plans);
+}
+
 static void evict_oldest(neap_pipeline *p)
 {
     size_t unprepared = 0;
-    for (np_plan **link = &p->plans; *link; link = &(*link)->next) {
-        np_plan *plan = *link;
-        if (!plan->prepared && ++unprepared > p->recipe.context->limits.plans) {
-            *link = plan->next;
-            np_plan_free(plan);
+    for (np_plan *plan = p->plans; plan; plan = plan->next) {
+        if (!plan->prepared && ++unprepared > p->context->limits.plans) {
+            np_pipeline_drop_plan(p, plan);
             return;
         }
     }
 }
 
-static neap_status make_plan(neap_pipeline *p, neap_tensor *const *inputs, const char *params,
-                             neap_error *error)
+neap_status np_pipeline_add_plan(neap_pipeline *p, const np_plan_request *request,
+                                 neap_error *error)
 {
-    for (size_t i = 0; inputs && i < p->recipe.ports[NEAP_INPUTS].count; i++) {
-        p->specs[i] = inputs[i]->spec;
-    }
-    difference cause = inputs && p->plans ? compare(p, p->plans, inputs, params) : (difference){0};
-    if (cause.found && p->options.replan == NEAP_OFF) {
-        return refuse_replan(p, cause, error);
-    }
-    int64_t start = np_clock();
-    uint64_t allocations = np_heap_allocations(p->recipe.context->heap);
     np_plan *plan = NULL;
-    np_plan_request request = {p->specs, inputs, params, p->params.offsets};
-    neap_status status = np_compile(&p->recipe, &request, &plan, error);
-    if (status == NEAP_OK && plan->threads > 1) {
+    neap_status status = np_compile(&p->recipe, request, &plan, error);
+    if (status == NEAP_OK && np_plan_most_threads(plan) > 1) {
         status = np_pool_start(p->recipe.context->pool, error);
     }
     status = status ? status : np_cells_attach(&p->cells, plan, error);
-    status = status ? status : grow_arena(p, plan->arena_bytes, error);
+    status = status ? status : grow_arena(p, np_plan_most_arena(plan), error);
     if (status != NEAP_OK) {
         np_plan_free(plan);
         np_cells_collect(&p->cells, &p->recipe, p->plans);
         return status;
     }
     np_plan_bind(plan, p->arena);
-    plan->prepared = !inputs;
     plan->next = p->plans;
     p->plans = plan;
+    return NEAP_OK;
+}
+
+/* The plan that takes the most inputs shows best which one is new. */
+static difference nearest_difference(const neap_pipeline *p, given_inputs *given,
+                                     const char *params)
+{
+    difference nearest = {0};
+    for (const np_plan *plan = p->plans; plan; plan = plan->next) {
+        difference found = compare(p, plan, given, params);
+        if (!nearest.found ||
+            (plan->range && !nearest.by_value && (found.by_value || found.port > nearest.port))) {
+            nearest = found;
+        }
+    }
+    return nearest;
+}
+
+static neap_status make_plan(neap_pipeline *p, given_inputs *given, const char *params,
+                             neap_error *error)
+{
+    neap_tensor *const *inputs = given->tensors;
+    for (size_t i = 0; inputs && i < p->recipe.ports[NEAP_INPUTS].count; i++) {
+        p->specs[i] = inputs[i]->spec;
+    }
+    difference cause = inputs ? nearest_difference(p, given, params) : (difference){0};
+    if (cause.found && p->options.replan == NEAP_OFF) {
+        return refuse_replan(p, cause, error);
+    }
+    int64_t start = np_clock();
+    uint64_t allocations = np_heap_allocations(p->context->heap);
+    np_plan_request request = {p->specs, inputs, params, p->params.offsets};
+    neap_status status = np_pipeline_add_plan(p, &request, error);
+    if (status != NEAP_OK) {
+        return status;
+    }
+    p->plans->prepared = !inputs;
     evict_oldest(p);
-    np_cells_collect(&p->cells, &p->recipe, p->plans);
     p->facts.plans++;
-    p->facts.last_allocations += np_heap_allocations(p->recipe.context->heap) - allocations;
+    p->facts.last_allocations += np_heap_allocations(p->context->heap) - allocations;
     if (cause.found) {
         np_port_facts *facts = &p->facts.ports[cause.kind][cause.port];
         facts->replans++;
@@ -134,54 +197,55 @@ static neap_status make_plan(neap_pipeline *p, neap_tensor *const *inputs, const
     return NEAP_OK;
 }
 
+/* It only allocates if this size needs more than was set aside. */
+static neap_status resize(neap_pipeline *p, np_plan *plan, const int64_t *sizes, neap_error *error)
+{
+    size_t arena_bytes = p->arena_bytes;
+    neap_status status = np_plan_resize(plan, sizes, &p->facts.last_allocations, error);
+    status = status ? status : grow_arena(p, plan->arena_bytes, error);
+    if (status == NEAP_OK && plan->threads > np_plan_most_threads(plan)) {
+        status = np_pool_start(p->recipe.context->pool, error);
+    }
+    if (status != NEAP_OK) {
+        np_plan_forget_sizes(plan);
+        return status;
+    }
+    p->facts.last_allocations += p->arena_bytes != arena_bytes;
+    np_plan_bind(plan, p->arena);
+    return NEAP_OK;
+}
+
 neap_status np_pipeline_select(neap_pipeline *p, neap_tensor *const *inputs, const char *params,
                                neap_error *error)
 {
+    given_inputs given;
+    given.tensors = inputs;
+    given.specs = p->specs;
     np_plan **link = &p->plans;
-    while (*link && compare(p, *link, inputs, params).found) {
+    while (*link && compare(p, *link, &given, params).found) {
         link = &(*link)->next;
     }
     np_plan *plan = *link;
     if (!plan) {
-        neap_status status = make_plan(p, inputs, params, error);
-        if (status != NEAP_OK) {
-            return status;
-        }
-    } else if (plan != p->plans) {
+        return make_plan(p, &given, params, error);
+    }
+    if (plan != p->plans) {
         *link = plan->next;
         plan->next = p->plans;
         p->plans = plan;
     }
-    return NEAP_OK;
+    return plan->range && !np_plan_has_sizes(plan, given.sizes)
+               ? resize(p, plan, given.sizes, error)
+               : NEAP_OK;
 }
 
-neap_status np_pipeline_stage(neap_pipeline *p, np_plan_port *port, neap_error *error)
+np_plan *np_pipeline_find_plan(const neap_pipeline *p, const neap_spec *least,
+                               const neap_spec *most, const char *params)
 {
-    if (port->staging) {
-        return NEAP_OK;
+    np_plan *plan = p->plans;
+    while (plan && (compare(p, plan, &(given_inputs){.specs = least}, params).found ||
+                    compare(p, plan, &(given_inputs){.specs = most}, params).found)) {
+        plan = plan->next;
     }
-    p->facts.last_allocations++;
-    return np_tensor_allocate(p->recipe.context->heap, &port->spec, &port->staging, error);
-}
-
-/* An output that could be given as an input's buffer, but cannot be written over it, needs its
- * staging before the run that must not allocate. */
-neap_status np_pipeline_reserve_staging(neap_pipeline *p, np_plan *plan, neap_error *error)
-{
-    neap_status status = NEAP_OK;
-    for (size_t o = 0; o < plan->output_count; o++) {
-        for (size_t i = 0; status == NEAP_OK && i < plan->input_count; i++) {
-            if (np_spec_equal(&plan->inputs[i].spec, &plan->outputs[o].spec) &&
-                !np_plan_in_place(plan, i, o)) {
-                status = np_pipeline_stage(p, &plan->outputs[o], error);
-            }
-        }
-    }
-    return status;
-}
-
-neap_status np_pipeline_cover(neap_pipeline *p, neap_error *error)
-{
-    (void)p;
-    return neap_error_set(error, NEAP_ERROR_UNSUPPORTED, NULL, "the range cannot be resolved");
+    return plan;
 }

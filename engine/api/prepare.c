@@ -111,7 +111,9 @@ static neap_status prepare(neap_pipeline *p, const neap_spec *least, const neap_
     }
     memcpy(p->specs, wanted->most, inputs->count * sizeof(neap_spec));
     status = status ? status : np_pipeline_select(p, NULL, np_params_acquire(&p->params), error);
-    status = status ? status : np_pipeline_reserve_staging(p, p->plans, error);
+    for (np_plan *plan = p->plans; status == NEAP_OK && plan; plan = is_range ? plan->next : NULL) {
+        status = np_pipeline_reserve_staging(p, plan, error);
+    }
     if (status == NEAP_OK && !is_recorded(p)) {
         np_trap trap = {.error = error};
         p->region.trap = &trap;

@@ -17,11 +17,11 @@ static neap_status bind_inputs(neap_pipeline *p, neap_tensor *const *inputs, nea
     for (size_t i = 0; i < plan->input_count; i++) {
         plan->slots[i] = inputs[i]->data;
         if (!inputs[i]->direct) {
-            neap_status status = np_pipeline_stage(p, &plan->inputs[i], error);
+            neap_status status = np_pipeline_stage(p, i, plan->inputs[i].bytes, error);
             if (status != NEAP_OK) {
                 return status;
             }
-            plan->slots[i] = plan->inputs[i].staging->data;
+            plan->slots[i] = p->staging[i].memory;
         }
     }
     return NEAP_OK;
@@ -84,9 +84,11 @@ static neap_status bind_given_output(neap_pipeline *p, neap_tensor *const *input
         }
         direct = direct && (!inputs[i]->direct || np_plan_in_place(plan, i, index));
     }
-    neap_status status = direct ? NEAP_OK : np_pipeline_stage(p, &plan->outputs[index], error);
+    size_t port = plan->input_count + index;
+    neap_status status =
+        direct ? NEAP_OK : np_pipeline_stage(p, port, plan->outputs[index].bytes, error);
     if (status == NEAP_OK) {
-        *slot = direct ? output->data : plan->outputs[index].staging->data;
+        *slot = direct ? output->data : p->staging[port].memory;
     }
     return status;
 }

@@ -44,10 +44,11 @@ typedef struct np_cluster {
 /* Whether the walk stays in place from one channel to the next. */
 static inline bool np_same_for_channels(const np_cluster *cluster, const np_affine *at)
 {
-    return cluster->channels == 1 || at->strides[cluster->domain.rank - 1] == 0;
+    return cluster->channels == 1 || np_dim_is(at->strides[cluster->domain.rank - 1], 0);
 }
 
 /* nest.c: the finished cluster's loops and program, in the sink's `work` region. */
-np_loop_nest *np_cluster_nest(const np_cluster *cluster, const np_sink *sink, np_region *scratch);
+np_loop_nest *np_cluster_nest(np_builder *b, const np_cluster *cluster, const np_sink *sink,
+                              np_region *scratch);
 
 #endif

@@ -3,6 +3,7 @@
 #include "backends/cpu/cpu.h"
 #include "compile/affine.h"
 #include "compile/late_folding.h"
+#include "compile/range.h"
 
 void np_plan_start(np_planner *planner, np_plan **plan)
 {
@@ -27,16 +28,39 @@ static void describe_outputs(np_plan *plan, const np_module *module)
     }
 }
 
-static np_buffer *add_port_buffer(np_sink *sink, np_buffer_kind kind, size_t port, size_t bytes)
+static np_buffer *as_port(np_buffer *buffer, np_buffer_kind kind, size_t port)
 {
-    np_buffer *buffer = np_sink_temporary(sink, (int64_t)bytes);
     buffer->kind = kind;
     buffer->port = port;
     buffer->varies = kind == NP_BUFFER_INPUT || kind == NP_BUFFER_STATE;
     return buffer;
 }
 
-static void add_state_buffers(np_sink *sink, np_plan *plan, const np_module *module)
+static np_buffer *add_port_buffer(np_sink *sink, np_buffer_kind kind, size_t port, size_t bytes)
+{
+    return as_port(np_sink_temporary(sink, (int64_t)bytes), kind, port);
+}
+
+static void add_port_buffers(np_planner *planner, np_sink *sink, const np_plan *plan,
+                             np_module *module)
+{
+    np_builder *b = &module->builder;
+    for (size_t i = 0; i < plan->input_count; i++) {
+        const np_plan_port *port = &plan->inputs[i];
+        np_dim size = np_dim_of((int64_t)neap_type_size(port->spec.type));
+        add_port_buffer(sink, NP_BUFFER_INPUT, i, port->bytes)->bytes =
+            np_dim_mul(b, np_shape_count(b, &planner->input_shapes[i]), size).code;
+    }
+    for (size_t i = 0; i < plan->param_count; i++) {
+        add_port_buffer(sink, NP_BUFFER_PARAM, i,
+                        planner->recipe->ports[NEAP_PARAMS].items[i]->initial->bytes);
+    }
+    for (size_t i = 0; i < plan->output_count; i++) {
+        as_port(np_value_buffer(b, sink, module->outputs[i]), NP_BUFFER_OUTPUT, i);
+    }
+}
+
+static void add_state_buffers(np_sink *sink, np_plan *plan, np_module *module)
 {
     const np_state_use *uses = module->builder.states.items;
     np_value *const *update = module->outputs + plan->output_count;
@@ -52,26 +76,27 @@ static void add_state_buffers(np_sink *sink, np_plan *plan, const np_module *mod
                                  uses[i].part,
                                  {*spec, bytes, uses[i].is_history, uses[i].initial}};
         if (uses[i].next) {
-            bytes = (size_t)np_value_count(*update++) * size;
-            state->appended_bytes = uses[i].is_history ? bytes : 0;
-            state->next_slot = add_port_buffer(sink, NP_BUFFER_STATE, i, bytes)->slot;
+            np_buffer *next = np_value_buffer(&module->builder, sink, *update++);
+            state->next_slot = as_port(next, NP_BUFFER_STATE, i)->slot;
         }
     }
     for (size_t i = 0; i < plan->state_count; i++) {
         np_plan_state *state = &plan->states[i];
         if (!uses[i].next) {
-            state->next_slot = add_port_buffer(sink, NP_BUFFER_STATE, i, state->layout.bytes)->slot;
+            size_t bytes = uses[i].is_history ? 0 : state->layout.bytes;
+            state->next_slot = add_port_buffer(sink, NP_BUFFER_STATE, i, bytes)->slot;
         }
         state->live_slot = add_port_buffer(sink, NP_BUFFER_STATE, i, state->layout.bytes)->slot;
     }
 }
 
-static void keep_steps(np_plan *plan, const np_sink *sink, bool generated)
+void np_plan_keep_steps(np_plan *plan, const np_sink *sink, bool generated)
 {
-    np_step *steps = NP_NEW(&plan->region, np_step, sink->steps.count);
+    np_step *steps =
+        np_region_copy(sink->keep, sink->steps.items, sink->steps.count * sizeof *steps);
     plan->threads = 1;
     for (size_t i = 0; i < sink->steps.count; i++) {
-        steps[i] = sink->steps.items[i];
+
         plan->jit_refused = plan->jit_refused || (steps[i].uses_jit && !generated);
         steps[i].uses_jit = steps[i].uses_jit && generated;
         plan->threads = (int)np_most(plan->threads, steps[i].threads);
@@ -92,21 +117,16 @@ void np_plan_finish(np_planner *planner, np_module *module, np_plan *plan, bool 
                     .threads = nested ? 1 : recipe->threads,
                     .jit = !nested && recipe->context->info.jit};
     describe_outputs(plan, module);
-    for (size_t i = 0; i < plan->input_count; i++) {
-        add_port_buffer(&sink, NP_BUFFER_INPUT, i, plan->inputs[i].bytes);
-    }
-    for (size_t i = 0; i < plan->param_count; i++) {
-        add_port_buffer(&sink, NP_BUFFER_PARAM, i,
-                        recipe->ports[NEAP_PARAMS].items[i]->initial->bytes);
-    }
-    for (size_t i = 0; i < plan->output_count; i++) {
-        add_port_buffer(&sink, NP_BUFFER_OUTPUT, i, plan->outputs[i].bytes);
-    }
+    add_port_buffers(planner, &sink, plan, module);
     add_state_buffers(&sink, plan, module);
     neap_fusion fusion = nested ? NEAP_FUSION_ON : recipe->fusion;
     np_stage_list stages = np_fuse(module, planner->backend, fusion, &sink, plan);
+    if (!nested && planner->request->range) {
+        np_range_create(planner, stages, &sink);
+        return;
+    }
     np_compile_groups(stages, planner->backend, fusion, &sink);
-    keep_steps(plan, &sink, planner->backend->finish(&sink));
+    np_plan_keep_steps(plan, &sink, planner->backend->finish(&sink));
     np_share_folded_constants(planner, &sink);
     np_plan_memory(plan, &sink, nested ? NULL : &planner->graph_data, recipe->context->info.arena);
 }
@@ -129,12 +149,15 @@ neap_status np_compile(const np_recipe *recipe, const np_plan_request *request, 
     planner.work = (np_region){.heap = recipe->context->heap, .trap = &planner.trap};
     planner.nested_work = planner.work;
     planner.trap.deadline = np_context_deadline(recipe->context);
-    planner.dims.region = &planner.work;
+    planner.dims = (np_dim_table){.region = &planner.work, .is_ranged = request->range != NULL};
     neap_status status = np_protect(&planner.trap, plan_recipe, &planner);
     np_plan_free(planner.nested_plan);
     np_region_free(&planner.nested_work);
     np_region_free(&planner.work);
     if (status != NEAP_OK) {
+        if (request->doubt) {
+            *request->doubt = planner.dims.doubt;
+        }
         np_plan_free(planner.plan);
         return status;
     }

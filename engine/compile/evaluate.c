@@ -72,6 +72,11 @@ static void copy_dependencies(np_planner *planner, np_module *module, np_value *
     }
     for (size_t next = 0; next < b->values.count; next++) {
         np_value *value = b->values.items[next];
+        if (value->is_ranged) {
+            b->origin = value->origin;
+            np_dim_fixed(b, np_ranged_part(b, value));
+            np_defer(b);
+        }
         if (value->kind == NP_STATE) {
             np_raise(&planner->trap, NEAP_ERROR_UNSUPPORTED,
                      "a shape or attribute cannot depend on state, which changes with every run");

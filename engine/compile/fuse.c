@@ -7,21 +7,21 @@
 
 #include <string.h>
 
-static bool covers_in_order(const np_site *site)
+static bool covers_in_order(np_builder *b, const np_site *site)
 {
     const np_cluster *cluster = site->cluster;
-    int64_t stride = 1;
+    np_dim stride = np_dim_of(1);
     int last = cluster->domain.rank - 1;
     for (int axis = last; axis >= 0; axis--) {
-        if (axis == last && cluster->channels > 1 && site->at.strides[axis] == 0) {
+        if (axis == last && cluster->channels > 1 && np_dim_is(site->at.strides[axis], 0)) {
             continue;
         }
-        if (site->at.strides[axis] != stride) {
+        if (!np_dim_same(site->at.strides[axis], stride)) {
             return false;
         }
-        stride *= cluster->domain.extents[axis];
+        stride = np_dim_mul(b, stride, cluster->domain.extents[axis]);
     }
-    return stride == np_value_count(site->value);
+    return np_dim_same(stride, np_shape_count(b, &site->value->shape));
 }
 
 static bool compute_if_allowed(np_fuser *f, np_site *site)
@@ -44,10 +44,10 @@ static void offer_to_newest(np_fuser *f, const np_value *value)
     if (newest && newest->sequence == f->stages.count && f->fusion != NEAP_FUSION_OFF &&
         newest->sequence > f->demands[value->id].first_reader &&
         is_output(newest->stores.items[0].buffer) &&
-        np_domain_count(&newest->domain) == np_value_count(value) &&
+        np_domain_matches(f->builder, &newest->domain, value) &&
         np_shape_same(&newest->stores.items[0].site->value->shape, &value->shape) &&
         np_is_affordable(f, value, newest)) {
-        np_affine dense = np_affine_dense(&newest->domain);
+        np_affine dense = np_affine_dense(f->builder, &newest->domain);
         np_site_add(f, newest, value, &dense);
     }
 }
@@ -71,15 +71,17 @@ static void widen_to_channels(np_fuser *f, const np_value *value, np_cluster *cl
     int64_t width = value->shape.rank ? value->shape.dims[value->shape.rank - 1].code : 1;
     np_domain wider = cluster->domain;
     if (width < 2 || width > NP_MAX_CHANNELS || wider.rank == NP_MAX_LOOPS ||
-        cluster->channels > 1 || np_domain_count(&wider) * width != np_value_count(value) ||
-        (cluster->streams + NP_MAX_CHANNELS) * width > NP_MAX_STREAMS) {
+        cluster->channels > 1 || (cluster->streams + NP_MAX_CHANNELS) * width > NP_MAX_STREAMS) {
         return;
     }
-    wider.extents[wider.rank++] = width;
-    np_affine dense = np_affine_dense(&wider);
+    wider.extents[wider.rank++] = np_dim_of(width);
+    if (!np_domain_matches(f->builder, &wider, value)) {
+        return;
+    }
+    np_affine dense = np_affine_dense(f->builder, &wider);
     for (const np_site *site = f->demands[value->id].sites; site; site = site->next) {
         if (site->cluster == cluster &&
-            memcmp(site->at.strides, dense.strides, cluster->domain.rank * sizeof(int64_t)) == 0) {
+            memcmp(site->at.strides, dense.strides, cluster->domain.rank * sizeof(np_dim)) == 0) {
             cluster->domain = wider;
             cluster->channels = (int)width;
             np_site_add(f, cluster, value, &dense);
@@ -100,7 +102,7 @@ static bool store_from_reader(np_fuser *f, const np_value *value)
     widen_to_channels(f, value, home);
     np_site *whole = NULL;
     for (np_site *site = demand->sites; site; site = site->next) {
-        whole = site->cluster == home && covers_in_order(site) ? site : whole;
+        whole = site->cluster == home && covers_in_order(f->builder, site) ? site : whole;
     }
     for (np_site *site = demand->sites; whole && site; site = site->next) {
         if (site->cluster == home && !site->computed && !np_site_compute(f, site)) {
@@ -117,19 +119,21 @@ static void store_parts(np_fuser *f, const np_value *concat, np_buffer *buffer)
 {
     int axis = (int)((const np_concat_details *)concat->details)->axis;
     np_domain shape = np_domain_of(concat);
-    np_affine to = np_affine_dense(&shape);
+    np_affine to = np_affine_dense(f->builder, &shape);
     for (int i = 0; i < concat->operand_count; i++) {
         np_domain part = np_domain_of(concat->operands[i]);
         np_cluster_open(f, concat->operands[i], &part, buffer, &to, concat->origin);
-        to.offset += part.extents[axis] * to.strides[axis];
+        to.offset = np_dim_add(f->builder, to.offset,
+                               np_dim_mul(f->builder, part.extents[axis], to.strides[axis]));
     }
 }
 
-static bool joins_channels(const np_value *concat)
+static bool joins_channels(np_fuser *f, const np_value *concat)
 {
     int axis = (int)((const np_concat_details *)concat->details)->axis;
     np_domain shape = np_domain_of(concat);
-    return shape.extents[axis] <= NP_MAX_CHANNELS && np_affine_dense(&shape).strides[axis] == 1;
+    return shape.extents[axis].code <= NP_MAX_CHANNELS &&
+           np_dim_is(np_affine_dense(f->builder, &shape).strides[axis], 1);
 }
 
 /* Interleaved channels are split into planes fastest by walking them in their own order. */
@@ -137,11 +141,11 @@ static bool store_planes(np_fuser *f, const np_value *view, np_buffer *buffer)
 {
     int order[NEAP_MAX_RANK];
     np_domain shape = np_domain_of(view);
-    if (shape.rank < 2 || !np_is_permutation(view, order) ||
-        shape.extents[order[shape.rank - 1]] > NP_MAX_CHANNELS) {
+    if (shape.rank < 2 || !np_is_permutation(f->builder, view, order) ||
+        shape.extents[order[shape.rank - 1]].code > NP_MAX_CHANNELS) {
         return false;
     }
-    np_affine dense = np_affine_dense(&shape);
+    np_affine dense = np_affine_dense(f->builder, &shape);
     np_domain walked = shape;
     np_affine to = {0};
     for (int axis = 0; axis < shape.rank; axis++) {
@@ -182,11 +186,11 @@ static void store_alone(np_fuser *f, const np_value *value)
 {
     load_rest(f, value);
     np_buffer *buffer = np_fuser_buffer(f, value, 0);
-    if (value->kind == NP_CONCAT && !joins_channels(value)) {
+    if (value->kind == NP_CONCAT && !joins_channels(f, value)) {
         store_parts(f, value, buffer);
     } else if (!lend_buffer(f, value) && !store_planes(f, value, buffer)) {
         np_domain shape = np_domain_of(value);
-        np_affine dense = np_affine_dense(&shape);
+        np_affine dense = np_affine_dense(f->builder, &shape);
         np_site_compute(f, np_cluster_open(f, value, &shape, buffer, &dense, value->origin));
     }
 }
@@ -215,7 +219,7 @@ static void place_fusible(np_fuser *f, const np_value *value)
         return;
     }
     if (is_output(demand->buffer) && value->kind != NP_VIEW &&
-        (value->kind != NP_CONCAT || joins_channels(value))) {
+        (value->kind != NP_CONCAT || joins_channels(f, value))) {
         offer_to_newest(f, value);
     }
     if (store_from_reader(f, value)) {
@@ -240,13 +244,14 @@ static void place_primitive(np_fuser *f, const np_value *value)
     np_stage *stage = np_fuser_stage(f, value->kind, value->origin);
     np_access *operands = NP_NEW(f->region, np_access, value->operand_count);
     for (int i = 0; i < value->operand_count; i++) {
-        const np_value *source = np_operand_source(f->backend, value, i, &operands[i]);
+        const np_value *source = np_operand_source(f->builder, f->backend, value, i, &operands[i]);
         operands[i].buffer = np_fuser_buffer(f, source, f->stages.count);
     }
     stage->details = value->details;
+    stage->details_size = value->details_size;
     stage->operands = operands;
     stage->operand_count = value->operand_count;
-    stage->result = np_whole_access(value);
+    stage->result = np_whole_access(f->builder, value);
     stage->result.buffer = result;
 }
 
@@ -259,7 +264,7 @@ static void demand_outputs(np_fuser *f, const np_module *module)
             f->demands[value->id].buffer = buffer;
         } else if (buffer->bytes) {
             np_domain shape = np_domain_of(value);
-            np_affine dense = np_affine_dense(&shape);
+            np_affine dense = np_affine_dense(f->builder, &shape);
             np_cluster_open(f, value, &shape, buffer, &dense, value->origin);
         }
     }
@@ -289,7 +294,7 @@ np_stage_list np_fuse(np_module *module, const np_backend *backend, neap_fusion 
     *scratch = (np_region){.heap = b->region->heap, .trap = b->trap};
     np_region_defer(b->region, free_region, scratch);
     for (size_t i = 0; i < f.clusters.count; i++) {
-        f.clusters.items[i]->stage->nest = np_cluster_nest(f.clusters.items[i], sink, scratch);
+        f.clusters.items[i]->stage->nest = np_cluster_nest(b, f.clusters.items[i], sink, scratch);
         np_region_reset(scratch);
     }
     for (size_t i = 0, last = f.stages.count - 1; i < f.stages.count / 2; i++) {

@@ -66,13 +66,34 @@ static void check_input(np_planner *planner, size_t index, np_table *named)
     }
 }
 
-static void describe_inputs(np_planner *planner)
+static void make_symbols(np_planner *planner, np_builder *b, np_dim *symbols)
 {
+    const np_shape_range *range = planner->request->range;
+    const np_port_list *inputs = &planner->recipe->ports[NEAP_INPUTS];
+    for (int symbol = 0; range && symbol < range->count; symbol++) {
+        const char *name = NULL;
+        for (size_t at = 0; !name && at < inputs->count * NEAP_MAX_RANK; at++) {
+            const neap_pattern *pattern = &inputs->items[at / NEAP_MAX_RANK]->pattern;
+            int axis = (int)(at % NEAP_MAX_RANK);
+            if (axis < pattern->rank && range->symbols[at / NEAP_MAX_RANK][axis] == symbol) {
+                name = pattern->shape[axis].name;
+            }
+        }
+        symbols[symbol] = np_dim_symbol(b, name, range->bounds[symbol]);
+    }
+}
+
+static void describe_inputs(np_planner *planner, np_builder *b)
+{
+    const np_shape_range *range = planner->request->range;
+    np_dim symbols[NP_MAX_RANGED];
+    make_symbols(planner, b, symbols);
     np_plan *plan = planner->plan;
     const np_port_list *ports = planner->recipe->ports;
     plan->inputs = NP_NEW(&plan->region, np_plan_port, ports[NEAP_INPUTS].count);
     plan->input_count = ports[NEAP_INPUTS].count;
     plan->param_count = ports[NEAP_PARAMS].count;
+    planner->input_shapes = NP_NEW(b->region, np_shape, plan->input_count);
     np_table named = {0};
     for (size_t i = 0; i < plan->input_count; i++) {
         const neap_spec *spec = &planner->request->inputs[i];
@@ -82,7 +103,10 @@ static void describe_inputs(np_planner *planner)
         np_plan_port *port = &plan->inputs[i];
         port->spec = (neap_spec){spec->type, spec->rank};
         for (int axis = 0; axis < spec->rank; axis++) {
-            port->spec.shape[axis] = spec->shape[axis];
+            int symbol = range ? range->symbols[i][axis] : -1;
+            np_dim size = symbol < 0 ? np_dim_of(spec->shape[axis]) : symbols[symbol];
+            np_shape_append(b, &planner->input_shapes[i], size);
+            port->spec.shape[axis] = size.code;
         }
         port->bytes = (size_t)count * neap_type_size(spec->type);
     }
@@ -134,25 +158,28 @@ static const void *evaluate(np_builder *b, np_value *value)
     return value->data;
 }
 
-static np_value *emit_source(np_builder *b, np_primitive kind, size_t port, const neap_spec *spec)
+static np_value *emit_source(np_builder *b, np_primitive kind, size_t port, neap_type type,
+                             const np_shape *shape)
 {
-    np_shape shape = np_shape_of(b, spec->rank, spec->shape);
     np_source source = {(int64_t)port};
-    return np_emit(b, kind, spec->type, &shape, NULL, 0, &source, sizeof source);
+    return np_emit(b, kind, type, shape, NULL, 0, &source, sizeof source);
 }
 
 static np_value *lower_leaf(np_planner *planner, np_builder *b, const np_node *node)
 {
-    const neap_spec *inputs = planner->request->inputs;
     switch (node->kind) {
     case NP_NODE_INPUT:
-        return emit_source(b, NP_INPUT, node->port, &inputs[node->port]);
-    case NP_NODE_PARAM:
-        return emit_source(b, NP_PARAM, node->port, &node->tensor->spec);
+        return emit_source(b, NP_INPUT, node->port, planner->request->inputs[node->port].type,
+                           &planner->input_shapes[node->port]);
+    case NP_NODE_PARAM: {
+        const neap_spec *spec = &node->tensor->spec;
+        np_shape shape = np_shape_of(b, spec->rank, spec->shape);
+        return emit_source(b, NP_PARAM, node->port, spec->type, &shape);
+    }
     case NP_NODE_STATE:
         return np_declared_state(b, node->tensor);
     case NP_NODE_DIMENSION:
-        return np_size(b, np_dim_of(inputs[node->port].shape[node->axis]));
+        return np_size(b, planner->input_shapes[node->port].dims[node->axis]);
     default:
         *np_table_place(&planner->graph_data, &planner->work, &node->tensor->data,
                         sizeof node->tensor->data) = node->tensor;
@@ -241,8 +268,8 @@ static void collect_outputs(lowering *l, np_module *module)
 void np_lower_graph(np_planner *planner, np_module *module)
 {
     size_t count = planner->recipe->value_count;
-    describe_inputs(planner);
     np_builder *b = &module->builder;
+    describe_inputs(planner, b);
     b->evaluate = evaluate;
     b->plan_inner = np_plan_inner;
     b->planner = planner;
@@ -252,4 +279,5 @@ void np_lower_graph(np_planner *planner, np_module *module)
     lower_nodes(&l);
     lower_updates(&l);
     collect_outputs(&l, module);
+    b->admits_empty = true; /* the passes only make shapes that there are already */
 }

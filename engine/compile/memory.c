@@ -99,7 +99,7 @@ static void give_back(layout *l, hole freed)
 
 static bool is_in_arena(const np_buffer *buffer)
 {
-    return buffer->kind == NP_BUFFER_TEMPORARY && buffer->bytes > 0;
+    return buffer->kind == NP_BUFFER_TEMPORARY && buffer->most_bytes > 0;
 }
 
 static void place(layout *l, const np_buffer *buffer, const np_use *uses, size_t count)
@@ -108,15 +108,15 @@ static void place(layout *l, const np_buffer *buffer, const np_use *uses, size_t
     life->placed = true;
     for (const np_use *use = uses; life->first.tag && use < uses + count; use++) {
         lifetime *donor = &l->lifetimes[use->buffer->slot];
-        if (is_in_arena(use->buffer) && use->buffer->bytes == buffer->bytes && !donor->passed_on &&
-            donor->first.step < use->step && donor->last.step == use->step &&
+        if (is_in_arena(use->buffer) && use->buffer->most_bytes == buffer->most_bytes &&
+            !donor->passed_on && donor->first.step < use->step && donor->last.step == use->step &&
             donor->last.tag == life->first.tag) {
             donor->passed_on = true;
             life->offset = donor->offset;
             return;
         }
     }
-    life->offset = take(l, padded(buffer->bytes));
+    life->offset = take(l, padded(buffer->most_bytes));
 }
 
 static void lay_out_step(layout *l, const np_use *uses, size_t count)
@@ -131,7 +131,7 @@ static void lay_out_step(layout *l, const np_use *uses, size_t count)
         if (is_in_arena(use->buffer) && life->last.step == use->step && !life->passed_on &&
             !life->released) {
             life->released = true;
-            give_back(l, (hole){life->offset, padded(use->buffer->bytes)});
+            give_back(l, (hole){life->offset, padded(use->buffer->most_bytes)});
         }
     }
 }
@@ -156,10 +156,10 @@ static char *allocate_alone(np_plan *plan, size_t bytes)
     return memory;
 }
 
-static void plan_scratch(np_plan *plan, bool arena)
+static void plan_scratch(np_plan *plan, const np_sink *sink, bool arena)
 {
-    plan->scratch = NP_NEW(&plan->region, char *, plan->threads);
-    plan->scratch_offsets = arena ? NP_NEW(&plan->region, size_t, plan->threads) : NULL;
+    plan->scratch = NP_NEW(sink->keep, char *, plan->threads);
+    plan->scratch_offsets = arena ? NP_NEW(sink->keep, size_t, plan->threads) : NULL;
     for (int thread = 0; thread < plan->threads; thread++) {
         int64_t bytes = 0;
         for (size_t i = 0; i < plan->step_count; i++) {
@@ -186,15 +186,28 @@ static char *constant_address(np_plan *plan, const np_buffer *buffer, const np_t
                   (size_t)buffer->bytes);
 }
 
-static void place_state(np_plan *plan, const np_buffer *buffer, const lifetime *life)
+static void place_in_arena(np_plan *plan, const np_buffer *buffer, int64_t offset, bool arena)
+{
+    if (arena) {
+        plan->placements.items[plan->placements.count++] =
+            (np_placement){buffer->slot, (size_t)offset};
+    } else {
+        plan->slots[buffer->slot] = allocate_alone(plan, (size_t)buffer->bytes);
+    }
+}
+
+/* The rows for a history wait until the commit, so they share their place with nothing. */
+static void place_state(np_plan *plan, const np_buffer *buffer, layout *l, bool arena)
 {
     np_plan_state *state = &plan->states[buffer->port];
     if (buffer->slot != state->next_slot) {
         return;
     }
-    state->changes = life->first.step >= 0;
+    state->changes = l->lifetimes[buffer->slot].first.step >= 0;
     if (state->layout.is_history) {
-        plan->slots[buffer->slot] = np_region_bulk(&plan->region, state->appended_bytes);
+        state->appended_bytes = (size_t)buffer->bytes;
+        l->holes.count = 0;
+        place_in_arena(plan, buffer, arena ? take(l, padded(buffer->most_bytes)) : 0, arena);
     }
 }
 
@@ -204,8 +217,9 @@ void np_plan_memory(np_plan *plan, const np_sink *sink, const np_table *graph_da
     if (arena) {
         lay_out(&l);
     }
-    plan->arena_bytes = (size_t)l.top;
-    plan->slots = NP_NEW(&plan->region, char *, sink->buffers.count);
+    plan->slots = NP_NEW(sink->keep, char *, sink->buffers.count);
+    plan->placements.items = NP_NEW(sink->keep, np_placement, sink->buffers.count);
+    plan->placements.count = 0;
     for (size_t slot = 0; slot < sink->buffers.count; slot++) {
         const np_buffer *buffer = sink->buffers.items[slot];
         const lifetime *life = &l.lifetimes[slot];
@@ -214,17 +228,15 @@ void np_plan_memory(np_plan *plan, const np_sink *sink, const np_table *graph_da
         } else if (buffer->kind == NP_BUFFER_OUTPUT) {
             plan->outputs[buffer->port].touch = life->first;
         } else if (buffer->kind == NP_BUFFER_STATE) {
-            place_state(plan, buffer, life);
+            place_state(plan, buffer, &l, arena);
         } else if (life->first.step < 0 || buffer->kind == NP_BUFFER_PARAM) {
-            continue;
+            plan->slots[slot] = buffer->sizes ? (char *)buffer->data : NULL;
         } else if (buffer->kind == NP_BUFFER_CONSTANT) {
             plan->slots[slot] = constant_address(plan, buffer, graph_data);
-        } else if (arena) {
-            NP_PUSH(&plan->region, &plan->placements,
-                    (np_placement){(int)slot, (size_t)life->offset});
         } else {
-            plan->slots[slot] = allocate_alone(plan, (size_t)buffer->bytes);
+            place_in_arena(plan, buffer, life->offset, arena);
         }
     }
-    plan_scratch(plan, arena);
+    plan->arena_bytes = (size_t)l.top;
+    plan_scratch(plan, sink, arena);
 }

@@ -2,10 +2,12 @@
 
 #include "ir/assembler.h"
 #include "ir/constants.h"
+#include "ir/dim_range.h"
 
 #include <string.h>
 
 typedef struct emitter {
+    np_builder *b;
     const np_cluster *cluster;
     np_assembler assembler;
     int channels;    /* 1 unless the last axis is unrolled */
@@ -19,14 +21,15 @@ static bool is_immediate(const np_site *site)
     return site->value->kind == NP_CONSTANT && np_is_uniform(site->value, &number);
 }
 
-static bool crosses_channels_evenly(const np_cluster *cluster, const np_affine *at)
+static bool crosses_channels_evenly(np_builder *b, const np_cluster *cluster, const np_affine *at)
 {
     int last = cluster->domain.rank - 1;
-    return last == 0 || at->strides[last - 1] == at->strides[last] * cluster->channels;
+    return last == 0 || np_dim_same(at->strides[last - 1],
+                                    np_dim_mul(b, at->strides[last], np_dim_of(cluster->channels)));
 }
 
 /* Channels that every stream crosses evenly are better left as part of one flat loop. */
-static bool must_unroll(const np_cluster *cluster)
+static bool must_unroll(np_builder *b, const np_cluster *cluster)
 {
     if (cluster->channels == 1 || cluster->unrolled) {
         return cluster->unrolled;
@@ -34,24 +37,36 @@ static bool must_unroll(const np_cluster *cluster)
     for (size_t i = 0; i < cluster->sites.count; i++) {
         const np_site *site = cluster->sites.items[i];
         bool walks = site->computed ? site->value->kind == NP_INDEX : !is_immediate(site);
-        if (walks && !crosses_channels_evenly(cluster, &site->at)) {
+        if (walks && !crosses_channels_evenly(b, cluster, &site->at)) {
             return true;
         }
     }
     for (size_t i = 0; i < cluster->stores.count; i++) {
         const np_affine *at = &cluster->stores.items[i].at;
-        if (!crosses_channels_evenly(cluster, at) || np_same_for_channels(cluster, at)) {
+        if (!crosses_channels_evenly(b, cluster, at) || np_same_for_channels(cluster, at)) {
             return true;
         }
     }
     return false;
 }
 
+static int64_t moved(np_builder *b, int64_t offset, int64_t steps, np_dim stride)
+{
+    return np_dim_add(b, (np_dim){offset}, np_dim_mul(b, np_dim_of(steps), stride)).code;
+}
+
+static np_dim remainder_of(np_builder *b, np_dim x, int64_t divisor)
+{
+    np_dim rest;
+    np_dim_divide_terms(b, x, np_dim_of(divisor), &rest);
+    return rest.code < 0 ? np_dim_of(rest.code + divisor) : rest;
+}
+
 static np_walk walk_of(const emitter *e, np_buffer *buffer, const np_affine *at, int channel)
 {
-    np_walk walk = {buffer, at->offset};
+    np_walk walk = {buffer, at->offset.code};
     if (e->channels > 1) {
-        walk.offset += channel * at->strides[e->loops.rank];
+        walk.offset = moved(e->b, walk.offset, channel, at->strides[e->loops.rank]);
     }
     memcpy(walk.strides, at->strides, e->loops.rank * sizeof *walk.strides);
     return walk;
@@ -82,9 +97,12 @@ static int stream_for(emitter *e, np_stream stream, const np_walk *walk)
 static bool reads_interleaved(const emitter *e, const np_site *site, const np_walk *walk)
 {
     int64_t width = column_stride(e, walk);
-    bool whole = width >= 2 && width <= NP_MAX_CHANNELS && np_value_count(site->value) % width == 0;
+    bool whole =
+        width >= 2 && width <= NP_MAX_CHANNELS &&
+        np_dim_is(remainder_of(e->b, np_shape_count(e->b, &site->value->shape), width), 0) &&
+        np_dim_is_number(remainder_of(e->b, (np_dim){walk->offset}, width));
     for (int loop = 0; whole && loop < e->loops.rank; loop++) {
-        whole = walk->strides[loop] % width == 0;
+        whole = np_dim_is(remainder_of(e->b, (np_dim){walk->strides[loop]}, width), 0);
     }
     return whole;
 }
@@ -94,8 +112,11 @@ static int emit_load(emitter *e, const np_site *site, int channel)
     static const int64_t still[NP_MAX_LOOPS] = {0};
     const np_value *value = site->value;
     np_walk walk = walk_of(e, site->buffer, &site->at, channel);
-    if (value->kind == NP_CONSTANT &&
-        (memcmp(walk.strides, still, sizeof still) == 0 || is_immediate(site))) {
+    if (is_immediate(site)) {
+        return np_assemble_constant(&e->assembler, value->type, value->data);
+    }
+    if (value->kind == NP_CONSTANT && memcmp(walk.strides, still, sizeof still) == 0 &&
+        np_dim_is_number((np_dim){walk.offset})) {
         return np_assemble_constant(&e->assembler, value->type,
                                     (const char *)value->data +
                                         walk.offset * (int64_t)neap_type_size(value->type));
@@ -104,8 +125,8 @@ static int emit_load(emitter *e, const np_site *site, int channel)
     int within = 0;
     if (reads_interleaved(e, site, &walk)) {
         stream.channels = (int)stream.column_stride;
-        within = (int)(walk.offset % stream.channels);
-        walk.offset -= within;
+        within = (int)remainder_of(e->b, (np_dim){walk.offset}, stream.channels).code;
+        walk.offset = moved(e->b, walk.offset, -within, np_dim_of(1));
     }
     return np_assemble_access(&e->assembler, NK_LOAD, stream_for(e, stream, &walk), within, 0);
 }
@@ -128,7 +149,7 @@ static int emit_computed(emitter *e, const np_site *site, int channel)
     }
     case NP_GATHER:
         stream.role = NP_STREAM_TABLE;
-        stream.table_count = np_value_count(value->operands[0]);
+        stream.table_count = np_shape_count(e->b, &value->operands[0]->shape).code;
         return np_assemble_access(a, NK_GATHER, stream_for(e, stream, &(np_walk){site->buffer}), 0,
                                   operands[0]);
     case NP_MAP:
@@ -146,21 +167,27 @@ static void emit_store(emitter *e, const np_store *store)
         np_stream stream = {NP_STREAM_WRITE, (nk_storage)store->site->value->type,
                             e->loops.rank ? column_stride(e, &walk) : 1, 1};
         int within = 0;
-        if (per_channel && store->at.strides[e->loops.rank] == 1 &&
+        if (per_channel && np_dim_is(store->at.strides[e->loops.rank], 1) &&
             stream.column_stride == e->channels) {
             stream.channels = e->channels;
-            walk.offset -= within = channel;
+            within = channel;
+            walk.offset = store->at.offset.code;
         }
         np_assemble_access(&e->assembler, NK_STORE, stream_for(e, stream, &walk), within,
                            store->site->results[channel]);
     }
 }
 
-static bool loops_join(const np_loop_nest *nest, int outer, int inner)
+static int64_t product_of(np_builder *b, int64_t x, int64_t y)
+{
+    return np_dim_mul(b, (np_dim){x}, (np_dim){y}).code;
+}
+
+static bool loops_join(np_builder *b, const np_loop_nest *nest, int outer, int inner)
 {
     for (int i = 0; i < nest->program.stream_count; i++) {
         const int64_t *strides = nest->walks[i].strides;
-        if (strides[outer] != strides[inner] * nest->extents[inner]) {
+        if (strides[outer] != product_of(b, strides[inner], nest->extents[inner])) {
             return false;
         }
     }
@@ -175,12 +202,12 @@ static void move_loop(np_loop_nest *nest, int from, int to)
     }
 }
 
-static void collapse_loops(np_loop_nest *nest)
+static void collapse_loops(np_builder *b, np_loop_nest *nest)
 {
     int depth = 0;
     for (int loop = 0; loop < nest->depth; loop++) {
-        if (depth > 0 && loops_join(nest, depth - 1, loop)) {
-            nest->extents[loop] *= nest->extents[--depth];
+        if (depth > 0 && loops_join(b, nest, depth - 1, loop)) {
+            nest->extents[loop] = product_of(b, nest->extents[loop], nest->extents[--depth]);
         }
         move_loop(nest, loop, depth++);
     }
@@ -191,11 +218,28 @@ static void collapse_loops(np_loop_nest *nest)
     nest->depth = depth;
 }
 
-np_loop_nest *np_cluster_nest(const np_cluster *cluster, const np_sink *sink, np_region *scratch)
+static void note_range(np_builder *b, np_loop_nest *nest)
+{
+    const np_program *program = &nest->program;
+    nest->most_iterations = 1;
+    for (int loop = 0; loop < nest->depth; loop++) {
+        nest->most_iterations *= np_dim_range(b, (np_dim){nest->extents[loop]}).high;
+    }
+    for (const np_stream *s = program->streams; s < program->streams + program->stream_count; s++) {
+        nest->has_ranged_program |= np_is_expression(b->dims, s->column_stride) ||
+                                    np_is_expression(b->dims, s->table_count);
+    }
+    for (int i = 0; i < program->instruction_count; i++) {
+        nest->has_ranged_program |= program->instructions[i].opcode == NK_CHECK_INDEX;
+    }
+}
+
+np_loop_nest *np_cluster_nest(np_builder *b, const np_cluster *cluster, const np_sink *sink,
+                              np_region *scratch)
 {
     np_region *region = sink->work;
-    emitter e = {cluster, {scratch, sink->context->info.flush_denormals}, 1, cluster->domain};
-    if (must_unroll(cluster)) {
+    emitter e = {b, cluster, {scratch, sink->context->info.flush_denormals}, 1, cluster->domain};
+    if (must_unroll(b, cluster)) {
         e.channels = cluster->channels;
         e.loops.rank--;
     }
@@ -219,6 +263,9 @@ np_loop_nest *np_cluster_nest(const np_cluster *cluster, const np_sink *sink, np
     }
     nest->depth = e.loops.rank;
     memcpy(nest->extents, e.loops.extents, e.loops.rank * sizeof *nest->extents);
-    collapse_loops(nest);
+    collapse_loops(b, nest);
+    if (b->dims->is_ranged) {
+        note_range(b, nest);
+    }
     return nest;
 }

@@ -21,6 +21,7 @@ typedef struct np_planner {
     np_region work;
     np_dim_table dims;
     np_plan *plan;
+    np_shape *input_shapes;
     np_table graph_data; /* the addresses of constants that outlive the plan */
     np_table provenance; /* of constants, for the cache of packed weights */
 
@@ -52,6 +53,9 @@ void np_run_passes(np_planner *planner, np_module *module);
 np_stage_list np_fuse(np_module *module, const np_backend *backend, neap_fusion fusion,
                       np_sink *sink, const np_plan *plan);
 
+/* sites.c: a temporary of the value's size. */
+np_buffer *np_value_buffer(np_builder *b, np_sink *sink, const np_value *value);
+
 /* group.c: joins stages into rows and bands, and has the back end compile each group. */
 void np_compile_groups(np_stage_list stages, const np_backend *backend, neap_fusion fusion,
                        np_sink *sink);
@@ -64,5 +68,6 @@ void np_plan_memory(np_plan *plan, const np_sink *sink, const np_table *graph_da
  */
 void np_plan_start(np_planner *planner, np_plan **plan);
 void np_plan_finish(np_planner *planner, np_module *module, np_plan *plan, bool nested);
+void np_plan_keep_steps(np_plan *plan, const np_sink *sink, bool generated);
 
 #endif

@@ -16,6 +16,14 @@ np_stage *np_fuser_stage(np_fuser *f, np_primitive kind, const np_origin *origin
     return stage;
 }
 
+np_buffer *np_value_buffer(np_builder *b, np_sink *sink, const np_value *value)
+{
+    int64_t size = (int64_t)neap_type_size(value->type);
+    np_buffer *buffer = np_sink_temporary(sink, np_value_count(value) * size);
+    buffer->bytes = np_dim_mul(b, np_shape_count(b, &value->shape), np_dim_of(size)).code;
+    return buffer;
+}
+
 static np_buffer *make_buffer(np_fuser *f, const np_value *value)
 {
     if (value->kind == NP_INPUT || value->kind == NP_PARAM) {
@@ -26,11 +34,14 @@ static np_buffer *make_buffer(np_fuser *f, const np_value *value)
         return f->sink->buffers
             .items[f->plan->states[((const np_source *)value->details)->port].live_slot];
     }
-    np_buffer *buffer =
-        np_sink_temporary(f->sink, np_value_count(value) * (int64_t)neap_type_size(value->type));
+    np_buffer *buffer = np_value_buffer(f->builder, f->sink, value);
     if (value->kind == NP_CONSTANT) {
         buffer->kind = NP_BUFFER_CONSTANT;
         buffer->data = value->data;
+    } else if (value->kind == NP_SIZES) {
+        buffer->kind = NP_BUFFER_PARAM;
+        buffer->data = np_region_bulk(f->region, (size_t)buffer->bytes);
+        buffer->sizes = value;
     }
     return buffer;
 }
@@ -77,9 +88,9 @@ void np_site_store(np_fuser *f, np_site *site, np_buffer *buffer, const np_affin
     site->cluster->streams++;
 }
 
-static int channels_of(int64_t last_extent)
+static int channels_of(np_dim last_extent)
 {
-    return last_extent <= NP_MAX_CHANNELS ? (int)last_extent : 1;
+    return last_extent.code <= NP_MAX_CHANNELS ? (int)last_extent.code : 1;
 }
 
 np_site *np_cluster_open(np_fuser *f, const np_value *value, const np_domain *shape,
@@ -93,13 +104,13 @@ np_site *np_cluster_open(np_fuser *f, const np_value *value, const np_domain *sh
     np_domain *domain = &cluster->domain;
     np_affine stored = {to->offset};
     for (int axis = 0; axis < shape->rank; axis++) {
-        if (shape->extents[axis] != 1) {
+        if (!np_dim_is(shape->extents[axis], 1)) {
             stored.strides[domain->rank] = to->strides[axis];
             domain->extents[domain->rank++] = shape->extents[axis];
             cluster->channels = channels_of(shape->extents[axis]);
         }
     }
-    np_affine dense = np_affine_dense(domain);
+    np_affine dense = np_affine_dense(f->builder, domain);
     np_site *site = np_site_add(f, cluster, value, &dense);
     np_site_store(f, site, buffer, &stored);
     return site;
@@ -117,11 +128,12 @@ bool np_cluster_has_room(const np_cluster *cluster, int sites)
            streams_fit(cluster->streams + sites * NP_MAX_CHANNELS, cluster->channels);
 }
 
-static bool split_domain(np_cluster *cluster, np_split split)
+static bool split_domain(np_builder *b, np_cluster *cluster, np_split split)
 {
     np_domain *domain = &cluster->domain;
     bool last = split.axis == domain->rank - 1;
-    if (!split.inner || domain->rank == NP_MAX_LOOPS || (last && cluster->channels > 1)) {
+    if (np_dim_is(split.inner, 0) || domain->rank == NP_MAX_LOOPS ||
+        (last && cluster->channels > 1)) {
         return false;
     }
     if (last && streams_fit(cluster->streams, channels_of(split.inner))) {
@@ -130,13 +142,13 @@ static bool split_domain(np_cluster *cluster, np_split split)
     for (int axis = domain->rank++; axis > split.axis; axis--) {
         domain->extents[axis] = domain->extents[axis - 1];
     }
-    domain->extents[split.axis] /= split.inner;
+    domain->extents[split.axis] = split.outer;
     domain->extents[split.axis + 1] = split.inner;
     for (size_t i = 0; i < cluster->sites.count; i++) {
-        np_affine_split(&cluster->sites.items[i]->at, split);
+        np_affine_split(b, &cluster->sites.items[i]->at, split);
     }
     for (size_t i = 0; i < cluster->stores.count; i++) {
-        np_affine_split(&cluster->stores.items[i].at, split);
+        np_affine_split(b, &cluster->stores.items[i].at, split);
     }
     return true;
 }
@@ -147,8 +159,9 @@ static bool follow_view(np_fuser *f, np_site *site)
     np_affine inner = np_affine_of_view(site->value);
     np_affine both;
     np_split split;
-    while (!np_compose(&site->cluster->domain, &site->at, &shape, &inner, &both, &split)) {
-        if (!split_domain(site->cluster, split)) {
+    while (
+        !np_compose(f->builder, &site->cluster->domain, &site->at, &shape, &inner, &both, &split)) {
+        if (!split_domain(f->builder, site->cluster, split)) {
             return false;
         }
     }
@@ -157,27 +170,29 @@ static bool follow_view(np_fuser *f, np_site *site)
 }
 
 /* The part of a concat that holds all of a walk, and the same walk within that part. */
-static const np_value *part_holding(const np_value *concat, const np_domain *domain, np_affine *at)
+static const np_value *part_holding(np_builder *b, const np_value *concat, const np_domain *domain,
+                                    np_affine *at)
 {
     int axis = (int)((const np_concat_details *)concat->details)->axis;
     np_domain shape = np_domain_of(concat);
     np_affine along = {0};
-    along.strides[axis] = 1;
-    if (!np_compose(domain, at, &shape, &along, &along, NULL)) {
+    along.strides[axis] = np_dim_of(1);
+    np_dim reach[2];
+    if (!np_compose(b, domain, at, &shape, &along, &along, NULL) ||
+        !np_affine_reach(b, domain, &along, reach)) {
         return NULL;
     }
-    int64_t reach[2] = {along.offset, along.offset};
-    for (int k = 0; k < domain->rank; k++) {
-        reach[along.strides[k] > 0] += along.strides[k] * (domain->extents[k] - 1);
-    }
-    int64_t start = 0;
-    for (int i = 0; start <= reach[0]; start += concat->operands[i++]->shape.dims[axis].code) {
+    np_dim start = np_dim_of(0);
+    for (int i = 0; i < concat->operand_count && np_dim_gap(b, start, reach[0]).low >= 0; i++) {
         np_domain part = np_domain_of(concat->operands[i]);
-        if (reach[1] < start + part.extents[axis]) {
-            np_affine within = np_affine_dense(&part);
-            within.offset = -start * within.strides[axis];
-            return np_compose(domain, at, &shape, &within, at, NULL) ? concat->operands[i] : NULL;
+        np_dim end = np_dim_add(b, start, part.extents[axis]);
+        if (np_dim_gap(b, reach[1], end).low > 0) {
+            np_affine within = np_affine_dense(b, &part);
+            within.offset = np_dim_sub(b, np_dim_of(0), np_dim_mul(b, start, within.strides[axis]));
+            return np_compose(b, domain, at, &shape, &within, at, NULL) ? concat->operands[i]
+                                                                        : NULL;
         }
+        start = end;
     }
     return NULL;
 }
@@ -185,8 +200,9 @@ static const np_value *part_holding(const np_value *concat, const np_domain *dom
 static bool follow_concat(np_fuser *f, np_site *site)
 {
     np_cluster *cluster = site->cluster;
+    np_builder *b = f->builder;
     np_affine at[NP_MAX_CHANNELS] = {site->at};
-    const np_value *parts[NP_MAX_CHANNELS] = {part_holding(site->value, &cluster->domain, at)};
+    const np_value *parts[NP_MAX_CHANNELS] = {part_holding(b, site->value, &cluster->domain, at)};
     int count = 1;
     if (!parts[0]) {
         if (np_same_for_channels(cluster, &site->at)) {
@@ -195,9 +211,10 @@ static bool follow_concat(np_fuser *f, np_site *site)
         int last = cluster->domain.rank - 1;
         for (count = 0; count < cluster->channels; count++) {
             at[count] = site->at;
-            at[count].offset += count * site->at.strides[last];
-            at[count].strides[last] = 0;
-            parts[count] = part_holding(site->value, &cluster->domain, &at[count]);
+            at[count].offset = np_dim_add(b, site->at.offset,
+                                          np_dim_mul(b, np_dim_of(count), site->at.strides[last]));
+            at[count].strides[last] = np_dim_of(0);
+            parts[count] = part_holding(b, site->value, &cluster->domain, &at[count]);
             if (!parts[count]) {
                 return false;
             }

@@ -1,5 +1,7 @@
 #include "ir/builder.h"
 
+#include "ir/dim_range.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -31,39 +33,62 @@ void np_fail(np_builder *b, neap_status code, const char *format, ...)
 void np_defer(np_builder *b)
 {
     b->deferred = true;
+    if (b->dims->is_ranged) {
+        np_fail(b, NEAP_ERROR_UNSUPPORTED,
+                "the range cannot be resolved, since this works differently from one size to the "
+                "next; prepare each shape by itself");
+    }
     np_fail(b, NEAP_ERROR_SHAPE, "this cannot be known before the inputs' sizes are");
 }
 
+/* Lowerings treat an empty axis apart, so in a range it is empty for all sizes or none. */
+static np_dim settled_size(np_builder *b, np_dim size)
+{
+    bool is_open = np_dim_is_number(size) || !b->dims->is_ranged || b->admits_empty;
+    return is_open || np_dim_decide(b, size) ? size : np_dim_of(np_dim_fixed(b, size));
+}
+
 /* With this bound on every shape, even an empty one, no stride or byte count overflows. */
-static void check_size(np_builder *b, const np_shape *shape)
+static int64_t check_size(np_builder *b, const np_shape *shape)
 {
     int64_t count = 1;
+    bool is_empty = false;
     for (int axis = 0; axis < shape->rank; axis++) {
         np_dim size = shape->dims[axis];
         if (size.code < 0) {
             np_fail(b, NEAP_ERROR_SHAPE, "the shape %s has a negative size",
                     np_shape_text(b, shape));
         }
-        if (np_dim_is_number(size) &&
-            (!NP_MUL_FITS(count, np_most(size.code, 1), &count) || count > NP_MOST_ELEMENTS)) {
+        int64_t most =
+            np_dim_is_number(size) || b->dims->is_ranged ? np_dim_range(b, size).high : 1;
+        if (!NP_MUL_FITS(count, np_most(most, 1), &count) || count > NP_MOST_ELEMENTS) {
             np_fail(b, NEAP_ERROR_LIMIT, "the shape %s passes the limit of 2^56 elements",
                     np_shape_text(b, shape));
         }
+        is_empty = is_empty || most == 0;
     }
+    return is_empty ? 0 : count;
+}
+
+np_dim np_ranged_part(const np_builder *b, const np_value *x)
+{
+    np_dim part = np_first_expression(b->dims, x->shape.dims, x->shape.rank * sizeof(np_dim));
+    return np_dim_is_number(part) ? np_first_expression(b->dims, x->details, x->details_size)
+                                  : part;
 }
 
 np_value *np_emit(np_builder *b, np_primitive kind, neap_type type, const np_shape *shape,
                   np_value *const *operands, int operand_count, const void *details,
                   size_t details_size)
 {
-    check_size(b, shape);
     np_value *value = NP_NEW(b->region, np_value, 1);
     value->kind = kind;
     value->type = type;
     value->shape.rank = shape->rank;
     for (int axis = 0; axis < shape->rank; axis++) {
-        value->shape.dims[axis] = shape->dims[axis];
+        value->shape.dims[axis] = settled_size(b, shape->dims[axis]);
     }
+    value->most_elements = check_size(b, &value->shape);
     if (operand_count) {
         value->operand_count = operand_count;
         value->operands = np_region_copy(b->region, operands, operand_count * sizeof *operands);
@@ -72,6 +97,7 @@ np_value *np_emit(np_builder *b, np_primitive kind, neap_type type, const np_sha
         value->details = np_region_copy(b->region, details, details_size);
         value->details_size = details_size;
     }
+    value->is_ranged = b->dims->is_ranged && !np_dim_is_number(np_ranged_part(b, value));
     value->origin = b->origin;
     value->id = b->values.count;
     NP_PUSH(b->region, &b->values, value);

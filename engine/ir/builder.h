@@ -45,6 +45,7 @@ struct np_builder {
     const np_origin *origin; /* the node being lowered */
     NP_LIST(np_value *) values;
     bool deferred;
+    bool admits_empty; /* a range need not be cut where a size turns 0 */
 
     /* Computes a value's row-major elements. NULL while a graph is built. */
     const void *(*evaluate)(np_builder *b, np_value *value);
@@ -75,6 +76,9 @@ _Noreturn void np_defer(np_builder *b);
 np_value *np_emit(np_builder *b, np_primitive kind, neap_type type, const np_shape *shape,
                   np_value *const *operands, int operand_count, const void *details,
                   size_t details_size);
+
+/* An expression in its shape or details, or else a number. */
+np_dim np_ranged_part(const np_builder *b, const np_value *x);
 
 /* "f32[H, W, 3]", for messages. */
 const char *np_value_text(np_builder *b, const np_value *x);

@@ -96,10 +96,9 @@ np_value *np_sizes(np_builder *b, const np_shape *shape, const np_dim *sizes)
     int64_t *numbers = NP_NEW(b->region, int64_t, count);
     for (size_t i = 0; i < count; i++) {
         if (!np_dim_is_number(sizes[i])) {
-            np_value *value = np_emit(b, NP_SIZES, NEAP_I64, shape, NULL, 0, NULL, 0);
-            if (count <= NP_MAX_CONTENTS) {
-                value->contents = np_region_copy(b->region, sizes, count * sizeof *sizes);
-            }
+            np_value *value =
+                np_emit(b, NP_SIZES, NEAP_I64, shape, NULL, 0, sizes, count * sizeof *sizes);
+            value->contents = count <= NP_MAX_CONTENTS ? value->details : NULL;
             return value;
         }
         numbers[i] = sizes[i].code;

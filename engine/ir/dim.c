@@ -2,35 +2,6 @@
 
 #include <string.h>
 
-static int64_t saturated_sum(int64_t x, int64_t y)
-{
-    int64_t sum;
-    return np_dim_of(NP_ADD_FITS(x, y, &sum) ? sum : x).code;
-}
-
-static int64_t saturated_product(int64_t x, int64_t y)
-{
-    int64_t product;
-    if (NP_MUL_FITS(x, y, &product)) {
-        return np_dim_of(product).code;
-    }
-    return (x < 0) == (y < 0) ? NP_DIM_LIMIT : -NP_DIM_LIMIT;
-}
-
-static int64_t floor_quotient(int64_t x, int64_t y)
-{
-    return x / y - (x % y != 0 && (x < 0) != (y < 0));
-}
-
-static np_dim_bounds bounds_product(np_dim_bounds x, np_dim_bounds y)
-{
-    int64_t corners[] = {saturated_product(x.low, y.low), saturated_product(x.low, y.high),
-                         saturated_product(x.high, y.low), saturated_product(x.high, y.high)};
-    return (np_dim_bounds){
-        np_least(np_least(corners[0], corners[1]), np_least(corners[2], corners[3])),
-        np_most(np_most(corners[0], corners[1]), np_most(corners[2], corners[3]))};
-}
-
 static polynomial expand(const np_builder *b, np_dim d)
 {
     if (!np_dim_is_number(d)) {
@@ -47,19 +18,24 @@ static np_dim checked_number(np_builder *b, bool fits, int64_t n)
     return (np_dim){n};
 }
 
+static uint32_t symbols_of(const np_builder *b, np_dim d)
+{
+    return np_dim_is_number(d) ? 0 : polynomial_of(b, d)->symbols;
+}
+
 static void measure(const np_builder *b, polynomial *p)
 {
-    p->bounds = (np_dim_bounds){0, 0};
+    p->bounds = np_polynomial_bounds(b, p);
     p->depth = 0;
+    p->symbols = 0;
     for (const term *t = p->terms; t < p->terms + p->count; t++) {
-        np_dim_bounds product = {t->coefficient, t->coefficient};
         for (int f = 0; f < MAX_FACTORS && t->factors[f]; f++) {
             const atom *factor = atom_of(b, t->factors[f]);
-            product = bounds_product(product, factor->bounds);
             p->depth = (int)np_most(p->depth, factor->depth);
+            p->symbols |= factor->kind == ATOM_SYMBOL
+                              ? 1U << (factor->number - 1) % 32
+                              : symbols_of(b, factor->x) | symbols_of(b, factor->y);
         }
-        p->bounds.low = saturated_sum(p->bounds.low, product.low);
-        p->bounds.high = saturated_sum(p->bounds.high, product.high);
     }
 }
 
@@ -73,8 +49,11 @@ static np_dim intern(np_builder *b, const polynomial *p)
     polynomial *known = np_table_get(&table->interned, p->terms, bytes);
     if (!known) {
         known = np_region_copy(table->region, p, sizeof *p);
-        known->self.code = NP_DIM_LIMIT + 1 + (int64_t)table->polynomials.count;
+        known->self.code = NP_FIRST_EXPRESSION + (int64_t)table->polynomials.count;
         measure(b, known);
+        if (table->is_ranged && known->bounds.low == known->bounds.high) {
+            known->self = np_dim_of(known->bounds.low);
+        }
         NP_PUSH(table->region, &table->polynomials, known);
         *np_table_place(&table->interned, table->region, p->terms, bytes) = known;
     }
@@ -239,9 +218,54 @@ static np_dim opaque_quotient(np_builder *b, np_dim x, np_dim y)
     if (np_dim_is_number(y) && y.code > 0) {
         bounds = (np_dim_bounds){floor_quotient(top.low, y.code), floor_quotient(top.high, y.code)};
     } else if (top.low >= 0 && np_dim_range(b, y).low >= 0) {
-        bounds = (np_dim_bounds){0, top.high};
+        np_dim_bounds bottom = np_dim_range(b, y);
+        bounds = (np_dim_bounds){bottom.low > 0 ? top.low / bottom.high : 0,
+                                 top.high / np_most(bottom.low, 1)};
     }
     return np_dim_is(x, 0) ? x : opaque(b, ATOM_DIV, x, y, bounds);
+}
+
+np_dim np_dim_divide_terms(np_builder *b, np_dim x, np_dim y, np_dim *r)
+{
+    if (np_dim_is_number(x) && np_dim_is_number(y)) {
+        *r = np_dim_of(x.code % y.code);
+        return np_dim_of(x.code / y.code);
+    }
+    polynomial left = expand(b, x);
+    polynomial divisor = expand(b, y);
+    polynomial whole = {0};
+    for (int at = 0; at < left.count;) {
+        term quotient;
+        if (!divide_term(&left.terms[at], &divisor.terms[0], &quotient) &&
+            (!np_dim_is_number(y) || left.terms[at].factors[0] || quotient.coefficient == 0)) {
+            at++;
+            continue;
+        }
+        add_term(b, &whole, quotient);
+        quotient.coefficient = -quotient.coefficient;
+        for (int t = 0; t < divisor.count; t++) {
+            add_term(b, &left, multiply_terms(b, &quotient, &divisor.terms[t]));
+        }
+    }
+    *r = intern(b, &left);
+    return intern(b, &whole);
+}
+
+/* One form for (H + 1) // 2 and (H - 1) // 2 + 1, so that they are known to be equal. */
+static np_dim ranged_quotient(np_builder *b, np_dim x, np_dim y)
+{
+    np_dim rest;
+    np_dim whole = np_dim_divide_terms(b, x, y, &rest);
+    polynomial terms = expand(b, rest);
+    const term *last = &terms.terms[np_most(terms.count - 1, 0)];
+    if (np_dim_is_number(y) && y.code > 0 && !last->factors[0] && last->coefficient < 0) {
+        rest = np_dim_add(b, rest, y);
+        whole = np_dim_add(b, whole, np_dim_of(-1));
+    }
+    if (!np_dim_is_number(y) && !np_dim_is(rest, 0)) {
+        return opaque_quotient(b, x, y);
+    }
+    return np_dim_add(b, whole, opaque_quotient(b, rest, y));
 }
 
 np_dim np_dim_div(np_builder *b, np_dim x, np_dim y)
@@ -254,6 +278,9 @@ np_dim np_dim_div(np_builder *b, np_dim x, np_dim y)
     }
     if (x.code == y.code) {
         return np_dim_of(1);
+    }
+    if (b->dims->is_ranged) {
+        return ranged_quotient(b, x, y);
     }
     polynomial top = expand(b, x);
     polynomial bottom = expand(b, y);
@@ -271,25 +298,9 @@ np_dim np_dim_div(np_builder *b, np_dim x, np_dim y)
     return np_dim_add(b, exact, opaque_quotient(b, intern(b, &rest), y));
 }
 
-np_dim_bounds np_dim_range(const np_builder *b, np_dim d)
-{
-    return np_dim_is_number(d) ? (np_dim_bounds){d.code, d.code} : polynomial_of(b, d)->bounds;
-}
-
-/* The bounds of y - x. */
-static np_dim_bounds gap(np_builder *b, np_dim x, np_dim y)
-{
-    if (!np_dim_is_number(x) && !np_dim_is_number(y)) {
-        return np_dim_range(b, np_dim_sub(b, y, x));
-    }
-    np_dim_bounds from = np_dim_range(b, x);
-    np_dim_bounds to = np_dim_range(b, y);
-    return (np_dim_bounds){saturated_sum(to.low, -from.high), saturated_sum(to.high, -from.low)};
-}
-
 static np_dim extreme(np_builder *b, atom_kind kind, np_dim x, np_dim y)
 {
-    np_dim_bounds between = gap(b, x, y);
+    np_dim_bounds between = np_dim_gap(b, x, y);
     if (between.low >= 0 || between.high <= 0) {
         return (between.low >= 0) == (kind == ATOM_MIN) ? x : y;
     }
@@ -308,40 +319,4 @@ np_dim np_dim_min(np_builder *b, np_dim x, np_dim y)
 np_dim np_dim_max(np_builder *b, np_dim x, np_dim y)
 {
     return extreme(b, ATOM_MAX, x, y);
-}
-
-int64_t np_dim_fixed(np_builder *b, np_dim d)
-{
-    if (!np_dim_is_number(d)) {
-        np_defer(b);
-    }
-    return d.code;
-}
-
-bool np_dim_equal(np_builder *b, np_dim x, np_dim y)
-{
-    if (x.code != y.code && !np_dim_surely_differ(b, x, y)) {
-        np_defer(b);
-    }
-    return x.code == y.code;
-}
-
-bool np_dim_less(np_builder *b, np_dim x, np_dim y)
-{
-    np_dim_bounds between = gap(b, x, y);
-    if (between.low <= 0 && between.high > 0) {
-        np_defer(b);
-    }
-    return between.low > 0;
-}
-
-bool np_dim_surely_differ(np_builder *b, np_dim x, np_dim y)
-{
-    np_dim_bounds between = gap(b, x, y);
-    return between.low > 0 || between.high < 0;
-}
-
-bool np_dim_surely_less(np_builder *b, np_dim x, np_dim y)
-{
-    return gap(b, x, y).low > 0;
 }

@@ -1,4 +1,4 @@
-/* How a dimension expression is stored. Private to dim.c and dim_text.c. */
+/* How a dimension expression is stored. Private to the dim*.c files. */
 #ifndef NP_IR_POLYNOMIAL_H
 #define NP_IR_POLYNOMIAL_H
 
@@ -30,16 +30,39 @@ typedef struct np_dim_polynomial {
     np_dim self;
     np_dim_bounds bounds;
     int depth;
+    uint32_t symbols; /* in a plan for a range, a bit for each that it depends on */
 } polynomial;
+
+np_dim_bounds np_polynomial_bounds(const np_builder *b, const polynomial *p);
 
 static inline const polynomial *polynomial_of(const np_builder *b, np_dim d)
 {
-    return b->dims->polynomials.items[d.code - NP_DIM_LIMIT - 1];
+    return b->dims->polynomials.items[d.code - NP_FIRST_EXPRESSION];
 }
 
 static inline const atom *atom_of(const np_builder *b, int32_t number)
 {
     return b->dims->atoms.items[number - 1];
+}
+
+static inline int64_t saturated_sum(int64_t x, int64_t y)
+{
+    int64_t sum;
+    return np_dim_of(NP_ADD_FITS(x, y, &sum) ? sum : x).code;
+}
+
+static inline int64_t saturated_product(int64_t x, int64_t y)
+{
+    int64_t product;
+    if (NP_MUL_FITS(x, y, &product)) {
+        return np_dim_of(product).code;
+    }
+    return (x < 0) == (y < 0) ? NP_DIM_LIMIT : -NP_DIM_LIMIT;
+}
+
+static inline int64_t floor_quotient(int64_t x, int64_t y)
+{
+    return x / y - (x % y != 0 && (x < 0) != (y < 0));
 }
 
 #endif

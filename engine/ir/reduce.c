@@ -21,7 +21,7 @@ static np_value *identity_of(np_builder *b, np_reduction reduction, neap_type ty
 static np_value *unroll(np_builder *b, np_reduction reduction, np_value *x, int axis)
 {
     static const nk_opcode opcodes[] = {NK_ADD, NK_MUL, NK_MIN, NK_MAX};
-    int length = (int)x->shape.dims[axis].code;
+    int length = (int)np_dim_fixed(b, x->shape.dims[axis]);
     np_value *lanes[NP_MAX_CHANNELS] = {0};
     for (int i = 0; i < length; i++) {
         lanes[i] = np_pick(b, x, axis, np_dim_of(i));
@@ -43,40 +43,56 @@ static np_value *reduce_slabs(np_builder *b, np_reduction reduction, np_value *x
     return np_emit(b, NP_REDUCE, x->type, &shape, &x, 1, &details, sizeof details);
 }
 
-/* Short blocks keep tasks bounded, and let the maps before them work in the cache. */
+/* Short blocks keep tasks bounded, and let the maps before them work in the cache. In a range the
+ * last block is never empty, but there may be no others. */
 static np_value *reduce_blocks(np_builder *b, np_reduction reduction, np_value *x)
 {
-    np_dim outer = x->shape.dims[0];
-    np_dim inner = x->shape.dims[2];
-    int64_t length = x->shape.dims[1].code;
-    int64_t blocks = length / NP_REDUCE_LENGTH;
-    np_dim whole = np_dim_of(blocks * NP_REDUCE_LENGTH);
-    np_dim rest = np_dim_of(length - whole.code);
-    np_value *heads =
-        reduce_slabs(b, reduction, np_slice(b, x, 1, np_dim_of(0), whole, 1),
-                     np_dim_mul(b, outer, np_dim_of(blocks)), np_dim_of(NP_REDUCE_LENGTH), inner);
-    np_value *parts[2] = {np_reshape(b, heads, &(np_shape){3, {outer, np_dim_of(blocks), inner}})};
-    if (rest.code == 0) {
+    np_dim outer = x->shape.dims[0], length = x->shape.dims[1], inner = x->shape.dims[2];
+    np_dim block = np_dim_of(NP_REDUCE_LENGTH);
+    bool is_ranged = !np_dim_is_number(length);
+    np_dim blocks = np_dim_div(b, np_dim_sub(b, length, np_dim_of(is_ranged)), block);
+    np_dim whole = np_dim_mul(b, blocks, block);
+    np_dim rest = np_dim_min(b, np_dim_sub(b, length, whole), block);
+    b->admits_empty = true;
+    np_value *heads = reduce_slabs(b, reduction, np_slice(b, x, 1, np_dim_of(0), whole, 1),
+                                   np_dim_mul(b, outer, blocks), block, inner);
+    np_value *parts[2] = {np_reshape(b, heads, &(np_shape){3, {outer, blocks, inner}})};
+    b->admits_empty = false;
+    if (np_dim_is(rest, 0)) {
         return parts[0];
     }
+    rest = np_dim_max(b, rest, np_dim_of(1));
     parts[1] = reduce_slabs(b, reduction, np_slice(b, x, 1, whole, rest, 1), outer, rest, inner);
     return np_concat(b, parts, 2, 1);
+}
+
+/* Arithmetic can be contracted and the primitive cannot, so a range is cut where this changes. */
+static bool is_short(np_builder *b, np_dim length)
+{
+    return (np_dim_is_number(length) || b->dims->is_ranged) &&
+           np_dim_less(b, length, np_dim_of(NP_MAX_CHANNELS + 1));
+}
+
+static bool needs_blocks(np_builder *b, np_dim length)
+{
+    return (np_dim_is_number(length) || b->dims->is_ranged) &&
+           np_dim_range(b, length).high > NP_REDUCE_LENGTH;
 }
 
 /* Reduces the axes from `first` up to `end`. The result's shape is for the caller to set. */
 static np_value *reduce_span(np_builder *b, np_reduction reduction, np_value *x, int first, int end)
 {
     np_dim length = np_shape_span(b, &x->shape, first, end);
-    if (end == first + 1 && length.code <= NP_MAX_CHANNELS) {
+    if (end == first + 1 && is_short(b, length)) {
         return unroll(b, reduction, x, first);
     }
     np_dim outer = np_shape_span(b, &x->shape, 0, first);
     np_dim inner = np_shape_span(b, &x->shape, end, x->shape.rank);
     x = np_reshape(b, x, &(np_shape){3, {outer, length, inner}});
-    if (length.code <= NP_MAX_CHANNELS) {
+    if (is_short(b, length)) {
         return unroll(b, reduction, x, 1);
     }
-    while (np_dim_is_number(length) && length.code > NP_REDUCE_LENGTH) {
+    while (needs_blocks(b, length)) {
         x = reduce_blocks(b, reduction, x);
         x = reduction == NP_REDUCE_SUM && x->type == NEAP_I32 ? np_cast(b, x, NEAP_I64) : x;
         length = x->shape.dims[1];

@@ -55,6 +55,18 @@ bool np_shape_same(const np_shape *x, const np_shape *y)
     return same;
 }
 
+/* In a plan for a range. False if they do not fit. */
+static bool settle_pair(np_builder *b, np_dim *size, np_dim other)
+{
+    np_dim one = np_dim_of(1);
+    if (np_dim_is(*size, 1) || (!np_dim_equal(b, *size, other) && !np_dim_equal(b, other, one))) {
+        bool yields = np_dim_equal(b, *size, one);
+        *size = other;
+        return yields;
+    }
+    return true;
+}
+
 np_shape np_shape_broadcast(np_builder *b, const np_shape *x, const np_shape *y)
 {
     const np_shape *shorter = x->rank < y->rank ? x : y;
@@ -65,7 +77,11 @@ np_shape np_shape_broadcast(np_builder *b, const np_shape *x, const np_shape *y)
         if (other.code == size->code || np_dim_is(other, 1)) {
             continue;
         }
-        if (np_dim_is_number(*size) && !np_dim_is(*size, 1) && np_dim_is_number(other)) {
+        if (b->dims->is_ranged && settle_pair(b, size, other)) {
+            continue;
+        }
+        if (b->dims->is_ranged ||
+            (np_dim_is_number(*size) && !np_dim_is(*size, 1) && np_dim_is_number(other))) {
             np_fail(b, NEAP_ERROR_SHAPE, "the shapes %s and %s do not broadcast",
                     np_shape_text(b, x), np_shape_text(b, y));
         }

@@ -12,8 +12,8 @@
     X(INPUT, input)       /* np_source */                                            \
     X(PARAM, param)       /* np_source */                                            \
     X(STATE, state)       /* np_source: among the builder's states */                \
+    X(SIZES, sizes)       /* an np_dim for each element */                           \
     X(CONSTANT, constant) /* `data` */                                               \
-    X(SIZES, sizes)       /* `contents` that hold symbols */                         \
     X(VIEW, view)         /* np_view_details */                                      \
     X(INDEX, index)       /* each element is its own row-major position */           \
     X(MAP, map)           /* np_map_details; the operands have the result's shape */ \
@@ -91,6 +91,10 @@ typedef struct np_value {
     size_t details_size;
     const np_origin *origin;
     size_t id; /* its place in the builder's list, after all its operands */
+    int64_t most_elements;
+
+    bool is_ranged;           /* its shape or details depend on the sizes of a range */
+    bool stands_for_constant; /* a plan for one shape would have folded it */
 
     const void *data; /* a constant's row-major elements */
 

@@ -3,7 +3,7 @@
 #include "ir/contents.h"
 #include "ir/maps.h"
 
-static bool walks_in_order(np_builder *b, const np_shape *shape, const np_view_details *details)
+bool np_walks_in_order(np_builder *b, const np_shape *shape, const np_view_details *details)
 {
     np_dim dense[NEAP_MAX_RANK];
     np_shape_strides(b, shape, dense);
@@ -17,7 +17,7 @@ static bool walks_in_order(np_builder *b, const np_shape *shape, const np_view_d
 
 bool np_is_reshape(np_builder *b, const np_value *x)
 {
-    return x->kind == NP_VIEW && walks_in_order(b, &x->shape, x->details) &&
+    return x->kind == NP_VIEW && np_walks_in_order(b, &x->shape, x->details) &&
            np_shape_count(b, &x->shape).code == np_shape_count(b, &x->operands[0]->shape).code;
 }
 
@@ -51,7 +51,7 @@ np_value *np_view(np_builder *b, np_value *x, const np_shape *shape, np_dim offs
         details.strides[axis] = np_dim_is(shape->dims[axis], 1) ? np_dim_of(0) : strides[axis];
     }
     check_reach(b, x, shape, &details);
-    bool in_order = walks_in_order(b, shape, &details);
+    bool in_order = np_walks_in_order(b, shape, &details);
     if (in_order && np_shape_same(shape, &x->shape)) {
         return x;
     }
@@ -154,9 +154,13 @@ np_value *np_broadcast(np_builder *b, np_value *x, const np_shape *shape)
     bool fits = added >= 0;
     for (int axis = 0; fits && axis < x->shape.rank; axis++) {
         np_dim size = x->shape.dims[axis];
-        if (!np_dim_is(size, 1)) {
-            fits = !np_dim_is_number(size) ||
-                   !np_dim_surely_differ(b, size, shape->dims[added + axis]);
+        if (np_dim_is(size, 1)) {
+            continue;
+        }
+        if (np_dim_surely_differ(b, size, shape->dims[added + axis])) {
+            fits =
+                b->dims->is_ranged ? np_dim_equal(b, size, np_dim_of(1)) : !np_dim_is_number(size);
+        } else {
             strides[added + axis] = dense[axis];
         }
     }

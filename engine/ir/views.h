@@ -8,6 +8,9 @@
 np_value *np_view(np_builder *b, np_value *x, const np_shape *shape, np_dim offset,
                   const np_dim *strides);
 
+/* Whether a view with this shape takes neighbouring elements, from any offset. */
+bool np_walks_in_order(np_builder *b, const np_shape *shape, const np_view_details *details);
+
 /* Whether x is a view of all of its operand's elements, in their order. */
 bool np_is_reshape(np_builder *b, const np_value *x);
 

@@ -27,6 +27,10 @@ typedef struct np_sink {
     np_region *work;    /* lives until the plan is made, as do stages, buffers and details */
     int threads;
     bool jit;
+
+    /* A plan for a range is compiling its stages for another size, perhaps inside a run. Nothing
+     * may then lock, make a system call or generate code. `keep` lasts until the next size. */
+    bool is_resizing;
     const np_origin *origin;
     void *backend_state;        /* the back end's own, NULL at first */
     np_table compiled;          /* for the back end to find code that it has made already */
@@ -46,6 +50,9 @@ np_place np_sink_read(np_sink *sink, const np_access *access);
 np_place np_sink_write(np_sink *sink, const np_access *access);
 np_place np_sink_next_state(np_sink *sink, const np_access *state);
 np_place np_sink_use(np_sink *sink, np_buffer *buffer, bool writes, int tag);
+
+/* Raises if a plan for a range has not kept the elements of this constant. */
+void np_sink_need_data(const np_sink *sink, const np_buffer *constant);
 
 /* Steps run in the order added, each after the last has finished. */
 void np_sink_add(np_sink *sink, const np_step *step);

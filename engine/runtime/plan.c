@@ -14,12 +14,6 @@ void np_plan_free(np_plan *plan)
     if (!plan) {
         return;
     }
-    for (size_t i = 0; i < plan->input_count; i++) {
-        neap_tensor_release(plan->inputs[i].staging);
-    }
-    for (size_t i = 0; i < plan->output_count; i++) {
-        neap_tensor_release(plan->outputs[i].staging);
-    }
     np_region region = plan->region;
     np_region_free(&region);
 }

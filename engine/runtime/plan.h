@@ -1,4 +1,4 @@
-/* A plan: a pipeline's steps and memory layout for one set of input shapes. */
+/* A plan: a pipeline's steps and memory layout for one set of input shapes at a time. */
 #ifndef NP_RUNTIME_PLAN_H
 #define NP_RUNTIME_PLAN_H
 
@@ -14,9 +14,8 @@ typedef struct np_touch {
 
 typedef struct np_plan_port {
     neap_spec spec;
-    size_t bytes;
-    np_touch touch;       /* an input's last read, or an output's first write */
-    neap_tensor *staging; /* for a caller's buffer that cannot be used as it is; the plan's own */
+    size_t bytes;   /* in a range, the most */
+    np_touch touch; /* an input's last read, or an output's first write */
 } np_plan_port;
 
 /* A param or input whose value went into the plan. */
@@ -51,6 +50,7 @@ typedef struct np_plan {
     char **scratch;          /* per thread */
     size_t arena_bytes;
 
+    struct np_plan_range *range; /* of the shapes that it can be given, or NULL */
     bool prepared;
     struct np_plan *next;
 } np_plan;
@@ -65,21 +65,5 @@ void np_plan_bind(np_plan *plan, char *arena);
 
 /* Whether the output may be written straight over the input. */
 bool np_plan_in_place(const np_plan *plan, size_t input, size_t output);
-
-/* A run in progress: a cursor over the plan's tasks. Begin with {plan, context}, once the slots of
- * the inputs, params and outputs are set. */
-typedef struct np_job {
-    const np_plan *plan;
-    const neap_context *context;
-    size_t step;
-    int64_t task;
-    np_fault fault;
-} np_job;
-
-/* Runs at most `tasks` more tasks, and returns true once the job has finished or faulted. */
-bool np_job_advance(np_job *job, int64_t tasks);
-
-/* The error of a finished job, or NEAP_OK. */
-neap_status np_job_status(const np_job *job, neap_error *error);
 
 #endif

@@ -4,7 +4,7 @@ np_buffer *np_sink_temporary(np_sink *sink, int64_t bytes)
 {
     np_buffer *buffer = NP_NEW(sink->work, np_buffer, 1);
     buffer->slot = (int)sink->buffers.count;
-    buffer->bytes = bytes;
+    buffer->bytes = buffer->most_bytes = bytes;
     NP_PUSH(sink->work, &sink->buffers, buffer);
     return buffer;
 }
@@ -36,6 +36,15 @@ np_place np_sink_next_state(np_sink *sink, const np_access *state)
 {
     return np_sink_use(sink, sink->buffers.items[sink->states[state->buffer->port].next_slot], true,
                        0);
+}
+
+void np_sink_need_data(const np_sink *sink, const np_buffer *constant)
+{
+    if (!constant->data) {
+        np_raise(sink->trap, NEAP_ERROR_UNSUPPORTED,
+                 "this size needs weights in a form that its range has not prepared; prepare a "
+                 "narrower range");
+    }
 }
 
 void np_sink_add(np_sink *sink, const np_step *step)

@@ -1,4 +1,5 @@
-/* What fusion hands to a back end: stages over buffers, with every size a number. */
+/* What fusion hands to a back end: stages over buffers, with every size a number. Until
+ * then, those of a plan for a range hold the codes of expressions. */
 #ifndef NP_RUNTIME_STAGE_H
 #define NP_RUNTIME_STAGE_H
 
@@ -19,7 +20,9 @@ typedef struct np_buffer {
     int slot;
     size_t port;
     int64_t bytes;
-    const void *data; /* of a constant, readable while planning */
+    int64_t most_bytes;    /* at any size of a range */
+    const void *data;      /* of a constant, readable while planning; or of `sizes` */
+    const np_value *sizes; /* that a range's plan writes here, as a param of its own */
 
     /* For fusion and the memory planner. */
     const struct np_stage *last_reader, *last_writer;
@@ -52,6 +55,10 @@ typedef struct np_loop_nest {
     int depth;
     int64_t extents[NP_MAX_LOOPS];
     np_walk *walks; /* one per stream */
+
+    /* In a plan for a range, at its upper bounds; otherwise 0. */
+    int64_t most_iterations;
+    bool has_ranged_program;
 } np_loop_nest;
 
 /* Fused maps, or one other primitive. Its result is never empty, though an operand may be. */

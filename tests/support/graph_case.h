@@ -105,6 +105,9 @@ static inline int64_t spec_count(const neap_spec *spec)
 int64_t lowest_of(neap_type type);
 int64_t highest_of(neap_type type);
 
+/* Changes the two if NEAP_RANDOM_GRAPHS is set. */
+void choose_random_graphs(uint64_t *count, uint64_t *first);
+
 void generate_graph(graph_case *c, neap_context *context, uint64_t seed);
 void release_graph_case(graph_case *c);
 void print_graph_case(const graph_case *c);
@@ -129,6 +132,14 @@ expectation expect_map(const case_node *node, const long double *operands);
 /* Fails unless the node's values follow from its operands' values. Rounding errors therefore never
  * add up, and most nodes are compared exactly. */
 void check_node(const graph_case *c, case_node *node);
+
+/* NULL if the graph refuses it. */
+const neap_value *add_case_operation(neap_graph *graph, const char *label, const case_node *node,
+                                     neap_arg *operands, neap_error *error);
+
+/* Fails unless the two have the same shape and bits, NaN payloads aside. */
+void check_same(const graph_case *c, int index, const neap_tensor *tensor,
+                const neap_tensor *expected);
 
 /* Runs with every node as an output and without fusion, and keeps the values. */
 void find_node_values(graph_case *c);

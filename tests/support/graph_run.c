@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct name {
@@ -51,8 +52,8 @@ static const neap_value *add_leaf(neap_graph *graph, const char *label, const ca
     return value;
 }
 
-static const neap_value *add_operation(neap_graph *graph, const char *label, const case_node *node,
-                                       neap_arg *operands)
+const neap_value *add_case_operation(neap_graph *graph, const char *label, const case_node *node,
+                                     neap_arg *operands, neap_error *error)
 {
     neap_arg args[MOST_OPERANDS + MOST_ATTRIBUTES] = {neap_arg_list(operands, node->operand_count)};
     int count = node->kind == NODE_JOIN ? 1 : node->operand_count;
@@ -60,11 +61,19 @@ static const neap_value *add_operation(neap_graph *graph, const char *label, con
         memcpy(args, operands, count * sizeof *args);
     }
     memcpy(args + count, node->attributes, node->attribute_count * sizeof *args);
-    neap_error error;
     neap_values results;
-    assert_ok(neap_graph_add(graph, node->operation, args, count + node->attribute_count,
-                             &(neap_site){.node = label}, &results, &error));
-    return results.items[node->result];
+    neap_status status = neap_graph_add(graph, node->operation, args, count + node->attribute_count,
+                                        &(neap_site){.node = label}, &results, error);
+    return status == NEAP_OK ? results.items[node->result] : NULL;
+}
+
+static const neap_value *add_operation(neap_graph *graph, const char *label, const case_node *node,
+                                       neap_arg *operands)
+{
+    neap_error error;
+    const neap_value *value = add_case_operation(graph, label, node, operands, &error);
+    assert_ok(value ? NEAP_OK : error.code);
+    return value;
 }
 
 static bool is_shown(const case_node *node, bool every_operation)
@@ -106,10 +115,10 @@ static bool same_spec(const neap_spec *x, const neap_spec *y)
            memcmp(x->shape, y->shape, x->rank * sizeof *x->shape) == 0;
 }
 
-static void check_spec(const graph_case *c, int index, const neap_tensor *got)
+static void check_spec(const neap_spec *expected, int index, const neap_tensor *got)
 {
     char text[NEAP_SPEC_TEXT];
-    if (!same_spec(neap_tensor_spec(got), &c->nodes[index].spec)) {
+    if (!same_spec(neap_tensor_spec(got), expected)) {
         fail_msg("n%d is %s", index, neap_spec_format(neap_tensor_spec(got), text, sizeof text));
     }
 }
@@ -132,7 +141,7 @@ void find_node_values(graph_case *c)
     for (int i = 0, count = 0; i < c->count; i++) {
         neap_tensor *output = is_shown(&c->nodes[i], true) ? outputs[count++] : NULL;
         if (c->nodes[i].kind >= NODE_MAP) {
-            check_spec(c, i, c->nodes[i].values = output);
+            check_spec(&c->nodes[i].spec, i, c->nodes[i].values = output);
         } else {
             neap_tensor_release(output);
         }
@@ -159,10 +168,10 @@ static bool same_element(const neap_tensor *x, const neap_tensor *y, int64_t pos
     return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
 }
 
-static void check_same(const graph_case *c, int index, const neap_tensor *tensor,
-                       const neap_tensor *expected)
+void check_same(const graph_case *c, int index, const neap_tensor *tensor,
+                const neap_tensor *expected)
 {
-    check_spec(c, index, tensor);
+    check_spec(neap_tensor_spec(expected), index, tensor);
     neap_tensor *got = contiguous_copy(c->context, tensor);
     const char *got_bytes = neap_tensor_data(got);
     const char *expected_bytes = neap_tensor_data(expected);
@@ -264,6 +273,7 @@ void check_pipeline(const graph_case *c, const neap_compile_options *options, ui
         for (int i = 0; i < r.count; i++) {
             int node = r.ports[i].node;
             if (i >= r.input_count && !expected[node]) {
+                check_spec(&c->nodes[node].spec, node, r.tensors[i]);
                 expected[node] = contiguous_copy(c->context, r.tensors[i]);
             }
             if (!r.ports[i].overwritten) {
@@ -274,4 +284,16 @@ void check_pipeline(const graph_case *c, const neap_compile_options *options, ui
         close_ports(&r);
     }
     neap_pipeline_release(pipeline);
+}
+
+void choose_random_graphs(uint64_t *count, uint64_t *first)
+{
+    char *choice = getenv("NEAP_RANDOM_GRAPHS");
+    if (choice) {
+        *count = strtoull(choice, &choice, 10);
+        *first = *choice == ',' ? strtoull(choice + 1, &choice, 10) : *first;
+        if (*count == 0 || *choice) {
+            fail_msg("NEAP_RANDOM_GRAPHS must be COUNT or COUNT,FIRST_SEED");
+        }
+    }
 }

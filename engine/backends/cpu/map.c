@@ -56,15 +56,23 @@ static void set_words(int64_t *words, int64_t first, int64_t second, int64_t thi
 }
 
 /* A network repeats its layers, and a long script its lines, so equal programs share their code. */
-static const np_map_code *code_for(np_sink *sink, const np_program *program, np_map_hints hints,
-                                   bool generates)
+static const np_map_code *code_for(np_sink *sink, const np_loop_nest *nest, np_map_hints hints,
+                                   bool *generates)
 {
     enum { WORDS_EACH = 3 };
+    const np_program *program = &nest->program;
     int count = 2 + program->stream_count + program->instruction_count;
     int64_t(*key)[WORDS_EACH] = np_region_allocate(sink->work, (size_t)count, sizeof *key);
     int64_t(*next)[WORDS_EACH] = key;
-    set_words(*next++, (int64_t)hints.prefetched, hints.lookahead, 0);
-    set_words(*next++, hints.columns, hints.elements, program->stream_count);
+    if (nest->most_iterations) {
+        /* The code for the first size of a range serves them all. */
+        hints.elements = nest->most_iterations;
+        set_words(*next++, 0, 0, *generates);
+        set_words(*next++, 0, hints.elements, program->stream_count);
+    } else {
+        set_words(*next++, (int64_t)hints.prefetched, hints.lookahead, 0);
+        set_words(*next++, hints.columns, hints.elements, program->stream_count);
+    }
     for (const np_stream *s = program->streams; s < program->streams + program->stream_count; s++) {
         int kind = (int)(s->role | s->storage << 8) | s->channels << 16;
         set_words(*next++, kind, s->column_stride, s->table_count);
@@ -78,15 +86,22 @@ static const np_map_code *code_for(np_sink *sink, const np_program *program, np_
                            : at->operands[1] | (int64_t)at->operands[2] << 32;
         set_words(*next++, what, more, at->immediate);
     }
-    void **known = np_table_place(&sink->compiled, sink->work, key, (size_t)count * sizeof *key);
-    if (!*known) {
-        np_map_code *code = *known = NP_NEW(sink->keep, np_map_code, 1);
-        np_interpret(sink, program, hints, code);
-        if (generates) {
-            np_jit_add(sink, program, hints, code);
-        }
+    size_t key_bytes = (size_t)count * sizeof *key;
+    np_map_code *code = np_table_get(&sink->compiled, key, key_bytes);
+    if (code) {
+        return code;
     }
-    return *known;
+    code = NP_NEW(sink->keep, np_map_code, 1);
+    np_interpret(sink, program, hints, code);
+    if (sink->is_resizing) {
+        *generates = false;
+        return code;
+    }
+    *np_table_place(&sink->compiled, sink->work, key, key_bytes) = code;
+    if (*generates) {
+        np_jit_add(sink, program, hints, code);
+    }
+    return code;
 }
 
 np_map *np_map_create(np_sink *sink, const np_loop_nest *nest, np_map_hints hints, np_step *step)
@@ -111,8 +126,9 @@ np_map *np_map_create(np_sink *sink, const np_loop_nest *nest, np_map_hints hint
     hints.elements = map->iterations;
     bool generates = np_jit_supports(sink->context, program) && np_jit_helps(sink->context, hints);
     step->could_use_jit = step->could_use_jit || generates;
-    step->uses_jit = step->could_use_jit && sink->jit;
-    map->code = code_for(sink, program, hints, generates && sink->jit);
+    generates = generates && sink->jit;
+    map->code = code_for(sink, nest, hints, &generates);
+    step->uses_jit = step->uses_jit || generates;
     estimate(nest, step);
     return map;
 }

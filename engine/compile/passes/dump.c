@@ -2,9 +2,7 @@
 
 #include "ir/constants.h"
 
-#include <inttypes.h>
-
-static void write_details(np_text *text, const np_value *value)
+static void write_details(np_builder *b, np_text *text, const np_value *value)
 {
     double number;
     char spelt[NP_NUMBER_TEXT];
@@ -16,9 +14,9 @@ static void write_details(np_text *text, const np_value *value)
         np_text_print(text, " %s", np_format_float(number, type, spelt));
     } else if (value->kind == NP_VIEW) {
         np_affine walk = np_affine_of_view(value);
-        np_text_print(text, " from %" PRId64 " by [", walk.offset);
+        np_text_print(text, " from %s by [", np_dim_text(b, walk.offset));
         for (int axis = 0; axis < value->shape.rank; axis++) {
-            np_text_print(text, "%s%" PRId64, axis ? ", " : "", walk.strides[axis]);
+            np_text_print(text, "%s%s", axis ? ", " : "", np_dim_text(b, walk.strides[axis]));
         }
         np_text_print(text, "]");
     }
@@ -32,7 +30,7 @@ const char *np_module_text(np_module *module)
         const np_value *value = b->values.items[id];
         np_text_print(&text, "%%%zu: %s = %s", id, np_value_text(b, value),
                       np_primitive_name(value->kind));
-        write_details(&text, value);
+        write_details(b, &text, value);
         for (int i = 0; i < value->operand_count; i++) {
             np_text_print(&text, " %%%zu", value->operands[i]->id);
         }

@@ -4,6 +4,7 @@
 
 #include "compile/passes/passes.h"
 
+#include "ir/resample.h"
 #include "ir/views.h"
 
 np_value *np_merged_view(np_builder *b, np_value *view)
@@ -14,21 +15,17 @@ np_value *np_merged_view(np_builder *b, np_value *view)
         np_domain shape = np_domain_of(under);
         np_affine walk = np_affine_of_view(view);
         np_affine inner = np_affine_of_view(under);
-        if (!np_compose(&domain, &walk, &shape, &inner, &walk, NULL)) {
+        if (!np_compose(b, &domain, &walk, &shape, &inner, &walk, NULL)) {
             break;
         }
-        np_dim strides[NEAP_MAX_RANK];
-        for (int axis = 0; axis < domain.rank; axis++) {
-            strides[axis] = np_dim_of(walk.strides[axis]);
-        }
-        view = np_view(b, under->operands[0], &view->shape, np_dim_of(walk.offset), strides);
+        view = np_view(b, under->operands[0], &view->shape, walk.offset, walk.strides);
     }
     return view;
 }
 
 static bool is_transpose(np_builder *b, const np_value *value, int *order)
 {
-    return np_is_permutation(value, order) && !np_is_reshape(b, value) &&
+    return np_is_permutation(b, value, order) && !np_is_reshape(b, value) &&
            value->operands[0]->kind != NP_CONSTANT;
 }
 
@@ -83,6 +80,38 @@ static np_value *reduce_in_place(np_builder *b, np_value *reduce)
                       &reduce->shape);
 }
 
+/* Planes that lie interleaved are resampled as channels, which keeps the order of every sum. */
+static np_value *resample_in_place(np_builder *b, np_value *resample)
+{
+    np_value *x = resample->operands[0];
+    const np_shape from = x->shape, to = resample->shape;
+    int order[NEAP_MAX_RANK];
+    x = np_is_reshape(b, x) ? x->operands[0] : x;
+    if (!np_value_count(x) || !is_transpose(b, x, order)) {
+        return resample;
+    }
+    int axis = order[x->shape.rank - 1];
+    np_dim outer = np_shape_span(b, &x->shape, 0, axis), planes = x->shape.dims[axis];
+    np_dim inner = np_shape_span(b, &x->shape, axis + 1, x->shape.rank);
+    np_dim channels = np_dim_mul(b, from.dims[3], planes);
+    x = np_merged_view(
+        b, np_move_axis(b, np_reshape(b, x, &(np_shape){3, {outer, planes, inner}}), 1, 2));
+    np_dim rest;
+    np_dim_divide_terms(b, from.dims[0], np_dim_mul(b, outer, planes), &rest);
+    if (!np_dim_is(rest, 0) || !np_is_reshape(b, x) || channels.code > NP_RESAMPLE_MOST_CHANNELS) {
+        return resample;
+    }
+    np_dim images = np_dim_div(b, from.dims[0], planes);
+    x = np_merged_view(
+        b, np_reshape(b, x, &(np_shape){4, {images, from.dims[1], from.dims[2], channels}}));
+    np_value *y = np_emit(b, NP_RESAMPLE, resample->type,
+                          &(np_shape){4, {images, to.dims[1], to.dims[2], channels}}, &x, 1,
+                          resample->details, resample->details_size);
+    inner = np_dim_div(b, np_shape_count(b, &y->shape), np_dim_mul(b, outer, planes));
+    y = np_move_axis(b, np_reshape(b, y, &(np_shape){3, {outer, inner, planes}}), 2, 1);
+    return np_merged_view(b, np_reshape(b, np_merged_view(b, y), &to));
+}
+
 static np_value *simplify(np_builder *b, np_value *value, void *user)
 {
     (void)user;
@@ -94,6 +123,8 @@ static np_value *simplify(np_builder *b, np_value *value, void *user)
         return sink_transposes(b, value);
     case NP_REDUCE:
         return reduce_in_place(b, value);
+    case NP_RESAMPLE:
+        return resample_in_place(b, value);
     default:
         return value;
     }

@@ -107,14 +107,7 @@ static void random_graphs_match_the_reference_however_they_run(void **state)
 {
     uint64_t count = USUAL_COUNT;
     uint64_t first = 1;
-    char *choice = getenv("NEAP_RANDOM_GRAPHS");
-    if (choice) {
-        count = strtoull(choice, &choice, 10);
-        first = *choice == ',' ? strtoull(choice + 1, &choice, 10) : first;
-        if (count == 0 || *choice) {
-            fail_msg("NEAP_RANDOM_GRAPHS must be COUNT or COUNT,FIRST_SEED");
-        }
-    }
+    choose_random_graphs(&count, &first);
     for (uint64_t i = 0; i < count; i++) {
         check_seed(*state, first + i);
     }
