@@ -46,11 +46,14 @@ _Noreturn void npl_fail_field(lua_State *L, const char *what, int known);
 /* For qsort(), on items that begin with a pointer to their name. */
 int npl_compare_names(const void *a, const void *b);
 
-/* operations.c: these add to the table on top of the stack. */
+/* operations.c: the first three add to the table on top of the stack. */
 
 void npl_set_operations(lua_State *L, int module);
 void npl_set_graph_operations(lua_State *L, int module);
 void npl_set_operators(lua_State *L, int module);
+
+/* Whether this is a function that calls an operation. */
+bool npl_is_operation(lua_State *L, int index);
 
 /* For a function with the module as its first upvalue. If the key at index 2 names one of the
  * context's own operations, this pushes a function that calls it, and notes that in `table`. */

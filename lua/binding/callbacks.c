@@ -2,6 +2,7 @@
 #include "binding.h"
 #include "calls.h"
 #include "check.h"
+#include "collector.h"
 #include "errors.h"
 
 /* One callback. It has the operands and results of its own kind. */
@@ -179,6 +180,7 @@ static int compute_protected(lua_State *L)
 {
     const request *r = begin(L);
     const npl_callbacks *own = r->call->user;
+    npl_collect(L, r->module, r->module->context); /* the copies of earlier runs */
     int first = call_function(r, own->work, "run", false);
     for (size_t i = 0; i < r->call->result_count; i++) {
         const neap_spec *wanted = neap_tensor_spec(r->results[i]);

@@ -16,15 +16,14 @@ static bool is_among(const luaL_Reg *members, const char *name)
 }
 
 /* The engine knows the operations' names, but not those of the module's functions and methods. */
-static void check_name(lua_State *L, const npl_module *m, const char *name)
+static void check_name(lua_State *L, const char *name)
 {
     const npl_class *const classes[] = {&npl_tensor_class, &npl_value_class, &npl_graph_class};
-    const neap_operation *operation;
+    int top = lua_gettop(L);
     npl_push_module_table(L);
     lua_pushstring(L, name);
-    bool is_taken = lua_rawget(L, -2) != LUA_TNIL &&
-                    neap_context_operation_find(m->context, name, &operation, NULL) != NEAP_OK;
-    lua_pop(L, 2);
+    bool is_taken = lua_rawget(L, -2) != LUA_TNIL && !npl_is_operation(L, -1);
+    lua_settop(L, top);
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
         is_taken |= is_among(classes[i]->methods, name) || is_among(classes[i]->fields, name);
     }
@@ -81,7 +80,7 @@ static int define(lua_State *L)
     npl_module *m = npl_enter(L);
     npl_take_arguments(L, 2);
     const char *name = npl_check_text(L, 1, "the operation's name");
-    check_name(L, m, name);
+    check_name(L, name);
     int first = npl_spread_options(L, 2, names);
     neap_parameter parameters[NEAP_MAX_PARAMETERS];
     neap_definition definition = {

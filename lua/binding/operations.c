@@ -185,6 +185,11 @@ static void set_call(lua_State *L, int module, const char *key, const neap_opera
     lua_setfield(L, -2, key);
 }
 
+bool npl_is_operation(lua_State *L, int index)
+{
+    return lua_tocfunction(L, index) == apply_function;
+}
+
 bool npl_find_own_operation(lua_State *L, int table, bool is_graph_method)
 {
     const neap_operation *operation;

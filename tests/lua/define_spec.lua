@@ -87,6 +87,16 @@ describe("an operation with run", function()
         assert.equal(2, #seen)
     end)
 
+    it("does not let its copies pile up", function()
+        local g, big = neap.graph(), { x = neap.zeros({ 1 << 20 }) }
+        g:output("x", neap.define_op("pass", { run = function(t) return t end })(g:input("x")))
+        local p <close> = g:compile()
+        for _ = 1, 50 do
+            p:run(big, big)
+            assert.is_true(neap.info().memory_used < 120 << 20)
+        end
+    end)
+
     it("may have a shape rule, and return literals", function()
         neap.define_op("extremes", {
             parameters = { "values", { name = "repeats", kind = "int", default = 1 } },

@@ -33,7 +33,8 @@ local function make_samples()
         "", "x", "gain", "f32", "a\0b", "%s%n", ":", print, io.stdout, coroutine.create(print),
         {}, { 1, 2 }, { -1 }, { { 1 }, 2 }, { 1, nil, 3 }, { "x" }, { [true] = 1 }, cycle, trap,
         { x = tensor }, { y = tensor }, { x = value }, { x = cycle }, { tensor, value },
-        { run = print }, { x = { { max = 2 } } }, { context = tensor }, { type = 1 }, neap.zeros({ 0, 2 }), neap.tensor(true),
+        { run = print }, { x = { { max = 2 } } },
+        { context = tensor }, { type = 1 }, neap.zeros({ 0, 2 }), neap.tensor(true),
         neap.zeros({ 1, 1, 2, 2 }), neap.tensor({ 1, -9 }, "i64"), neap.graph():input("x"), orphan,
         closed(dead_graph), closed(neap.tensor(1)), closed(g:compile()), table.unpack(objects))
     return objects, arguments
