@@ -7,7 +7,15 @@ endif()
 
 include(cmake/options.cmake)
 
+# Kernels know no threads, and ThreadSanitizer would make them hundreds of times slower.
+if(NEAP_SANITIZE AND NOT NEAP_SANITIZE STREQUAL thread)
+  neap_sanitize()
+endif()
 add_subdirectory(kernels)
+if(NEAP_SANITIZE STREQUAL thread)
+  neap_sanitize()
+  add_compile_options(-O0 -g1)
+endif()
 add_subdirectory(engine)
 add_subdirectory(engine/media)
 add_subdirectory(lua)

@@ -17,10 +17,12 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers -Werror)
-if(NEAP_SANITIZE)
+
+# Applies to the targets and folders that are added after the call.
+macro(neap_sanitize)
   add_compile_options(-fsanitize=${NEAP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${NEAP_SANITIZE})
-endif()
+endmacro()
 
 # Gives a shared library its version, and hides every name but the public ones.
 function(neap_publish library)

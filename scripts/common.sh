@@ -60,10 +60,12 @@ configure_with_tests() {
     configure "$@" -DNEAP_TESTS=ON -DCMAKE_C_COMPILER_LAUNCHER="$(command -v ccache)"
 }
 
-# build FOLDER [TARGET]
+# build FOLDER [TARGETS, separated by spaces]
 build() {
     echo "Building ${1#"$root"/}"
-    cmake --build "$1" --parallel "$(nproc)" --target "${2:-all}" 2>&1 |
+    local targets
+    read -ra targets <<<"${2:-all}"
+    cmake --build "$1" --parallel "$(nproc)" --target "${targets[@]}" 2>&1 |
         sed -E '/^(\[[ 0-9%/]+\] |ninja: no work|-- )/d'
 }
 
