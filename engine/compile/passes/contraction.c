@@ -2,6 +2,7 @@
  * that they depend on the graph alone. */
 #include "compile/passes/passes.h"
 
+#include "compile/passes/ranged_constants.h"
 #include "ir/maps.h"
 #include "ir/views.h"
 
@@ -12,7 +13,7 @@ enum { MOST_VIEWS = 4 };
 /* Gives the factors of a product that nothing else uses, seen through the same views as it is. */
 static bool take_factors(np_builder *b, const np_value *term, np_value **factors, int views)
 {
-    if (term->uses != 1) {
+    if (term->uses != 1 || term->stands_for_constant) {
         return false;
     }
     if (np_is_map(term, NK_MUL)) {
@@ -70,7 +71,7 @@ static np_value *multiply_by_reciprocal(np_builder *b, np_value *quotient)
     double divisor;
     if (quotient->type != NEAP_F32 || !np_is_uniform(quotient->operands[1], &divisor) ||
         !(fabs(divisor) > 0x1p-30 && fabs(divisor) < 0x1p30)) {
-        return quotient;
+        return np_divide_by_ranged(b, quotient);
     }
     return times_two_parts(b, quotient->operands[0], 1 / divisor);
 }
@@ -98,9 +99,10 @@ static np_value *scale_the_gain(np_builder *b, np_value *product)
 {
     for (int i = 0; i < 2; i++) {
         np_value *gain = product->operands[1 - i];
-        np_primitive source = (gain->kind == NP_VIEW ? gain->operands[0] : gain)->kind;
+        const np_value *source = gain->kind == NP_VIEW ? gain->operands[0] : gain;
         double fraction = fraction_of_integer(product->operands[i]);
-        if (fraction != 0 && (source == NP_PARAM || source == NP_CONSTANT)) {
+        if (fraction != 0 && (source->kind == NP_PARAM || source->kind == NP_CONSTANT ||
+                              source->stands_for_constant)) {
             np_value *integer = product->operands[i]->operands[0];
             np_value *result = np_mul(b, integer, times_two_parts(b, gain, fraction));
             result->uses = product->uses;
@@ -113,7 +115,7 @@ static np_value *scale_the_gain(np_builder *b, np_value *product)
 static np_value *contract(np_builder *b, np_value *value, void *user)
 {
     (void)user;
-    if (value->type != NEAP_F32 && value->type != NEAP_F64) {
+    if ((value->type != NEAP_F32 && value->type != NEAP_F64) || value->stands_for_constant) {
         return value;
     }
     if (np_is_map(value, NK_ADD) || np_is_map(value, NK_SUB)) {

@@ -1,5 +1,7 @@
 #include "compile/passes/passes.h"
 
+#include "compile/passes/ranged_constants.h"
+
 static void remove_dead_code(np_module *module)
 {
     np_value **values = module->builder.values.items;
@@ -71,13 +73,15 @@ void np_run_passes(np_planner *planner, np_module *module)
         {"batch norms", np_fold_batch_norms, NEAP_FUSION_MAX},
         {"views", np_merge_views, NEAP_FUSION_ON},
         {"constant folding", np_fold_constants, NEAP_FUSION_OFF},
+        {"ranged constants", np_mark_ranged_constants, NEAP_FUSION_OFF},
         {"contraction", np_contract, NEAP_FUSION_MAX},
         {"winograd", np_choose_winograd, NEAP_FUSION_MAX},
     };
     const np_recipe *recipe = planner->recipe;
     dump(recipe, module, "lowering");
     for (size_t i = 0; i < NP_COUNT(passes); i++) {
-        if (recipe->fusion > passes[i].down_to) {
+        if (recipe->fusion > passes[i].down_to ||
+            (passes[i].run == np_mark_ranged_constants && !planner->dims.is_ranged)) {
             continue;
         }
         if (passes[i].run) {
