@@ -58,9 +58,11 @@ typedef void (*nk_block_kernel)(const nk_block *block);
 typedef struct nk_contraction {
     int lanes, panel_columns;
     nk_block_kernel kernels[NK_BLOCK_KIND_COUNT][NK_LANE_COUNT];
-    /* An f32 product of one tap that never accumulates. The weight of column c is at
-     * c * panel_step / panel_columns + k, and nothing is touched past its end. */
-    nk_block_kernel turned_product;
+    /* f32 products of one tap that never accumulate, for up to NK_TILE_ROWS rows and weights that
+     * are not packed. Nothing is touched past its end. A streaming one needs panel_step =
+     * panel_columns, and in a turned one the weight of column c is at c * panel_step /
+     * panel_columns + k. */
+    nk_block_kernel streaming_product, turned_product;
 
     const nk_winograd *winograd; /* for sides of 2 and of 4 */
 } nk_contraction;

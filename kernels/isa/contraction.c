@@ -123,6 +123,7 @@ DEFINE_MAX(i64, int64_t, INT64_MIN)
 const nk_contraction NK_PER_ISA(nk_contraction) = {
     .lanes = NK_LANES,
     .panel_columns = NK_PANEL,
+    .streaming_product = NK_PER_ISA(nk_streaming_product_f32),
     .turned_product = NK_PER_ISA(nk_turned_product_f32),
     .winograd = NK_PER_ISA(nk_winograd),
     .kernels = {

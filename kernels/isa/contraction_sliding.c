@@ -70,20 +70,14 @@ NK_INLINE void slide(int pixels, const nk_block *restrict block, const nk_pair *
     }
 }
 
-static bool moves_by(const nk_pair *pair, nk_pair step)
-{
-    return pair[1].source - pair[0].source == step.source &&
-           pair[1].partner - pair[0].partner == step.partner;
-}
-
 static bool taps_form_lines(const nk_block *block)
 {
     const nk_pair *taps = block->taps;
     bool even = block->tap_count > 0 && block->tap_count % WIDTH == 0;
     for (int64_t t = 1; even && t < block->tap_count; t++) {
-        even =
-            t % WIDTH == 0 || moves_by(taps + t - 1, (nk_pair){taps[1].source - taps[0].source,
-                                                               taps[1].partner - taps[0].partner});
+        even = t % WIDTH == 0 ||
+               nk_moves_by(taps + t - 1, (nk_pair){taps[1].source - taps[0].source,
+                                                   taps[1].partner - taps[0].partner});
     }
     return even;
 }
@@ -95,8 +89,8 @@ static int64_t sliding_rows(const nk_block *block, int64_t row)
     const nk_pair *rows = block->rows + row;
     int64_t most = block->row_count - row, run = 1;
     while (run < most && run < PIXELS + FEWEST_PIXELS &&
-           moves_by(rows + run - 1, (nk_pair){block->taps[1].source - block->taps[0].source,
-                                              rows[1].partner - rows[0].partner})) {
+           nk_moves_by(rows + run - 1, (nk_pair){block->taps[1].source - block->taps[0].source,
+                                                 rows[1].partner - rows[0].partner})) {
         run++;
     }
     if (run >= 2 * FEWEST_PIXELS) {
@@ -123,6 +117,11 @@ static void take_without_sliding(const nk_block *block, int64_t row, int64_t end
 
 void NK_PER_ISA(nk_depthwise_f32)(const nk_block *block)
 {
+    if (2 * block->columns <= NK_LANES && block->row_count > 1 &&
+        nk_moves_by(block->rows, (nk_pair){block->columns, block->columns})) {
+        NK_PER_ISA(nk_depthwise_narrow)(block);
+        return;
+    }
     int64_t columns = block->columns / COLUMNS * COLUMNS, done = 0;
     bool slides = columns > 0 && taps_form_lines(block);
     for (int64_t row = 0; slides && row < block->row_count;) {

@@ -28,13 +28,42 @@ static int64_t sort_leading_axes(np_sink *sink, np_sweep *sweep, const np_access
     return rows;
 }
 
-/* Up to this many rows, turning the weights for each is cheaper than packing them. */
-#define MOST_TURNED_ROWS 2
+#define SHORTEST_TURN 8
 
-static bool can_turn(const np_access *weights, int depth_axis)
+/* Of weights that are streamed, in columns. */
+#define SHORTEST_LINE 256
+#define WANTED_LINE 1024
+
+#define MOST_DEPTH_STRIDE 64
+#define FEW_COLUMNS 32
+
+static bool varies_in_f32(const np_access *weights)
 {
-    return weights->type == NEAP_F32 && weights->buffer->kind != NP_BUFFER_CONSTANT &&
-           weights->strides[depth_axis] == 1 && weights->shape[depth_axis] >= 8;
+    return weights->type == NEAP_F32 && weights->buffer->kind != NP_BUFFER_CONSTANT;
+}
+
+static bool can_turn(const np_access *weights, np_extent depth)
+{
+    return varies_in_f32(weights) && depth.step == 1 && depth.count >= SHORTEST_TURN;
+}
+
+static void choose_weights(np_sink *sink, np_sweep *sweep, const np_access *y,
+                           const np_weight_layout *layout, int64_t rows)
+{
+    const nk_contraction *kernels = sink->context->kernels->contraction;
+    if (rows <= NK_TILE_ROWS && can_turn(y, layout->depth)) {
+        sweep->code.kernel = kernels->turned_product;
+    } else if (rows <= NK_TILE_ROWS && varies_in_f32(y) && layout->columns.step == 1 &&
+               layout->columns.count >= SHORTEST_LINE) {
+        sweep->code.kernel = kernels->streaming_product;
+        sweep->code.wanted_columns = WANTED_LINE;
+    } else {
+        /* A few rows read the weights only once, and a single panel is as good as packed. */
+        bool read_in_place = rows <= NK_TILE_ROWS || layout->depth.step <= kernels->panel_columns;
+        sweep->weights = np_weights_prepare(sink, y, layout, read_in_place);
+        return;
+    }
+    sweep->weights = np_weights_in_place(sink, y, layout);
 }
 
 static void compile(np_sink *sink, const np_stage *stage)
@@ -49,7 +78,8 @@ static void compile(np_sink *sink, const np_stage *stage)
 
     /* A matrix times one column fills the vectors only as a row times the transpose. */
     if (result->shape[columns] == 1 && !sweep.bias &&
-        (x->buffer->kind == NP_BUFFER_CONSTANT || can_turn(x, columns))) {
+        (x->buffer->kind == NP_BUFFER_CONSTANT ||
+         can_turn(x, (np_extent){depth, x->strides[columns]}))) {
         x = &stage->operands[1];
         y = &stage->operands[0];
         rows = result->rank - 1;
@@ -64,20 +94,20 @@ static void compile(np_sink *sink, const np_stage *stage)
     int64_t all_rows = sort_leading_axes(sink, &sweep, y, &layout.stack) * result->shape[rows];
     nk_pair row_step = {x->strides[rows], result->strides[rows]};
     sweep.axes[sweep.rank++] = np_plain_axis(sink, result->shape[rows], row_step);
-    if (all_rows <= MOST_TURNED_ROWS && can_turn(y, rows)) {
-        sweep.code.kernel = sink->context->kernels->contraction->turned_product;
-        sweep.weights = np_weights_in_place(sink, y, &layout);
-    } else {
-        sweep.weights = np_weights_prepare(sink, y, &layout, all_rows <= NK_TILE_ROWS);
-    }
+    choose_weights(sink, &sweep, y, &layout, all_rows);
     np_sweep_add(sink, &sweep);
 }
 
+/* A large first factor that lies across k would cost a cache line for each k of each panel. */
 static bool takes_strides(const np_value *primitive, int operand, const np_access *access)
 {
-    (void)primitive;
-    (void)access;
-    return operand < 2;
+    if (operand != 0) {
+        return operand == 1;
+    }
+    int last = access->rank - 1;
+    np_dim columns = primitive->shape.dims[last];
+    return access->strides[last] <= MOST_DEPTH_STRIDE ||
+           (np_dim_is_number(columns) && columns.code <= FEW_COLUMNS);
 }
 
 const np_cpu_primitive np_cpu_matmul = {compile, takes_strides};

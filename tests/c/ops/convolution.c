@@ -108,6 +108,10 @@ static void deep_and_large_layers_are_cut_up(void **state)
         window.image = SPEC(NEAP_F32, 4, width);
         check_layer(&(layer){window, NEAP_F32, 2, width % 2 ? 64 : 101, 1, 1});
     }
+    for (int64_t channels = 1; channels <= 8; channels++) {
+        window.image = SPEC(NEAP_F32, 3, 140 + channels);
+        check_layer(&(layer){window, NEAP_F32, 1, channels, 1, 1});
+    }
 }
 
 static void winograd_covers_every_remainder_and_border(void **state)

@@ -11,10 +11,6 @@
 /* Fewer columns make poor rows for an epilogue, and use only half of a pair of cache lines. */
 #define FEWEST_COLUMNS 32
 
-/* Unpacked weights come from memory best in long lines, a few at a time. */
-#define LINE_COLUMNS 512
-#define LINES_PER_PASS 8
-
 /* Threads finish together only with several tasks each. */
 #define TASKS_PER_THREAD 6
 #define SHORTEST_TASK (NP_TASK_CYCLES / 4.0)
@@ -80,11 +76,6 @@ static census count_regions(np_sink *sink, np_sweep_state *state)
     return all;
 }
 
-static bool walks_lines(const np_sweep_state *state)
-{
-    return state->sweep.weights.weight_step > LINE_COLUMNS / 4;
-}
-
 /* How many times a usual task is cut again. */
 static double task_parts(const np_sink *sink, double cycles)
 {
@@ -104,8 +95,9 @@ static void size_tasks(np_sweep_state *state, int64_t rows, int64_t columns, dou
     /* Fewer rows than a tile cost about as much as a whole one, in waiting for the weights. */
     int64_t wanted = np_least(rows, state->weights_stay ? TASK_ROWS : BAND_ROWS / 2);
     int64_t unit = np_most(FEWEST_COLUMNS, state->panel_columns * (rows == 1 ? 4 : 1));
-    if (walks_lines(state)) {
-        unit = np_round_up(np_most(1, np_least(LINE_COLUMNS, elements / rows)), unit);
+    if (state->sweep.code.wanted_columns) {
+        unit = np_round_up(np_most(1, np_least(state->sweep.code.wanted_columns, elements / rows)),
+                           unit);
     }
     int64_t units = np_ceil_div(columns, unit);
     int64_t blocks =
@@ -184,9 +176,7 @@ void np_sweep_add(np_sink *sink, const np_sweep *sweep)
     const neap_tuning *tuning = &sink->context->tuning;
     int64_t cached = (int64_t)tuning->block_bytes;
     int64_t line_bytes = state->panel_columns * sweep->code.weight_size;
-    state->depth_per_pass =
-        walks_lines(state) ? LINES_PER_PASS : np_most(1, (int64_t)tuning->depth_bytes / line_bytes);
-    state->fewest_pass_rows = walks_lines(state) ? 1 : NK_TILE_ROWS + 1;
+    state->depth_per_pass = np_most(1, (int64_t)tuning->depth_bytes / line_bytes);
 
     census all = count_regions(sink, state);
     int64_t columns = np_round_up(sweep->columns, kernels->lanes);

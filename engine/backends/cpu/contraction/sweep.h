@@ -13,6 +13,7 @@ typedef struct np_block_code {
     double cycles;                    /* about what one tap, or one k, costs per result element */
     const char *generic;              /* as in np_step */
     bool likes_flat_taps;             /* it has a quick loop for a depth of 1 */
+    int64_t wanted_columns;           /* in a block; 0 for any number */
 } np_block_code;
 
 np_block_code np_block_code_for(const np_sink *sink, nk_block_kind kind, neap_type type);

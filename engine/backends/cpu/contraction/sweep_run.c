@@ -168,7 +168,7 @@ static void multiply_in_passes(const np_sweep_state *state, const nk_block *whol
 
 static void compute(const np_sweep_state *state, const nk_block *block)
 {
-    if (state->sweep.code.kind == NK_BLOCK_PRODUCT && block->row_count >= state->fewest_pass_rows &&
+    if (state->sweep.code.kind == NK_BLOCK_PRODUCT && block->row_count > NK_TILE_ROWS &&
         block->tap_count * block->depth > state->depth_per_pass) {
         multiply_in_passes(state, block);
     } else {

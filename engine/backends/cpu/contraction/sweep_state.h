@@ -25,7 +25,7 @@ typedef struct np_sweep_state {
     int64_t rows_per_task, columns_per_task, column_blocks, groups_per_task, group_count;
     int64_t pieces_per_band;
     int64_t rows_per_tile; /* between two runs of the epilogue */
-    int64_t depth_per_pass, fewest_pass_rows;
+    int64_t depth_per_pass;
     bool weights_stay; /* in the cache, from one band to the next */
 
     bool fetches_result; /* ahead, where it fetches no weights */

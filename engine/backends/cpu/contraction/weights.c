@@ -6,15 +6,17 @@
 
 #include <string.h>
 
-/* An item of work is this many lines of one tap of one panel. */
-#define ITEM_LINES 256
+/* An item of work is some lines of one tap of one panel. Where the next item goes on along the same
+ * lines, few enough of them for the CPU to fetch each ahead. */
+#define LINES_ALONG 256
+#define LINES_ACROSS 16
 
 typedef struct packing {
     np_weight_layout layout;
     nk_transpose_block transpose;
     int64_t size;  /* of an element */
     int64_t pitch; /* the columns of a panel */
-    int64_t panels, chunks, items, items_per_task;
+    int64_t lines, panels, chunks, items, items_per_task;
     np_place from, to;
 } packing;
 
@@ -39,7 +41,11 @@ int64_t np_stack_offset(const np_stack *stack, int64_t index)
 
 static void copy_line(char *to, const char *from, int64_t count, int64_t step, int64_t size)
 {
-    if (step == 1) {
+    if (step == 1 && count * size % NP_ALIGNMENT == 0) {
+        for (int64_t at = 0; at < count * size; at += NP_ALIGNMENT) {
+            memcpy(to + at, from + at, NP_ALIGNMENT);
+        }
+    } else if (step == 1) {
         memcpy(to, from, (size_t)(count * size));
     } else if (size == 4) {
         for (int64_t i = 0; i < count; i++) {
@@ -75,14 +81,14 @@ static void pack_items(const packing *p, char *to, const char *from, int64_t fir
         int64_t tap = item % layout->taps.count, rest = item / layout->taps.count;
         int64_t panel = rest % p->panels;
         rest /= p->panels;
-        int64_t k = rest % p->chunks * ITEM_LINES, matrix = rest / p->chunks;
+        int64_t k = rest % p->chunks * p->lines, matrix = rest / p->chunks;
         int64_t column = panel * p->pitch;
         int64_t source = np_stack_offset(&layout->stack, matrix) + tap * layout->taps.step +
                          k * layout->depth.step + column * layout->columns.step;
         int64_t line =
             ((matrix * p->panels + panel) * layout->taps.count + tap) * layout->depth.count + k;
         copy_lines(p, to + line * p->pitch * p->size, from + source * p->size,
-                   np_least(ITEM_LINES, layout->depth.count - k),
+                   np_least(p->lines, layout->depth.count - k),
                    np_least(p->pitch, layout->columns.count - column));
     }
 }
@@ -150,7 +156,8 @@ static np_weights pack(np_sink *sink, const np_access *operand, const np_weight_
     p.transpose = kernels->transpose->block[p.size == 4 ? 2 : 3];
     p.pitch = np_panel_pitch(kernels->contraction, layout->columns.count);
     p.panels = np_ceil_div(layout->columns.count, p.pitch);
-    p.chunks = np_ceil_div(layout->depth.count, ITEM_LINES);
+    p.lines = layout->columns.step == 1 && p.panels > 1 ? LINES_ACROSS : LINES_ALONG;
+    p.chunks = np_ceil_div(layout->depth.count, p.lines);
     int64_t bytes = packed_bytes(sink, &p), matrices = np_stack_count(&layout->stack);
     p.items = matrices * p.chunks * p.panels * layout->taps.count;
 
@@ -179,12 +186,12 @@ np_weights np_weights_in_place(const np_sink *sink, const np_access *operand,
 }
 
 np_weights np_weights_prepare(np_sink *sink, const np_access *operand,
-                              const np_weight_layout *layout, bool read_once)
+                              const np_weight_layout *layout, bool in_place)
 {
     const nk_contraction *kernels = sink->context->kernels->contraction;
     bool readable = layout->taps.count == 1 && layout->columns.step == 1 &&
                     layout->columns.count % kernels->lanes == 0;
-    if (!read_once || !readable || operand->buffer->kind == NP_BUFFER_CONSTANT) {
+    if (!in_place || !readable || operand->buffer->kind == NP_BUFFER_CONSTANT) {
         return pack(sink, operand, layout);
     }
     return np_weights_in_place(sink, operand, layout);
