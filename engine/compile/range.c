@@ -12,11 +12,16 @@ enum { FEWEST_TRIALS = 48, MOST_TRIALS = 512, MOST_TRIED_STAGES = 4096 };
 /* What a size that was not tried may need beyond the others. */
 enum { SPARE_BYTES = 16 * 1024, SPARE_SHARE = 16 };
 
+/* Hosts mostly come back to a few sizes, and those then cost nothing. */
+enum { MOST_RECENT = 32, RECENT_BYTES = 256 * 1024 };
+
 static void free_range(void *object)
 {
     np_plan_range *range = object;
-    np_region_free(&range->keep);
-    np_region_free(&range->work);
+    for (size_t i = 0; i < range->recent_count; i++) {
+        np_region_free(&range->recent[i].keep.region);
+    }
+    np_region_free(&range->work.region);
     np_region_free(&range->stages_region);
 }
 
@@ -61,6 +66,7 @@ static void learn_code(np_plan *plan, np_plan_range *range)
             range->sizes[i] =
                 np_least(np_most(lessons[lesson], shapes->bounds[i].low), shapes->bounds[i].high);
         }
+        np_range_fill_places(range);
         np_range_schedule(plan, range);
     }
     range->jit_refused = !range->backend->finish(&range->sink);
@@ -102,34 +108,55 @@ static void choose_sizes(np_plan_range *range, int64_t left, bool tries_all)
     }
 }
 
-static void note_needs(np_plan *plan, np_plan_range *range, size_t *keep_bytes, size_t *work_bytes)
+/* It has no room yet, so its region's blocks show what it needs. */
+static void note_need(np_reserve *reserve)
 {
-    *keep_bytes = (size_t)np_most((int64_t)*keep_bytes, (int64_t)range->keep.total);
-    *work_bytes = (size_t)np_most((int64_t)*work_bytes, (int64_t)range->work.total);
-    range->arena_bytes = np_plan_most_arena(plan);
-    range->threads = (int)np_most(range->threads, plan->threads);
+    const np_region *region = &reserve->region;
+    size_t used = region->total - (region->next ? (size_t)(region->end - region->next) : 0);
+    reserve->bytes = used > reserve->bytes ? used : reserve->bytes;
 }
 
-static void set_memory_aside(np_plan *plan, np_plan_range *range)
+static void try_sizes(np_plan *plan, np_plan_range *range)
 {
     int64_t trials = MOST_TRIED_STAGES / np_most((int64_t)range->stages.count, 1);
     trials = np_least(np_most(trials, FEWEST_TRIALS), MOST_TRIALS);
     int64_t points = count_points(&range->shapes);
-    size_t keep_bytes = 0;
-    size_t work_bytes = 0;
     for (int64_t left = np_least(points, trials); left-- > 0;) {
         np_check_time(range->sink.trap);
         choose_sizes(range, left, points <= trials);
-        np_range_resize(plan, range);
-        note_needs(plan, range, &keep_bytes, &work_bytes);
+        np_range_resize(plan, range->recent);
+        note_need(&range->recent->keep);
+        note_need(&range->work);
+        range->arena_bytes = np_plan_most_arena(plan);
+        range->threads = (int)np_most(range->threads, plan->threads);
     }
     if (points > trials) {
         range->arena_bytes += range->arena_bytes / SPARE_SHARE + SPARE_BYTES;
     }
-    range->keep_bytes = keep_bytes + keep_bytes / 2;
-    range->work_bytes = work_bytes + work_bytes / 2;
-    range->room = np_region_bulk(&plan->region, range->keep_bytes + range->work_bytes);
-    np_range_resize(plan, range);
+}
+
+/* Zeroed, so that no run waits for its pages. */
+static void set_aside(np_plan *plan, np_reserve *reserve, size_t needed)
+{
+    reserve->region.heap = plan->region.heap;
+    reserve->bytes = needed + needed / 4 + SPARE_BYTES / 8;
+    reserve->room = NP_NEW(&plan->region, char, reserve->bytes);
+}
+
+static void set_memory_aside(np_plan *plan, np_plan_range *range)
+{
+    range->recent = NP_NEW(&plan->region, np_sized_steps, MOST_RECENT);
+    range->recent_count = 1;
+    range->recent->keep.region.heap = range->work.region.heap = plan->region.heap;
+    try_sizes(plan, range);
+    size_t needed = range->recent->keep.bytes;
+    int64_t count = np_least(RECENT_BYTES / (int64_t)(needed + 1), count_points(&range->shapes));
+    range->recent_count = (size_t)np_least(np_most(count, 2), MOST_RECENT);
+    for (size_t i = 0; i < range->recent_count; i++) {
+        set_aside(plan, &range->recent[i].keep, needed);
+    }
+    set_aside(plan, &range->work, range->work.bytes);
+    np_range_resize(plan, range->recent);
 }
 
 /* A constant that only the planner could compute has been packed in every way that was tried. */
@@ -167,14 +194,11 @@ void np_range_create(np_planner *planner, np_stage_list stages, const np_sink *s
     note_places(range, plan, sink);
     learn_code(plan, range);
 
-    range->keep = range->work = (np_region){.heap = plan->region.heap, .trap = &planner->trap};
-    range->sink.keep = &range->keep;
-    range->sink.work = &range->work;
     range->sink.is_resizing = true;
     set_memory_aside(plan, range);
 
     forget_planner(range);
-    range->keep.trap = range->work.trap = range->sink.trap = &range->trap;
+    range->sink.trap = &range->trap;
     range->stages_region = planner->work;
     planner->work = (np_region){.heap = plan->region.heap, .trap = &planner->trap};
 }

@@ -13,6 +13,21 @@ typedef struct np_sized_place {
     np_dim size;
 } np_sized_place;
 
+/* A region over memory that was set aside, which only allocates if it outgrows that. */
+typedef struct np_reserve {
+    np_region region;
+    char *room;
+    size_t bytes;
+} np_reserve;
+
+/* The steps for one size, kept in case it comes again. */
+typedef struct np_sized_steps {
+    int64_t sizes[NP_MAX_RANGED];
+    uint64_t last_use; /* 0 while it holds none */
+    np_reserve keep;
+    np_plan plan; /* with its own copies of the ports and states */
+} np_sized_steps;
+
 typedef struct np_plan_range {
     np_shape_range shapes;
     int64_t sizes[NP_MAX_RANGED]; /* that the plan has now, if it `is_sized` */
@@ -33,19 +48,22 @@ typedef struct np_plan_range {
     np_trap trap;
     np_sink sink;
 
-    char *room; /* for the two regions, which only allocate if they outgrow it */
-    size_t keep_bytes, work_bytes;
-    np_region keep, work;
+    np_reserve work;
+    np_sized_steps *recent;
+    size_t recent_count;
     size_t arena_bytes; /* for any size */
     int threads;
     bool jit_refused;
 } np_plan_range;
 
-/* resize.c: makes the steps for the range's `sizes`, in the sink's regions. It raises. */
+/* schedule.c: gives the ports and the buffers of sizes their numbers for the range's `sizes`. */
+void np_range_fill_places(np_plan_range *range);
+
+/* schedule.c: after that, makes the steps in the sink's regions. It raises. */
 void np_range_schedule(np_plan *plan, np_plan_range *range);
 
-/* resize.c: the same in the range's own regions. */
-void np_range_resize(np_plan *plan, np_plan_range *range);
+/* resize.c: both, into the memory of `steps`. */
+void np_range_resize(np_plan *plan, np_sized_steps *steps);
 
 /* range.c: makes the planner's plan one for its range, and takes over the planner's memory. */
 void np_range_create(np_planner *planner, np_stage_list stages, const np_sink *sink);
