@@ -20,13 +20,14 @@ void np_job_free(neap_job *job)
     neap_free(job);
 }
 
-/* In one block, with its threads' shares and its tensors after it. */
+/* In one block, with its threads' records and its tensors after it. */
 static neap_status create(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor *const *outputs,
                           neap_job **made, neap_error *error)
 {
     const size_t input_count = p->recipe.ports[NEAP_INPUTS].count;
     const size_t output_count = p->recipe.ports[NEAP_OUTPUTS].count;
-    const size_t bytes = sizeof(neap_job) + (size_t)p->recipe.threads * sizeof(np_share) +
+    const size_t bytes = sizeof(neap_job) +
+                         (size_t)p->recipe.threads * (sizeof(np_share) + sizeof(np_bookmark)) +
                          (input_count + output_count) * sizeof(neap_tensor *);
     void *memory;
     neap_status status = np_heap_allocate(p->recipe.context->heap, bytes, &memory, error);
@@ -37,7 +38,8 @@ static neap_status create(neap_pipeline *p, neap_tensor *const *inputs, neap_ten
     job->pipeline = neap_pipeline_retain(p);
     job->context = p->recipe.context;
     job->cursor.shares = (np_share *)(job + 1);
-    job->inputs = (neap_tensor **)(job->cursor.shares + p->recipe.threads);
+    job->cursor.bookmarks = (np_bookmark *)(job->cursor.shares + p->recipe.threads);
+    job->inputs = (neap_tensor **)(job->cursor.bookmarks + p->recipe.threads);
     job->outputs = job->inputs + input_count;
     job->input_count = input_count;
     job->output_count = output_count;
@@ -81,8 +83,9 @@ static neap_status begin(neap_pipeline *p, neap_tensor *const *inputs, neap_tens
         }
         return status;
     }
-    job->cursor = (np_cursor){p->plans,     job->context,           job->inputs,
-                              job->outputs, {.error = &job->error}, job->cursor.shares};
+    job->cursor = (np_cursor){
+        p->plans,           job->context,         job->inputs, job->outputs, {.error = &job->error},
+        job->cursor.shares, job->cursor.bookmarks};
     job->in_background = in_background;
     *made = job;
     np_job_launch(job);

@@ -73,6 +73,10 @@ void np_pool_take_part(np_pool *pool, int thread)
             work.run(work.argument, work.first + task, thread, task == following);
             following = task + 1;
             is_due = pause && pause->is_due(work.argument);
+            if (is_due && pause->is_unfinished(work.argument, thread)) {
+                atomic_fetch_sub(&self->share, 1); /* thieves take only from the other end */
+                following = -1;
+            }
         } else if (!steal_any(pool, thread, work.threads)) {
             break;
         }
@@ -135,6 +139,10 @@ static bool run_alone(const np_work *work, const np_pause *pause)
             work->run(work->argument, work->first + task, thread, task == left.following);
             left.following = task + 1;
             is_due = pause->is_due(work->argument);
+            if (is_due && pause->is_unfinished(work->argument, thread)) {
+                left.following = -1;
+                break;
+            }
         }
         done &= keep_share(pause, thread, left);
     }

@@ -20,9 +20,10 @@ typedef struct np_share {
 
 /* Lets work stop between tasks, and go on later where each thread was. */
 typedef struct np_pause {
-    bool (*is_due)(void *argument); /* asked after each task, on its thread */
-    np_share *shares;               /* one per thread of the work; NULL if it will not go on */
-    bool resumes; /* from `shares`; the work and the threads' memory are as before */
+    bool (*is_due)(void *argument);                    /* asked after each task, on its thread */
+    bool (*is_unfinished)(void *argument, int thread); /* its last task must be run again */
+    np_share *shares; /* one per thread of the work; NULL if it will not go on */
+    bool resumes;     /* from `shares`; the work and the threads' memory are as before */
 } np_pause;
 
 typedef struct np_work {

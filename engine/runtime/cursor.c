@@ -27,28 +27,47 @@ typedef struct stint {
     const np_step *step;
 } stint;
 
+static np_bookmark *open_bookmark(const np_cursor *c, int64_t index, int thread)
+{
+    np_bookmark *mark = &c->bookmarks[thread];
+    *mark = (np_bookmark){c->turn, index, mark->task == index ? mark->paused_at : 0};
+    return mark;
+}
+
 static void run_task(void *argument, int64_t index, int thread, bool continues)
 {
     const stint *s = argument;
-    const np_plan *plan = s->cursor->plan;
-    s->step->run(s->step->state, &(np_task){plan->slots, plan->scratch[thread], index, continues,
-                                            &s->cursor->fault});
+    np_cursor *c = s->cursor;
+    s->step->run(s->step->state,
+                 &(np_task){c->plan->slots, c->plan->scratch[thread], index, continues, &c->fault,
+                            c->bookmarks ? open_bookmark(c, index, thread) : NULL});
+}
+
+bool np_turn_is_over(const np_turn *turn)
+{
+    return (turn->stopped && atomic_load_explicit(turn->stopped, memory_order_relaxed)) ||
+           np_clock() >= turn->until;
 }
 
 static bool is_due(void *argument)
 {
     const np_turn *turn = ((const stint *)argument)->cursor->turn;
-    return turn && ((turn->stopped && atomic_load_explicit(turn->stopped, memory_order_relaxed)) ||
-                    np_clock() >= turn->until);
+    return turn && np_turn_is_over(turn);
 }
 
-/* This and the next two return whether the step is done. */
+static bool is_unfinished(void *argument, int thread)
+{
+    const np_bookmark *marks = ((const stint *)argument)->cursor->bookmarks;
+    return marks && marks[thread].paused_at != 0;
+}
+
+/* This and the next three return whether the step is done. */
 static bool run_in_order(stint *s)
 {
     np_cursor *c = s->cursor;
     while (c->task < s->step->task_count) {
         run_task(s, c->task, 0, c->task > 0);
-        if (++c->task < s->step->task_count && is_due(s)) {
+        if (is_unfinished(s, 0) || (++c->task < s->step->task_count && is_due(s))) {
             return false;
         }
     }
@@ -66,10 +85,14 @@ static bool run_shared(stint *s)
     for (; c->task < s->step->task_count; c->task = work.end) {
         work.first = c->task;
         work.end = c->task + np_least(s->step->task_count - c->task, NP_MOST_ROUND_TASKS);
-        c->resumes =
-            !np_pool_run_until(c->context->pool, &work, &(np_pause){is_due, c->shares, c->resumes});
+        c->resumes = !np_pool_run_until(c->context->pool, &work,
+                                        &(np_pause){is_due, is_unfinished, c->shares, c->resumes});
         if (c->resumes) {
             return false;
+        }
+        /* A thread may have a mark in a task that another has since done from its start. */
+        for (int i = 0; c->bookmarks && i < work.threads; i++) {
+            c->bookmarks[i].paused_at = 0;
         }
     }
     return true;

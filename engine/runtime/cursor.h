@@ -24,7 +24,8 @@ typedef struct np_cursor {
     const neap_context *context;
     neap_tensor *const *inputs, *const *outputs; /* NULL where no slot is staged */
     np_fault fault;                              /* only its `error` */
-    np_share *shares; /* one per thread of the plan; NULL if it never goes on after a pause */
+    np_share *shares;       /* one per thread of the plan; NULL if it never goes on after a pause */
+    np_bookmark *bookmarks; /* likewise */
 
     size_t stage; /* counts the inputs, the steps and the outputs */
     int64_t task;

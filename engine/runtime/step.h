@@ -23,7 +23,33 @@ typedef struct np_task {
     int64_t index;
     bool continues; /* `scratch` is as task index - 1 of this step left it */
     np_fault *fault;
+    struct np_bookmark *bookmark; /* NULL in a run that does not pause */
 } np_task;
+
+/* A task that can be long may stop at points of its own, numbered from 1, and return:
+ *
+ *     for (int64_t at = np_task_resumed_at(task); at < end;) {
+ *         work(at++);
+ *         if (at < end && np_task_pauses(task, at)) return;
+ *
+ * It is run again later: from that point, with `scratch` as it left it, or else from its start. */
+typedef struct np_bookmark {
+    const struct np_turn *turn;
+    int64_t task, resumed_at, paused_at;
+} np_bookmark;
+
+bool np_turn_is_over(const struct np_turn *turn);
+
+static inline int64_t np_task_resumed_at(const np_task *task)
+{
+    return task->bookmark ? task->bookmark->resumed_at : 0;
+}
+
+static inline bool np_task_pauses(const np_task *task, int64_t at)
+{
+    np_bookmark *mark = task->bookmark;
+    return mark && np_turn_is_over(mark->turn) && (mark->paused_at = at) != 0;
+}
 
 /* A place in a buffer. */
 typedef struct np_place {
