@@ -35,7 +35,8 @@ def bits(model: Path, inputs: Arrays, **options: Any) -> Array:
 
 
 def changes_of_bits(model: Path, inputs: Arrays) -> list[str]:
-    settings: dict[str, dict[str, object]] = {"2 threads": {"threads": 2}, "5 threads": {"threads": 5}, "JIT off": {"jit": False}}
+    settings: dict[str, dict[str, object]] = {"JIT off": {"jit": False}}
+    settings |= {f"{count} threads": {"threads": count} for count in (2, 5)}
     settings |= {isa: {"isa": isa.encode()} for isa in machine()["isas"][:-1]}
     usual = bits(model, inputs)
     causes = [name for name, options in settings.items() if not np.array_equal(bits(model, inputs, **options), usual)]

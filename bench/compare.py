@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from compare_models import compare_first_results, compare_groups, heading
 from model_workloads import GROUPS, PUBLISHED, Model
-from runners import BENCH, HAS_ONEDNN, HAS_ONNXRUNTIME, LIBRARIES, NEAP, Arrays, Runners, blank, machine, native, uniform
+from runners import (BENCH, HAS_ONEDNN, HAS_ONNXRUNTIME, LIBRARIES, NEAP, Arrays, Runners, blank, machine, native,
+                     uniform)
 from timing import Timer, duration, looped, medians
 from workloads import WORKLOADS, Workload, cv2, unsharp
 
@@ -100,7 +101,9 @@ def print_costs(rounds: int) -> None:
 
 def print_machine() -> None:
     def version(engine: str, is_present: bool) -> str:
-        return native(LIBRARIES[engine], f"{engine}_runner_version", ctypes.c_char_p)().decode() if is_present else "absent"
+        if not is_present:
+            return "absent"
+        return str(native(LIBRARIES[engine], f"{engine}_runner_version", ctypes.c_char_p)().decode())
 
     info = machine()
     print(f"{info['cpu']}, {info['isa']}; ONNX Runtime {version('onnxruntime', HAS_ONNXRUNTIME)}, "
@@ -123,7 +126,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="bench/run", description="Times Neap beside its peers.", formatter_class=argparse.RawTextHelpFormatter,
         epilog="groups, and their workloads:\n" + "\n".join(f"  {name:12}{' '.join(groups[name])}" for name in groups))
-    parser.add_argument("names", nargs="*", metavar="NAME", help="a workload or a group; by default, all but pretrained")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a workload or group; by default, all but pretrained")
     parser.add_argument("--no-build", action="store_true", help="neither install nor build first")
     parser.add_argument("--rounds", type=int, default=21, help="turns per contender; 0 only checks the ONNX files")
     parser.add_argument("--threads", type=int, help="for the ONNX files; by default 1, and for networks 2 as well")

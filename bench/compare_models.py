@@ -30,16 +30,19 @@ def compare(model: Model, threads: int, rounds: int) -> dict[str, float]:
             timers["oneDNN"] = runners.onednn(model.inputs, model.second_factor, outputs["oneDNN"])
         for timer in timers.values():
             timer(1)
-        reference = outputs["ONNX Runtime" if HAS_ONNXRUNTIME else "Neap"] if model.second_factor is None else model.outputs
+        reference = model.outputs
+        if model.second_factor is None:
+            reference = outputs["ONNX Runtime" if HAS_ONNXRUNTIME else "Neap"]
         errors = {name: relative_error(outputs[name], reference) for name in timers}
         for name, error in errors.items():
             if not error <= model.tolerance and (name == "Neap" or not model.may_saturate):
-                raise SystemExit(f"{model.title}: {name} differs from the reference by {error:.2g} of its largest value")
+                raise SystemExit(f"{model.title}: {name} is off by {error:.2g} of the largest expected value")
         times = medians(timers, rounds) if rounds else {}
     speeds = {name: times[name] / times["Neap"] for name in PEERS if name in times}
     row(model.title, threads, duration(times["Neap"]) if times else "",
         *(f"**{speeds[name]:.2f}x** ({duration(times[name])}{', inexact' if errors[name] > model.tolerance else ''})"
-          if name in speeds else "" for name in PEERS), f"{errors['Neap']:.1g}")
+          if name in speeds else "" for name in PEERS),
+        f"{errors['Neap']:.1g}" if HAS_ONNXRUNTIME or reference is model.outputs else "")
     return speeds
 
 

@@ -91,7 +91,8 @@ class Runners(contextlib.ExitStack):
 
     def job(self, graph: bytes | Path, inputs: Arrays, outputs: Arrays, **options: Any) -> Job:
         source = {"path": bytes(graph)} if isinstance(graph, Path) else {"graph": graph, "graph_bytes": len(graph)}
-        job = Job(inputs=len(inputs), outputs=len(outputs), **{"threads": self.threads, "jit": True, **source, **options})
+        settings = {"threads": self.threads, "jit": True, **source, **options}
+        job = Job(inputs=len(inputs), outputs=len(outputs), **settings)
         for i, (name, array) in enumerate([*inputs.items(), *outputs.items()]):
             job.arrays[i] = NativeArray(name.encode(), array.ctypes.data,
                                         Spec(TYPES[array.dtype.name], array.ndim, (ctypes.c_int64 * 8)(*array.shape)))
@@ -105,7 +106,8 @@ class Runners(contextlib.ExitStack):
         return runner
 
     def open_neap(self, graph: str | Path, inputs: Arrays, outputs: Arrays, **options: Any) -> ctypes.c_void_p:
-        return self.open("neap", self.job(graph.encode() if isinstance(graph, str) else graph, inputs, outputs, **options))
+        source = graph.encode() if isinstance(graph, str) else graph
+        return self.open("neap", self.job(source, inputs, outputs, **options))
 
     @staticmethod
     def repeating(function: str, subject: object, library: str = "neap_bench") -> Timer:

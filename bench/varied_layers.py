@@ -52,7 +52,8 @@ class Layers(Builder):
         pads = self.integers([0, 0, *[before] * self.rank, 0, 0, *[after] * self.rank])
         return Map(self.node("Pad", x.value, pads, mode=mode), x.channels)
 
-    def convolve(self, x: Map, channels: int, size: int = 3, stride: int = 1, groups: int = 1, dilation: int = 1) -> Map:
+    def convolve(self, x: Map, channels: int, size: int = 3, stride: int = 1, groups: int = 1,
+                 dilation: int = 1) -> Map:
         reach = size // 2 * dilation
         is_padded = self.padding != "zeros" and reach > 0
         x = self.pad(x, reach, reach, self.padding) if is_padded else x
@@ -86,7 +87,8 @@ class Layers(Builder):
             weights = self.weights(x.channels, channels, *[size] * self.rank,
                                    fan_in=x.channels * (size / factor) ** self.rank)
             return Map(self.node(how, x.value, weights, self.bias(channels), strides=[factor] * self.rank,
-                                 pads=[margin] * 2 * self.rank, output_padding=[(size - factor) % 2] * self.rank), channels)
+                                 pads=[margin] * 2 * self.rank, output_padding=[(size - factor) % 2] * self.rank),
+                       channels)
         if how == "DepthToSpace":
             channels = max(x.channels // 2, 1)
             return Map(self.node(how, self.convolve(x, channels * factor ** 2, self.pick(1, 3)).value,

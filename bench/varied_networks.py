@@ -147,14 +147,16 @@ def transformer(net: Network) -> str:
 
 def recurrent(net: Network) -> str:
     cell, gates = net.pick(("LSTM", 4), ("GRU", 3))
-    steps, width, units = net.pick(1, 20, 100), net.pick(13, 40, 128), net.pick(8, 24, 50, 128, 256)
+    steps, width, units = net.pick(1, 20, 100), net.pick(13, 40, 128), net.pick(8, 24, 50, 128, 256, 460)
     direction, sides = net.pick(("forward", 1), ("bidirectional", 2))
-    x = net.node("Transpose", net.pick(net.embedded, net.floats)(steps, width), perm=[1, 0, 2])
+    rows = net.embedded(steps, width) if net.pick(True, False) else net.floats(steps, width)
+    x = net.node("Transpose", rows, perm=[1, 0, 2])
     lengths = net.given("lengths", net.random.integers(1, steps + 1, net.batch, np.int32)) if net.pick(0, 0, 1) else ""
+    variant = {"linear_before_reset": net.pick(1, 1, 0)} if cell == "GRU" else {}
     for _ in range(net.pick(1, 2)):
         y = net.node(cell, x, net.weights(sides, gates * units, width, fan_in=width),
-                     net.weights(sides, gates * units, units, fan_in=units), net.bias(sides, 2 * gates * units), lengths,
-                     hidden_size=units, direction=direction, **({"linear_before_reset": 1} if cell == "GRU" else {}))
+                     net.weights(sides, gates * units, units, fan_in=units), net.bias(sides, 2 * gates * units),
+                     lengths, hidden_size=units, direction=direction, **variant)
         x, width = net.reshape(net.node("Transpose", y, perm=[0, 2, 1, 3]), 0, 0, -1), sides * units
     return net.linear(net.node("Transpose", x, perm=[1, 0, 2]), width, net.pick(1, 10, 29))
 
@@ -199,9 +201,11 @@ def oddities(net: Network) -> str:
     """Uneven windows, and values that have several readers."""
     x = net.image(*net.pick([net.pick(1, 9, 200)], [net.pick(1, 5, 18), net.pick(2, 13, 31)], [17, 22], [3, 6, 7]))
     net.norm, net.padding, seen = net.pick("none", "batch"), net.pick("zeros", "zeros", "edge"), []
+    sequels: list[Callable[[Map], Map]] = [net.activate, net.normalise, net.squeeze_excite,
+                                           lambda y: net.add(net.block(y, y.channels), y)]
     for _ in range(4):
         y = odd_layer(net, x)
-        x = net.pick(net.activate, net.normalise, net.squeeze_excite, lambda y: net.add(net.block(y, y.channels), y))(y)
+        x = sequels[net.pick(0, 1, 2, 3)](y)
         seen += net.pick([], [y], [x])
     return net.node("Concat", *(net.node("Flatten", part.value) for part in [*seen, x]), axis=1)
 
@@ -217,11 +221,13 @@ def quantized(net: Network) -> str:
 
     def restored(values: Array, scales: Array) -> str:
         zeros = net.constant(np.zeros(scales.shape), values.dtype.type)
-        return net.node("DequantizeLinear", net.constant(values, values.dtype.type), net.constant(scales), zeros, axis=0)
+        levels = net.constant(values, values.dtype.type)
+        return net.node("DequantizeLinear", levels, net.constant(scales), zeros, axis=0)
 
     def layer(x: Map, channels: int, size: int, stride: int = 1, groups: int = 1) -> Map:
         shape = (channels, x.channels // groups, size, size)
-        scales = np.asarray(net.random.uniform(0.02, 0.03, [channels] * is_per_channel) / math.sqrt(math.prod(shape[1:])))
+        spread = 0.025 / math.sqrt(math.prod(shape[1:]))
+        scales = np.asarray(spread * net.random.uniform(0.8, 1.2, [channels] * is_per_channel))
         weights = restored(net.random.integers(-64, 64, shape, np.int8), scales)
         bias = restored(net.random.integers(-999, 999, channels, np.int32), scales / 32)
         y = net.node("Conv", x.value, weights, bias, group=groups, strides=[stride] * 2, pads=[size // 2] * 4)
