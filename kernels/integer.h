@@ -9,12 +9,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* What one pass keeps of a panel in the first cache; and so the size of a block's scratch. */
-#define NK_INTEGER_PASS_BYTES 16384
-
-/* Widened rows may run this many bytes past their end. */
-#define NK_WIDEN_SLACK 128
-
 /* A block runs best on a multiple of this many rows. */
 #define NK_INTEGER_ROWS 12
 
@@ -31,20 +25,56 @@ typedef struct nk_integer_block {
     const int32_t *column_sums; /* of the weights, in whole panels */
     int32_t *result;
     int64_t result_step, columns;
-    void *scratch;
 } nk_integer_block;
+
+/* Taming takes 128 off the first weight of a pair, or adds 128 to it. The excess lists those pairs,
+ * for each panel and each NK_EXCESS_PAIRS of its depth. Such a list has, for each column, a count
+ * and then that many times two positions: one where 128 was taken off, and one where it was added.
+ * The position NK_EXCESS_PAIRS stands for none. */
+#define NK_EXCESS_PAIRS 128
+#define NK_EXCESS_ROWS 96 /* the most in a block */
+
+typedef struct nk_excess {
+    const uint8_t *lists;
+    const int64_t *starts; /* of each list in `lists` */
+    const void *table;     /* of the source, from `tabulate` */
+    int32_t *scratch;      /* NK_EXCESS_ROWS for each column, in whole panels */
+} nk_excess;
+
+static inline int64_t nk_excess_lists_per_panel(int64_t quads)
+{
+    return (2 * quads + NK_EXCESS_PAIRS - 1) / NK_EXCESS_PAIRS;
+}
+
+static inline int64_t nk_excess_table_bytes(int64_t quads)
+{
+    return nk_excess_lists_per_panel(quads) * (NK_EXCESS_PAIRS + 1) * NK_EXCESS_ROWS * 2;
+}
+
+/* The step between rows that have been split. */
+static inline int64_t nk_split_step(int64_t quads)
+{
+    return (quads + 15) / 16 * 128;
+}
+
+/* Two exact ways around a dot product that adds pairs of products in 16 bits. */
+typedef struct nk_saturation {
+    /* For any weights: a product of rows that have been split into their low and high four bits. */
+    nk_byte_rows (*split)(nk_byte_rows rows, void *to);
+    void (*split_product)(const nk_integer_block *block);
+
+    /* For tamed weights: the product with what they were before. */
+    void (*tabulate)(nk_byte_rows rows, void *table);
+    void (*tamed_product)(const nk_integer_block *block, const nk_excess *excess);
+} nk_saturation;
 
 typedef struct nk_integer {
     int panel_columns;
     double cycles; /* of one multiply-add, roughly */
 
-    /* Needs tame weights, unless the next two are NULL. */
+    /* Needs tame weights, unless `saturation` is NULL. */
     void (*product)(const nk_integer_block *block);
-
-    /* For any weights. The source is as `widen` left it, in twice its bytes.
-     */
-    nk_byte_rows (*widen)(nk_byte_rows rows, void *to);
-    void (*wide_product)(const nk_integer_block *block);
+    const nk_saturation *saturation;
 
     /* Adds row_factors[r] * column_factors[c] to the block's result. */
     void (*add_outer_product)(const nk_integer_block *block, const int32_t *row_factors,

@@ -3,39 +3,6 @@
 
 #define ONES 0x01010101
 
-/* Zeros stand in for what lies past `count` bytes. */
-NK_INLINE nk_i32 load_bytes(const uint8_t *from, int64_t count)
-{
-    if (count >= NK_VECTOR_BYTES) {
-        return nk_quads_load(from);
-    }
-    uint8_t staged[NK_VECTOR_BYTES] = {0};
-    memcpy(staged, from, (size_t)count);
-    return nk_quads_load(staged);
-}
-
-#if NK_DOT_SATURATES
-/* Each quad becomes its even bytes and then its odd ones, as 16-bit halves. */
-static nk_byte_rows widen(nk_byte_rows rows, void *to)
-{
-    nk_i32 low_bytes = nk_i32_splat(0x00FF00FF);
-    int64_t bytes = 4 * rows.quads;
-    for (int64_t row = 0; row < rows.count; row++) {
-        const uint8_t *from = rows.first + row * rows.step;
-        uint8_t *wide = (uint8_t *)to + row * 2 * bytes;
-        for (int64_t at = 0; at < bytes; at += NK_VECTOR_BYTES) {
-            nk_i32 quads = load_bytes(from + at, bytes - at);
-            nk_f32 even = nk_f32_from_bits(nk_i32_and(quads, low_bytes));
-            nk_f32 odd = nk_f32_from_bits(nk_i32_and(nk_i32_shift_right(quads, 8), low_bytes));
-            nk_f32_zip(&even, &odd);
-            nk_quads_store(wide + 2 * at, nk_f32_bits(even));
-            nk_quads_store(wide + 2 * at + NK_VECTOR_BYTES, nk_f32_bits(odd));
-        }
-    }
-    return (nk_byte_rows){to, 2 * bytes, rows.count, rows.quads};
-}
-#endif
-
 static void add_outer_product(const nk_integer_block *given, const int32_t *row_factors,
                               const int32_t *column_factors)
 {
@@ -56,7 +23,7 @@ static void sum_rows(nk_byte_rows rows, int32_t *sums)
     for (int64_t row = 0; row < rows.count; row++) {
         nk_i32 sum = nk_i32_zero();
         for (int64_t at = 0; at < 4 * rows.quads; at += NK_VECTOR_BYTES) {
-            nk_i32 quads = load_bytes(rows.first + row * rows.step + at, 4 * rows.quads - at);
+            nk_i32 quads = nk_load_bytes(rows.first + row * rows.step + at, 4 * rows.quads - at);
             sum = nk_quads_dot(sum, quads, nk_i32_splat(ONES));
         }
         int32_t lanes[NK_LANES];
@@ -122,8 +89,7 @@ const nk_integer NK_PER_ISA(nk_integer) = {
               NK_LANES,
     .product = NK_PER_ISA(nk_integer_product),
 #if NK_DOT_SATURATES
-    .widen = widen,
-    .wide_product = NK_PER_ISA(nk_integer_wide_product),
+    .saturation = &NK_PER_ISA(nk_saturation),
 #endif
     .add_outer_product = add_outer_product,
     .sum_rows = sum_rows,

@@ -14,7 +14,32 @@ enum {
 };
 
 void NK_PER_ISA(nk_integer_product)(const nk_integer_block *block);
-void NK_PER_ISA(nk_integer_wide_product)(const nk_integer_block *block);
+/* Adds the product with one panel to `start`, whose rows are whole panels, `step` apart. */
+void NK_PER_ISA(nk_integer_panel)(const nk_integer_block *block, int64_t column,
+                                  const int32_t *start, int64_t step);
+
+extern const nk_saturation NK_PER_ISA(nk_saturation);
+
+/* A tile's loops must unroll, or its sums would stay in memory. */
+#define NK_UNROLLED _Pragma("GCC unroll 16")
+
+/* Zeros stand in for what lies past `count` bytes. */
+NK_INLINE nk_i32 nk_load_bytes(const uint8_t *from, int64_t count)
+{
+    if (count >= NK_VECTOR_BYTES) {
+        return nk_quads_load(from);
+    }
+    uint8_t staged[NK_VECTOR_BYTES] = {0};
+    memcpy(staged, from, (size_t)count);
+    return nk_quads_load(staged);
+}
+
+/* What the sums of a vector of columns start from. */
+NK_INLINE nk_i32 nk_zero_terms(const nk_integer_block *block, int64_t column)
+{
+    nk_i32 sums = nk_i32_load(block->column_sums + column);
+    return nk_i32_neg(nk_i32_mul(sums, nk_i32_splat(block->zero)));
+}
 
 NK_INLINE nk_i32 nk_load_sums(const int32_t *from, int64_t count)
 {

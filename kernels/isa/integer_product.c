@@ -1,100 +1,88 @@
 /* The integer product, on register tiles of a few rows by one panel. */
 #include "kernels/isa/integer_parts.h"
 
-#define UNROLLED _Pragma("GCC unroll 8")
+/* A saturating dot product needs two more registers than an exact one. */
+enum { TILE_ROWS = NK_DOT_SATURATES && NK_REGISTERS < 32 ? 4 : 6 };
 
-typedef enum form {
-    QUADS,  /* bytes by bytes */
-    PAIRS,  /* 16-bit halves by 16-bit halves */
-    HALVING /* 16-bit halves by bytes, which are widened in registers */
-} form;
+/* One pass over the rows keeps this much of a panel in the first cache. */
+enum { PASS_LINES = 24 * 1024 / NK_LINE_BYTES };
 
-/* A saturating dot product needs two more registers than the others. */
-enum { MOST_ROWS = 6, QUAD_ROWS = NK_DOT_SATURATES && NK_REGISTERS < 32 ? 4 : MOST_ROWS };
+/* The end of a short loop is predicted. */
+enum { UNROLLING = 4 };
 
-/* Some lines of one panel, for all rows. */
 typedef struct pass {
     const uint8_t *source;
     const int8_t *weights;
-    const int32_t *start; /* of each column's sums; or NULL, to go on from the result */
+    const int32_t *start; /* what the sums are added to */
     int32_t *result;
-    int64_t source_step, result_step, rows, columns, lines;
+    int64_t source_step, start_step, result_step, rows, columns, lines;
 } pass;
 
 typedef struct tile_shape {
-    form form;
     int rows, vectors;
+    bool is_whole; /* no lane is past the last column */
 } tile_shape;
 
-typedef nk_i32 tile_sums[MOST_ROWS][NK_QUAD_VECTORS];
-
-NK_INLINE int64_t columns_in(tile_shape shape, const pass *p, int vector)
-{
-    return vector < shape.vectors - 1 ? NK_LANES : p->columns - vector * NK_LANES;
-}
+typedef nk_i32 tile_sums[TILE_ROWS][NK_QUAD_VECTORS];
 
 NK_INLINE void take_in(tile_sums sums, tile_shape shape, const uint8_t *source, int64_t step,
-                       const nk_i32 *weights)
-{
-    UNROLLED
-    for (int r = 0; r < shape.rows; r++) {
-        nk_i32 factor = nk_quads_splat(source + r * step);
-        UNROLLED
-        for (int v = 0; v < shape.vectors; v++) {
-            sums[r][v] = shape.form == QUADS ? nk_quads_dot(sums[r][v], factor, weights[v])
-                                             : nk_i32_dot_pairs(sums[r][v], factor, weights[v]);
-        }
-    }
-}
-
-NK_INLINE void take_line(tile_sums sums, tile_shape shape, const uint8_t *source, int64_t step,
-                         const int8_t *line)
+                       const int8_t *line)
 {
     nk_i32 weights[NK_QUAD_VECTORS];
-    UNROLLED
+    NK_UNROLLED
     for (int v = 0; v < shape.vectors; v++) {
         weights[v] = nk_quads_load(line + v * NK_VECTOR_BYTES);
     }
-#if NK_DOT_SATURATES
-    if (shape.form == HALVING) {
-        nk_i32 odd[NK_QUAD_VECTORS];
-        UNROLLED
+    NK_UNROLLED
+    for (int r = 0; r < shape.rows; r++) {
+        nk_i32 factor = nk_quads_splat(source + r * step);
+        NK_UNROLLED
         for (int v = 0; v < shape.vectors; v++) {
-            odd[v] = nk_quads_odd_i8(weights[v]);
-            weights[v] = nk_quads_even_i8(weights[v]);
+            sums[r][v] = nk_quads_dot(sums[r][v], factor, weights[v]);
         }
-        take_in(sums, shape, source + 4, step, odd);
     }
-#endif
-    take_in(sums, shape, source, step, weights);
+}
+
+NK_INLINE void finish(tile_sums sums, tile_shape shape, const pass *p, int64_t row)
+{
+    int32_t *result = p->result + row * p->result_step;
+    const int32_t *start = p->start + row * p->start_step;
+    NK_UNROLLED
+    for (int r = 0; r < shape.rows; r++, result += p->result_step, start += p->start_step) {
+        NK_UNROLLED
+        for (int v = 0; v < shape.vectors; v++) {
+            int64_t columns =
+                shape.is_whole || v < shape.vectors - 1 ? NK_LANES : p->columns - v * NK_LANES;
+            nk_i32 sum = nk_i32_add(sums[r][v], nk_load_sums(start + v * NK_LANES, columns));
+            nk_store_sums(result + v * NK_LANES, sum, columns);
+        }
+    }
 }
 
 NK_INLINE void tile(tile_shape shape, const pass *p, int64_t row)
 {
     tile_sums sums;
-    int32_t *result = p->result + row * p->result_step;
-    UNROLLED
+    NK_UNROLLED
     for (int r = 0; r < shape.rows; r++) {
-        UNROLLED
+        NK_UNROLLED
         for (int v = 0; v < shape.vectors; v++) {
-            sums[r][v] = p->start ? nk_i32_load(p->start + v * NK_LANES)
-                                  : nk_load_sums(result + r * p->result_step + v * NK_LANES,
-                                                 columns_in(shape, p, v));
+            sums[r][v] = nk_i32_zero();
         }
     }
     const uint8_t *source = p->source + row * p->source_step;
     const int8_t *line = p->weights, *end = line + p->lines * NK_LINE_BYTES;
-    for (; line < end; line += NK_LINE_BYTES, source += shape.form == HALVING ? 8 : 4) {
-        take_line(sums, shape, source, p->source_step, line);
-    }
-    UNROLLED
-    for (int r = 0; r < shape.rows; r++) {
-        UNROLLED
-        for (int v = 0; v < shape.vectors; v++) {
-            nk_store_sums(result + r * p->result_step + v * NK_LANES, sums[r][v],
-                          columns_in(shape, p, v));
+    while (shape.is_whole && end - line >= UNROLLING * NK_LINE_BYTES) {
+        NK_UNROLLED
+        for (int i = 0; i < UNROLLING; i++) {
+            take_in(sums, shape, source + 4 * i, p->source_step, line + i * NK_LINE_BYTES);
         }
+        line += UNROLLING * NK_LINE_BYTES;
+        source += UNROLLING * 4;
     }
+    for (; line < end; line += NK_LINE_BYTES, source += 4) {
+        take_in(sums, shape, source, p->source_step, line);
+    }
+    finish(sums, shape, p, row);
 }
 
 NK_INLINE int64_t tiles_from(int64_t row, tile_shape shape, const pass *p)
@@ -105,101 +93,61 @@ NK_INLINE int64_t tiles_from(int64_t row, tile_shape shape, const pass *p)
     return row;
 }
 
-NK_INLINE void all_rows(form kind, int vectors, const pass *given)
+static __attribute__((noinline)) int64_t whole_tiles(const pass *given)
 {
     const pass p = *given; /* a copy, which no store can be taken to change */
-    int64_t row = 0;
-    if (kind != HALVING) {
-        row =
-            tiles_from(row, (tile_shape){kind, kind == QUADS ? QUAD_ROWS : MOST_ROWS, vectors}, &p);
-    }
-    row = tiles_from(row, (tile_shape){kind, 2, vectors}, &p);
-    tiles_from(row, (tile_shape){kind, 1, vectors}, &p);
+    return tiles_from(0, (tile_shape){TILE_ROWS, NK_QUAD_VECTORS, true}, &p);
 }
-
-typedef void (*pass_kernel)(const pass *p);
 
 #if NK_REGISTERS >= 32
-#define EACH_WIDTH(X, kind) X(kind, 1) X(kind, 2) X(kind, 3) X(kind, 4)
+#define EACH_WIDTH(X) X(1) X(2) X(3) X(4)
 #else
-#define EACH_WIDTH(X, kind) X(kind, 1) X(kind, 2)
+#define EACH_WIDTH(X) X(1) X(2)
 #endif
 
-#if NK_DOT_SATURATES
-#define EACH_KERNEL(X) EACH_WIDTH(X, QUADS) EACH_WIDTH(X, PAIRS) EACH_WIDTH(X, HALVING)
-#else
-#define EACH_KERNEL(X) EACH_WIDTH(X, QUADS)
-#endif
-
-#define DEFINE_KERNEL(kind, vectors)                   \
-    static void pass_##kind##_##vectors(const pass *p) \
-    {                                                  \
-        all_rows(kind, vectors, p);                    \
+#define DEFINE_PASS(vectors)                                        \
+    static void pass_of_##vectors(const pass *p, int64_t row)       \
+    {                                                               \
+        row = tiles_from(row, (tile_shape){TILE_ROWS, vectors}, p); \
+        row = tiles_from(row, (tile_shape){2, vectors}, p);         \
+        tiles_from(row, (tile_shape){1, vectors}, p);               \
     }
-EACH_KERNEL(DEFINE_KERNEL)
+EACH_WIDTH(DEFINE_PASS)
 
-#define NAME_KERNEL(kind, vectors) [kind][(vectors)-1] = pass_##kind##_##vectors,
-static const pass_kernel kernels[][NK_QUAD_VECTORS] = {EACH_KERNEL(NAME_KERNEL)};
+#define NAME_PASS(vectors) pass_of_##vectors,
+static void (*const passes[NK_QUAD_VECTORS])(const pass *p, int64_t row) = {EACH_WIDTH(NAME_PASS)};
 
-#if NK_DOT_SATURATES
-NK_INLINE void widen_weights(pass *p, int8_t *to)
+void NK_PER_ISA(nk_integer_panel)(const nk_integer_block *block, int64_t column,
+                                  const int32_t *start, int64_t step)
 {
-    const int8_t *line = p->weights, *end = line + p->lines * NK_LINE_BYTES;
-    p->weights = to;
-    p->lines *= 2;
-    for (; line < end; line += NK_LINE_BYTES, to += 2 * NK_LINE_BYTES) {
-        UNROLLED
-        for (int at = 0; at < NK_LINE_BYTES; at += NK_VECTOR_BYTES) {
-            nk_i32 quads = nk_quads_load(line + at);
-            nk_quads_store(to + at, nk_quads_even_i8(quads));
-            nk_quads_store(to + at + NK_LINE_BYTES, nk_quads_odd_i8(quads));
-        }
-    }
-}
-#endif
-
-NK_INLINE void one_panel(form kind, const nk_integer_block *block, int64_t column)
-{
-    int32_t start[NK_QUAD_COLUMNS];
-    for (int at = 0; at < NK_QUAD_COLUMNS; at += NK_LANES) {
-        nk_i32 sums = nk_i32_load(block->column_sums + column + at);
-        nk_i32_store(start + at, nk_i32_neg(nk_i32_mul(sums, nk_i32_splat(block->zero))));
-    }
     int64_t left = block->columns - column, quads = block->source.quads;
     pass p = {.start = start,
               .result = block->result + column,
               .source_step = block->source.step,
+              .start_step = step,
               .result_step = block->result_step,
               .rows = block->source.count,
               .columns = left < NK_QUAD_COLUMNS ? left : NK_QUAD_COLUMNS};
-    int64_t most = NK_INTEGER_PASS_BYTES / NK_LINE_BYTES / (kind == PAIRS ? 2 : 1), done = 0;
-    do {
-        p.source = block->source.first + done * (kind == QUADS ? 4 : 8);
+    for (int64_t done = 0; done < quads; done += p.lines) {
+        p.source = block->source.first + 4 * done;
         p.weights = block->weights + 4 * column * quads + done * NK_LINE_BYTES;
-        p.lines = quads - done < most ? quads - done : most;
-        done += p.lines;
-#if NK_DOT_SATURATES
-        if (kind == PAIRS) {
-            widen_weights(&p, block->scratch);
+        p.lines = quads - done < PASS_LINES ? quads - done : PASS_LINES;
+        int64_t row = left >= NK_QUAD_COLUMNS && p.rows >= TILE_ROWS ? whole_tiles(&p) : 0;
+        if (row < p.rows) {
+            passes[(p.columns - 1) / NK_LANES](&p, row);
         }
-#endif
-        kernels[kind][(p.columns - 1) / NK_LANES](&p);
-        p.start = NULL;
-    } while (done < quads);
+        p.start = p.result;
+        p.start_step = p.result_step;
+    }
 }
 
 void NK_PER_ISA(nk_integer_product)(const nk_integer_block *block)
 {
     for (int64_t column = 0; column < block->columns; column += NK_QUAD_COLUMNS) {
-        one_panel(QUADS, block, column);
+        int32_t start[NK_QUAD_COLUMNS];
+        for (int at = 0; at < NK_QUAD_COLUMNS; at += NK_LANES) {
+            nk_i32_store(start + at, nk_zero_terms(block, column + at));
+        }
+        NK_PER_ISA(nk_integer_panel)(block, column, start, 0);
     }
 }
-
-#if NK_DOT_SATURATES
-void NK_PER_ISA(nk_integer_wide_product)(const nk_integer_block *block)
-{
-    for (int64_t column = 0; column < block->columns; column += NK_QUAD_COLUMNS) {
-        one_panel(block->source.count < 4 ? HALVING : PAIRS, block, column);
-    }
-}
-#endif

@@ -27,10 +27,29 @@ NK_INLINE nk_i32 nk_quads_splat(const void *p)
 
 #ifdef NK_X86
 
-// clang-format off
-NK_DEFINE(nk_i32, nk_quads_even_i8, (nk_i32 a), NK_X86(maddubs_epi16)(NK_X86(set1_epi16)(1), a))
-NK_DEFINE(nk_i32, nk_quads_odd_i8, (nk_i32 a), NK_X86(srai_epi16)(a, 8))
-// clang-format on
+/* Given the intrinsics, GCC regroups a chain of these, or copies its sums in each turn of a loop.
+ */
+#ifdef NEAP_EMULATE_AVX512
+#define NK_IN_PLACE(instruction, intrinsic) a = NK_X86(intrinsic)(a, b)
+#else
+#define NK_IN_PLACE(instruction, intrinsic) __asm__(instruction " %1, %0, %0" : "+v"(a) : "vm"(b))
+#endif
+
+NK_INLINE nk_i32 nk_i32_add_halves(nk_i32 a, nk_i32 b)
+{
+    NK_IN_PLACE("vpaddw", add_epi16);
+    return a;
+}
+
+NK_INLINE nk_i32 nk_i32_sub_halves(nk_i32 a, nk_i32 b)
+{
+    NK_IN_PLACE("vpsubw", sub_epi16);
+    return a;
+}
+
+#undef NK_IN_PLACE
+
+NK_DEFINE(nk_i32, nk_quads_dot_halves, (nk_i32 a, nk_i32 b), NK_X86(maddubs_epi16)(a, b))
 
 #ifdef NK_WITH_DOT_PRODUCTS
 #define NK_DOT_SATURATES 0
@@ -41,7 +60,7 @@ NK_DEFINE(nk_i32, nk_quads_odd_i8, (nk_i32 a), NK_X86(srai_epi16)(a, 8))
 NK_INLINE nk_i32 nk_quads_dot(nk_i32 sum, nk_i32 a, nk_i32 b)
 {
 #if NK_DOT_SATURATES
-    return nk_i32_dot_pairs(sum, NK_X86(maddubs_epi16)(a, b), NK_X86(set1_epi16)(1));
+    return nk_i32_dot_pairs(sum, nk_quads_dot_halves(a, b), NK_X86(set1_epi16)(1));
 #elif defined(NEAP_EMULATE_AVX512)
     return NK_X86(dpbusd_epi32)(sum, a, b);
 #else

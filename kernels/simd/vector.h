@@ -32,9 +32,10 @@
  *
  * Quads      A lane as four bytes. These three take memory of any alignment:
  *   nk_quads_load(p)  nk_quads_store(p, v)  nk_quads_splat(p)
- *   nk_quads_dot(sum, a, b)        sum + the four products of a's u8 and b's i8. If
- * NK_DOT_SATURATES, products 0 + 1 and products 2 + 3 must each fit in i16. nk_quads_even_i8(v)
- * nk_quads_odd_i8(v)     bytes 0 and 2, or 1 and 3, as signed 16-bit halves
+ *   nk_quads_dot(sum, a, b)        sum + the four products of a's u8 and b's i8
+ *   If NK_DOT_SATURATES, products 0 + 1 and 2 + 3 must each fit in i16, and there are also:
+ *   nk_quads_dot_halves(a, b)      those two sums, as 16-bit halves
+ *   nk_i32_ add_halves sub_halves (a, b)
  *
  * Masks      nk_f32_ eq ne lt le gt ge (only ne holds for NaN), nk_f32_is_nan, nk_i32_ eq lt gt
  *   nk_T_select(mask, if_set, if_clear)

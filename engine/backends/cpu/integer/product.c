@@ -1,9 +1,11 @@
 /* The planning of an integer product. None of it changes the result. */
 #include "backends/cpu/integer/product_state.h"
 
-/* Widening a panel costs as much as two rows do, so it should serve many. */
+/* A panel that has been brought into the cache should serve this many rows. */
 #define WANTED_ROWS 48
-#define WANTED_WIDE_ROWS 144
+
+/* The excess is added to this many rows at a time, or to twice as many. */
+#define EXCESS_UNIT 16
 
 /* Fewer make poor rows for an epilogue. */
 #define WANTED_COLUMNS 64
@@ -45,19 +47,22 @@ static bool is_always(const np_access *zeros, int32_t number)
 
 static void size_bands(np_integer_state *s, int64_t cached_bytes)
 {
-    int64_t rows = s->product.row_count;
-    int64_t row_bytes = s->panels.quads * (s->widens ? 8 : 4);
-    int64_t most = np_least(cached_bytes / row_bytes, s->widens ? WANTED_WIDE_ROWS : WANTED_ROWS);
-    int64_t even = np_ceil_div(rows, np_ceil_div(rows, np_most(most, NK_INTEGER_ROWS)));
-    s->band_rows = np_least(rows, np_round_up(even, NK_INTEGER_ROWS));
+    bool adds_excess = s->panels.method == NP_TAMED_PRODUCT;
+    int64_t rows = s->product.row_count, fit = cached_bytes / (4 * s->panels.quads);
+    int64_t most =
+        adds_excess ? NK_EXCESS_ROWS : np_most(NK_INTEGER_ROWS, np_least(fit, WANTED_ROWS));
+    int64_t even = np_ceil_div(rows, np_ceil_div(rows, most));
+    s->band_rows = np_least(rows, np_round_up(even, adds_excess ? EXCESS_UNIT : NK_INTEGER_ROWS));
     s->bands_per_group = np_ceil_div(rows, s->band_rows);
 }
 
 /* Returns the cycles of all blocks. */
 static double size_blocks(np_integer_state *s)
 {
+    static const double slowness[] = {
+        [NP_PLAIN_PRODUCT] = 1, [NP_SPLIT_PRODUCT] = 1.4, [NP_TAMED_PRODUCT] = 1.1};
     double element_cycles =
-        4 * (double)s->panels.quads * s->kernels->cycles * (s->widens ? 1.3 : 1);
+        4 * (double)s->panels.quads * s->kernels->cycles * slowness[s->panels.method];
     double column_cycles = (double)(s->band_rows + 1) * (element_cycles + CYCLES_PER_ELEMENT);
     int64_t wanted = np_most(WANTED_COLUMNS, NP_TILE_BYTES / 4 / s->band_rows);
     int64_t most = np_least(wanted, np_items_per_task(column_cycles / 4));
@@ -82,9 +87,11 @@ static void lay_out_scratch(np_integer_state *s, np_step *step)
     s->scratch.row_terms = np_step_reserve(step, rows * sum);
     s->scratch.column_zeros = np_step_reserve(step, s->block_columns * sum);
     s->scratch.tile = np_step_reserve(step, s->is_transient ? rows * s->block_columns * sum : 0);
-    if (s->widens) {
-        s->scratch.pass = np_step_reserve(step, NK_INTEGER_PASS_BYTES);
-        s->scratch.wide_rows = np_step_reserve(step, 8 * rows * s->panels.quads + NK_WIDEN_SLACK);
+    if (s->panels.method == NP_SPLIT_PRODUCT) {
+        s->scratch.second_form = np_step_reserve(step, rows * nk_split_step(s->panels.quads));
+    } else if (s->panels.method == NP_TAMED_PRODUCT) {
+        s->scratch.second_form = np_step_reserve(step, nk_excess_table_bytes(s->panels.quads));
+        s->scratch.excess = np_step_reserve(step, NK_EXCESS_ROWS * s->block_columns * sum);
     }
 }
 
@@ -94,8 +101,8 @@ void np_integer_product_add(np_sink *sink, const np_stage *stage, const np_integ
     np_integer_state *s = NP_NEW(sink->keep, np_integer_state, 1);
     s->product = *product;
     s->kernels = best_kernels(sink->context);
-    s->panels = np_panels_prepare(sink, s->kernels, &operands[NP_INTEGER_W], &product->layout);
-    s->widens = s->kernels->widen && !s->panels.is_tame;
+    s->panels = np_panels_prepare(sink, s->kernels, &operands[NP_INTEGER_W], &product->layout,
+                                  product->row_count);
     s->w_shift = operands[NP_INTEGER_W].type == NEAP_U8 ? INT8_MIN : 0;
     s->has_w_zero = !is_always(&operands[NP_INTEGER_W_ZERO], -s->w_shift);
     s->x_zero_varies = has_steps(&product->rows.zeros);

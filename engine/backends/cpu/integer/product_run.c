@@ -49,12 +49,17 @@ static np_integer_band load_band(const np_integer_state *s, const np_task *task,
     nk_byte_rows rows =
         np_integer_rows_get(&p->rows, s->kernels, &request, scratch_at(task, s->scratch.rows));
     find_row_terms(s, task, &request, rows);
-    return (np_integer_band){
-        .rows = s->widens ? s->kernels->widen(rows, scratch_at(task, s->scratch.wide_rows)) : rows,
-        .zero = s->x_zero_varies ? 0 : (int32_t)x_zero_of(s, &request, 0),
-        .packed_column = starts[NP_INTEGER_W] * s->panels.columns,
-        .w_zero = starts[NP_INTEGER_W_ZERO],
-        .result = np_stack_offset(&p->result_groups, group) + first * p->result_step};
+    if (s->panels.method == NP_SPLIT_PRODUCT) {
+        rows = s->kernels->saturation->split(rows, scratch_at(task, s->scratch.second_form));
+    } else if (s->panels.method == NP_TAMED_PRODUCT) {
+        s->kernels->saturation->tabulate(rows, scratch_at(task, s->scratch.second_form));
+    }
+    return (np_integer_band){.rows = rows,
+                             .zero = s->x_zero_varies ? 0 : (int32_t)x_zero_of(s, &request, 0),
+                             .packed_column = starts[NP_INTEGER_W] * s->panels.columns,
+                             .w_zero = starts[NP_INTEGER_W_ZERO],
+                             .result = np_stack_offset(&p->result_groups, group) +
+                                       first * p->result_step};
 }
 
 static void take_off_w_zero(const np_integer_state *s, const np_task *task,
@@ -66,6 +71,25 @@ static void take_off_w_zero(const np_integer_state *s, const np_task *task,
         zeros[c] = (int32_t)((uint32_t)given[c * s->product.w_zero_step] + (uint32_t)s->w_shift);
     }
     s->kernels->add_outer_product(block, scratch_at(task, s->scratch.row_terms), zeros);
+}
+
+static void multiply(const np_integer_state *s, const np_task *task, const nk_integer_block *block,
+                     int64_t packed_column)
+{
+    const np_panels *panels = &s->panels;
+    if (panels->method == NP_PLAIN_PRODUCT) {
+        s->kernels->product(block);
+    } else if (panels->method == NP_SPLIT_PRODUCT) {
+        s->kernels->saturation->split_product(block);
+    } else {
+        int64_t list =
+            packed_column / s->kernels->panel_columns * nk_excess_lists_per_panel(panels->quads);
+        nk_excess excess = {(const uint8_t *)panels->memory.constant + panels->lists_at,
+                            (const int64_t *)(panels->memory.constant + panels->starts_at) + list,
+                            scratch_at(task, s->scratch.second_form),
+                            scratch_at(task, s->scratch.excess)};
+        s->kernels->saturation->tamed_product(block, &excess);
+    }
 }
 
 static void run_block(const np_integer_state *s, const np_task *task, const np_integer_band *band,
@@ -83,9 +107,8 @@ static void run_block(const np_integer_state *s, const np_task *task, const np_i
         .result = s->is_transient ? scratch_at(task, s->scratch.tile)
                                   : (int32_t *)np_address(task, s->result) + offset,
         .result_step = s->is_transient ? columns : p->result_step,
-        .columns = columns,
-        .scratch = scratch_at(task, s->scratch.pass)};
-    (s->widens ? s->kernels->wide_product : s->kernels->product)(&block);
+        .columns = columns};
+    multiply(s, task, &block, packed_column);
     if (s->x_zero_varies) {
         s->kernels->add_outer_product(&block, scratch_at(task, s->scratch.row_zeros),
                                       block.column_sums);

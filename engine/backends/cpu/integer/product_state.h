@@ -13,13 +13,13 @@ typedef struct np_integer_state {
     np_panels panels;
     np_place x, x_zero, w_zero, result;
     int32_t w_shift; /* what packing added to the weights */
-    bool widens, x_zero_varies, has_w_zero, is_transient;
+    bool x_zero_varies, has_w_zero, is_transient;
 
     int64_t band_rows, bands_per_group, block_columns, blocks_per_band;
     int64_t block_count, blocks_per_task;
 
     struct {
-        size_t band, rows, wide_rows, row_zeros, row_terms, column_zeros, pass, tile;
+        size_t band, rows, second_form, excess, row_zeros, row_terms, column_zeros, tile;
     } scratch;
 } np_integer_state;
 
