@@ -23,7 +23,7 @@ typedef struct folding {
 
 static int64_t source_elements(const folding *f, const np_value *value)
 {
-    if (np_is_leaf(value)) {
+    if (np_is_leaf(value) || value->is_ranged) {
         return value->kind == NP_CONSTANT ? np_value_count(value) : -1;
     }
     if (value->kind == NP_CALLBACK) {

@@ -35,6 +35,7 @@ static neap_status make(void *user, void *result)
 
 static const void *obtain(np_sink *sink, const np_derivation *derivation)
 {
+    np_sink_need_data(sink, derivation->source);
     const void *source = derivation->source->data;
     const np_provenance *from =
         sink->provenance ? np_provenance_find(sink->provenance, source) : NULL;
