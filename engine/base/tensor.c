@@ -1,4 +1,4 @@
-/* Making and releasing tensors, and the facts about them. */
+/* Making and releasing tensors. */
 #include "base/tensor.h"
 
 #include "base/checked.h"
@@ -259,57 +259,7 @@ neap_tensor *np_tensor_hold(np_region *region, neap_tensor *tensor)
     return tensor;
 }
 
-const neap_spec *neap_tensor_spec(const neap_tensor *tensor)
-{
-    return &tensor->spec;
-}
-
-const int64_t *neap_tensor_strides(const neap_tensor *tensor)
-{
-    return tensor->strides;
-}
-
-int64_t neap_tensor_count(const neap_tensor *tensor)
-{
-    return tensor->count;
-}
-
-size_t neap_tensor_bytes(const neap_tensor *tensor)
-{
-    return tensor->bytes;
-}
-
-bool neap_tensor_is_contiguous(const neap_tensor *tensor)
-{
-    return tensor->contiguous;
-}
-
-bool neap_tensor_is_read_only(const neap_tensor *tensor)
-{
-    return tensor->read_only;
-}
-
 bool neap_tensor_is_borrowed(const neap_tensor *tensor)
 {
     return tensor->data != (const char *)tensor + HEADER_BYTES;
-}
-
-const char *neap_tensor_device(const neap_tensor *tensor)
-{
-    (void)tensor;
-    return "cpu";
-}
-
-const void *neap_tensor_data(const neap_tensor *tensor)
-{
-    return tensor->data;
-}
-
-void *neap_tensor_edit(neap_tensor *tensor)
-{
-    if (tensor->read_only) {
-        return NULL;
-    }
-    tensor->version++;
-    return tensor->data;
 }

@@ -20,6 +20,6 @@ void np_tensor_identify(np_trap *trap, const neap_context *context, const neap_t
 /* False if the tensor has no identity. */
 bool np_tensor_edition(const neap_tensor *tensor, np_edition *edition);
 
-void np_lineage_release(struct np_lineage *lineage);
+void np_lineage_release(struct np_lineage *shared);
 
 #endif

@@ -73,13 +73,14 @@ const void *np_constant_elements(np_planner *planner, const void *data, size_t b
 typedef struct sharing {
     np_planner *planner;
     const np_buffer *buffer;
+    const np_provenance *from;
     void *elements;
 } sharing;
 
 static void write_elements(void *argument)
 {
     const sharing *s = argument;
-    if (promise_at(s->planner, s->buffer->data)) {
+    if (s->from->compute) {
         compute(s->buffer->data, s->elements);
     } else {
         memcpy(s->elements, s->buffer->data, (size_t)s->buffer->bytes);
@@ -101,7 +102,7 @@ static void share(np_planner *planner, const np_sink *sink, np_buffer *buffer)
                                     {from->formula},
                                     (size_t)buffer->bytes,
                                     fill,
-                                    &(sharing){planner, buffer}};
+                                    &(sharing){planner, buffer, from}};
         buffer->data = np_cache_obtain(sink->context->cache, sink->lasting, &request);
         *np_table_place(&planner->graph_data, &planner->work, &buffer->data, sizeof buffer->data) =
             buffer;
