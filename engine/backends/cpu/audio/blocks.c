@@ -140,6 +140,7 @@ static void advance(const np_plan *plan, const np_task *task, cursor *at, double
             inner.scratch = plan->scratch[0];
             inner.index = at->task;
             inner.continues = at->task > 0;
+            inner.bookmark = NULL;
             step->run(step->state, &inner);
             at->cycles += step->cycles / (double)step->task_count;
         }
