@@ -1,2 +1,3 @@
 add_subdirectory(accuracy)
 add_subdirectory(native)
+add_subdirectory(slices)

@@ -1,6 +1,6 @@
 """Checks networks that are drawn at random: agreement with ONNX Runtime, speed beside it, and equal
-bits for every instruction set, thread count, JIT setting and batch. A failure leaves its model and
-inputs under build/bench-models/varied."""
+bits for every instruction set, thread count, JIT setting, batch and range of batches. A failure
+leaves its model and inputs under build/bench-models/varied."""
 import argparse
 import ctypes
 import multiprocessing
@@ -30,7 +30,10 @@ def empty_output(model: Path, inputs: Arrays) -> Arrays:
 def bits(model: Path, inputs: Arrays, **options: Any) -> Array:
     outputs = empty_output(model, inputs)
     with Runners() as runners:
-        runners.neap(model, inputs, outputs, **options)(1)
+        runner = runners.open_neap(model, inputs, outputs, **options)
+        runners.repeating("neap_runner_repeat", runner)(1)
+        if "most_batch" in options and native("neap_bench", "neap_runner_allocations", ctypes.c_uint64)(runner):
+            sys.exit(f"{model.stem} allocated within a prepared range")
     return outputs["y"].view(np.uint32)
 
 
@@ -39,6 +42,7 @@ def changes_of_bits(model: Path, inputs: Arrays) -> list[str]:
     settings |= {f"{count} threads": {"threads": count} for count in (2, 5)}
     settings |= {isa: {"isa": isa.encode()} for isa in machine()["isas"][:-1]}
     usual = bits(model, inputs)
+    settings["a range of batches"] = {"most_batch": len(usual) + 11, "threads": 2}
     causes = [name for name, options in settings.items() if not np.array_equal(bits(model, inputs, **options), usual)]
     last_row = {name: aligned(array[-1:]) for name, array in inputs.items()}
     if len(usual) > 1 and not np.array_equal(bits(model, last_row), usual[-1:]):

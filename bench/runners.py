@@ -36,7 +36,7 @@ class Job(ctypes.Structure):
     _fields_ = [("graph", ctypes.c_char_p), ("graph_bytes", ctypes.c_size_t), ("path", ctypes.c_char_p),
                 ("arrays", NativeArray * 16), ("inputs", ctypes.c_int), ("outputs", ctypes.c_int),
                 ("threads", ctypes.c_int), ("isa", ctypes.c_char_p), ("jit", ctypes.c_bool),
-                ("has_constant_factor", ctypes.c_bool)]
+                ("most_batch", ctypes.c_int64), ("has_constant_factor", ctypes.c_bool)]
 
 
 def aligned(values: Array) -> Array:

@@ -21,6 +21,17 @@ static void check(const neap_runner *runner, neap_status status)
     }
 }
 
+static void prepare_batches(neap_runner *r, int64_t most_batch)
+{
+    neap_spec least[MOST_ARRAYS], most[MOST_ARRAYS];
+    for (int i = 0; i < r->inputs; i++) {
+        least[i] = most[i] = r->specs[i];
+        least[i].shape[0] = 1;
+        most[i].shape[0] = most_batch;
+    }
+    check(r, neap_pipeline_prepare_range(r->pipeline, least, most, NULL, &r->error));
+}
+
 neap_runner *neap_runner_create(const bench_job *job)
 {
     neap_runner *r = calloc(1, sizeof *r);
@@ -39,6 +50,9 @@ neap_runner *neap_runner_create(const bench_job *job)
         r->specs[i] = job->arrays[i].spec;
         check(r, neap_tensor_wrap(r->context, &r->specs[i], job->arrays[i].data, NULL,
                                   &r->tensors[i], &r->error));
+    }
+    if (job->most_batch) {
+        prepare_batches(r, job->most_batch);
     }
     return r;
 }
@@ -66,11 +80,21 @@ void neap_runner_output_specs(neap_runner *runner, neap_spec *outputs)
     check(runner, neap_pipeline_prepare(runner->pipeline, runner->specs, outputs, &runner->error));
 }
 
-uint64_t neap_runner_arena_bytes(neap_runner *runner)
+static neap_stats stats_of(neap_runner *runner)
 {
     neap_stats stats = {sizeof stats};
     check(runner, neap_pipeline_stats(runner->pipeline, &stats, &runner->error));
-    return stats.arena_bytes;
+    return stats;
+}
+
+uint64_t neap_runner_arena_bytes(neap_runner *runner)
+{
+    return stats_of(runner).arena_bytes;
+}
+
+uint64_t neap_runner_allocations(neap_runner *runner)
+{
+    return stats_of(runner).allocations;
 }
 
 void neap_runner_free(neap_runner *runner)

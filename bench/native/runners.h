@@ -23,6 +23,7 @@ typedef struct bench_job {
     int threads;
     const char *isa;
     bool jit;
+    int64_t most_batch;       /* unless 0, Neap prepares every first axis from 1 up to this */
     bool has_constant_factor; /* lets oneDNN reorder the second array beforehand */
 } bench_job;
 
@@ -41,6 +42,7 @@ NEAP_API neap_runner *neap_runner_create(const bench_job *job);
 NEAP_API void neap_runner_repeat(neap_runner *runner, int64_t count);
 NEAP_API void neap_runner_output_specs(neap_runner *runner, neap_spec *outputs);
 NEAP_API uint64_t neap_runner_arena_bytes(neap_runner *runner);
+NEAP_API uint64_t neap_runner_allocations(neap_runner *runner);
 NEAP_API void neap_runner_free(neap_runner *runner);
 
 /* Compiles and prepares the graph afresh each time. */
