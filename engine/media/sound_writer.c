@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* One write of millions of frames overflows the stack in the Vorbis encoder. */
+/* The encoder gets whole chunks. Vorbis overflows the stack on millions of frames at once, and its
+ * result depends on the sizes of the writes. */
 enum { CHUNK_SAMPLES = 8192, DEFAULT_QUALITY = 60, FASTEST_VORBIS = 200000 };
 
 /* The sizes in its header have 32 bits. */
@@ -39,6 +40,7 @@ struct neap_sound_writer {
         float floats[CHUNK_SAMPLES];
         int integers[CHUNK_SAMPLES];
     } chunk;
+    int waiting; /* samples in the chunk */
     char path[];
 };
 
@@ -188,7 +190,17 @@ static int quantized(double sample, int bits)
     return (int)((level < scale ? level : scale - 1) * (INT64_C(1) << (32 - bits)));
 }
 
-static void write_chunk(neap_sound_writer *w, const neap_tensor *block, int64_t first, int count)
+static void encode_chunk(neap_sound_writer *w)
+{
+    sf_count_t wrote = w->encoding->bits ? sf_write_int(w->encoder, w->chunk.integers, w->waiting)
+                                         : sf_write_float(w->encoder, w->chunk.floats, w->waiting);
+    if (wrote != w->waiting) {
+        fail(w, NEAP_ERROR_UNSUPPORTED, "the encoder failed: ", sf_strerror(w->encoder));
+    }
+    w->waiting = 0;
+}
+
+static void add_to_chunk(neap_sound_writer *w, const neap_tensor *block, int64_t first, int count)
 {
     const neap_type type = neap_tensor_spec(block)->type;
     const float *plain =
@@ -202,15 +214,10 @@ static void write_chunk(neap_sound_writer *w, const neap_tensor *block, int64_t 
         double sample = plain ? value : neap_tensor_get_float(block, first + i);
         sample = clipped(type == NEAP_I16 ? sample / 32768 : sample);
         if (bits) {
-            w->chunk.integers[i] = quantized(sample, bits);
+            w->chunk.integers[w->waiting++] = quantized(sample, bits);
         } else {
-            w->chunk.floats[i] = (float)sample;
+            w->chunk.floats[w->waiting++] = (float)sample;
         }
-    }
-    sf_count_t wrote = bits ? sf_write_int(w->encoder, w->chunk.integers, count)
-                            : sf_write_float(w->encoder, w->chunk.floats, count);
-    if (wrote != count) {
-        fail(w, NEAP_ERROR_UNSUPPORTED, "the encoder failed: ", sf_strerror(w->encoder));
     }
 }
 
@@ -244,9 +251,14 @@ neap_status neap_sound_write(neap_sound_writer *writer, const neap_tensor *block
                                    neap_spec_format(spec, text, sizeof text));
     }
     const int most = CHUNK_SAMPLES / w->channels * w->channels;
-    for (int64_t at = 0; w->status == NEAP_OK && at < neap_tensor_count(block); at += most) {
-        int64_t left = neap_tensor_count(block) - at;
-        write_chunk(w, block, at, left < most ? (int)left : most);
+    for (int64_t at = 0; w->status == NEAP_OK && at < neap_tensor_count(block);) {
+        const int64_t left = neap_tensor_count(block) - at;
+        const int count = left < most - w->waiting ? (int)left : most - w->waiting;
+        add_to_chunk(w, block, at, count);
+        at += count;
+        if (w->waiting == most) {
+            encode_chunk(w);
+        }
     }
     return w->status;
 }
@@ -257,6 +269,9 @@ neap_status neap_sound_finish(neap_sound_writer *writer, neap_error *error)
     neap_status status = resume(w, error);
     if (status != NEAP_OK) {
         return status;
+    }
+    if (w->waiting > 0) {
+        encode_chunk(w);
     }
     if (w->length == 0 && is_format(w, "flac")) { /* its header waits for the first samples */
         sf_command(w->encoder, SFC_UPDATE_HEADER_NOW, NULL, 0);

@@ -178,6 +178,29 @@ static void streams_in_constant_memory(void **state)
     }
 }
 
+static void ogg_does_not_depend_on_the_blocks(void **state)
+{
+    enum { FRAMES = 20000, BLOCK = 100 };
+    neap_tensor *sound = tones(*state, FRAMES, 1), *block = NULL, *whole = NULL, *cut = NULL;
+    neap_sound_writer *writer = NULL;
+    assert_ok(neap_sound_create(*state, "cut.ogg", 1, &at_8000, &writer, &error));
+    for (int at = 0; at < FRAMES; at += BLOCK) {
+        assert_ok(neap_tensor_wrap(*state, &(neap_spec){NEAP_F32, 1, {BLOCK}},
+                                   (float *)neap_tensor_edit(sound) + at, NULL, &block, &error));
+        assert_ok(neap_sound_write(writer, block, &error));
+        neap_tensor_release(block);
+    }
+    assert_ok(neap_sound_finish(writer, &error));
+    write_tones(*state, "whole.ogg", FRAMES, 1);
+    assert_ok(neap_media_read(*state, "whole.ogg", &whole, NULL, &error));
+    assert_ok(neap_media_read(*state, "cut.ogg", &cut, NULL, &error));
+    assert_tensor_is(cut, *neap_tensor_spec(whole), neap_tensor_data(whole));
+    neap_sound_writer_release(writer);
+    neap_tensor_release(sound);
+    neap_tensor_release(whole);
+    neap_tensor_release(cut);
+}
+
 static void refuses_cut_files(void **state)
 {
     static char bytes[200000];
@@ -255,6 +278,7 @@ int main(void)
         cmocka_unit_test(clips_and_silences_nan),
         cmocka_unit_test(writes_millions_of_frames_as_ogg),
         cmocka_unit_test(streams_in_constant_memory),
+        cmocka_unit_test(ogg_does_not_depend_on_the_blocks),
         cmocka_unit_test(refuses_cut_files),
         cmocka_unit_test(leaves_the_old_file_after_a_failure),
     };
