@@ -153,6 +153,30 @@ static void folded_weights_go_by_all_that_made_them(void **state)
     neap_context_release(context);
 }
 
+static void a_range_takes_its_weights_once(void **state)
+{
+    (void)state;
+    neap_error error;
+    neap_context *context = context_with_limits(0, 0);
+    neap_tensor *w = filled_weights(context, 1);
+    neap_arg factor = INT(3);
+    neap_graph *graph = product_graph(context, w, &factor);
+    neap_pipeline *pipeline = NULL;
+    assert_ok(neap_pipeline_create(graph, NULL, &pipeline, &error));
+    assert_ok(neap_pipeline_prepare_range(pipeline, &(neap_spec){NEAP_F32, 2, {1, SIDE}},
+                                          &(neap_spec){NEAP_F32, 2, {50, SIDE}}, NULL, &error));
+    neap_cache_clear(context);
+    uint64_t hits = cache_of(context).hits;
+    for (int rows = 1; rows <= 50; rows += 7) {
+        assert_true(column_sum(pipeline, rows) == 3 * SIDE);
+    }
+    assert_counts(context, hits, 1);
+    neap_pipeline_release(pipeline);
+    neap_graph_release(graph);
+    neap_tensor_release(w);
+    neap_context_release(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +185,7 @@ int main(void)
         cmocka_unit_test(borrowed_memory_is_never_stale),
         cmocka_unit_test(a_reused_address_is_another_tensor),
         cmocka_unit_test(folded_weights_go_by_all_that_made_them),
+        cmocka_unit_test(a_range_takes_its_weights_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
