@@ -125,11 +125,18 @@ typedef struct grouping {
     np_group_kind kind;
 } grouping;
 
+/* A row is the least that a task takes, so it must not read much more than it may keep. */
+static bool has_long_rows(const grouping *g, const span *s, const np_stage *stage)
+{
+    return g->kind == NP_GROUP_ROW && stage->kind == NP_REDUCE &&
+           np_access_count(stage->operands) / s->rows > g->backend->row_bytes;
+}
+
 static bool span_fits(const grouping *g, const span *s)
 {
     int64_t row_bytes = 0;
     for (size_t i = s->first; i < s->end; i++) {
-        if (!stage_fits(s, s->stages[i], g->kind) ||
+        if (!stage_fits(s, s->stages[i], g->kind) || has_long_rows(g, s, s->stages[i]) ||
             (g->fusion == NEAP_FUSION_OFF && s->stages[i]->origin != s->stages[s->first]->origin)) {
             return false;
         }

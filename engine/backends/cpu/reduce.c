@@ -40,14 +40,19 @@ static void reduce_rows(const reducer *r, char *out, const char *rows, int64_t p
     r->tree(out, spare, width, parts, width);
 }
 
+/* With a task, it may pause between lanes. */
 static void reduce_columns(const reducer *r, const char *slab, char *out, int64_t width,
-                           char *scratch)
+                           char *scratch, const np_task *task)
 {
     int64_t lane_bytes = width * r->size;
     char *spare = scratch + NK_REDUCE_LANES * lane_bytes;
     int64_t lanes = np_least(r->length, NK_REDUCE_LANES);
     int64_t longer = r->length % NK_REDUCE_LANES;
-    for (int64_t lane = 0, together; lane < lanes; lane += together) {
+    const int64_t first = task ? np_task_resumed_at(task) : 0;
+    for (int64_t lane = first, together; lane < lanes; lane += together) {
+        if (task && lane > first && np_task_pauses(task, lane)) {
+            return;
+        }
         together = !r->flat ? 1 : lane < longer ? longer : lanes - lane;
         reduce_rows(r, scratch + lane * lane_bytes, slab + lane * r->inner * r->size,
                     NK_REDUCE_LANES * r->inner, r->length / NK_REDUCE_LANES + (lane < longer),
@@ -62,11 +67,11 @@ static void reduce_columns(const reducer *r, const char *slab, char *out, int64_
 }
 
 static void reduce_block(const reducer *r, const char *source, char *result, int64_t slab,
-                         int64_t column, char *scratch)
+                         int64_t column, char *scratch, const np_task *task)
 {
     reduce_columns(r, source + (slab * r->length * r->inner + column) * r->size,
                    result + (slab * r->inner + column) * r->size,
-                   np_least(r->block, r->inner - column), scratch);
+                   np_least(r->block, r->inner - column), scratch, task);
 }
 
 void np_reduce_run(const reducer *r, const void *source, void *result, int64_t count, char *scratch)
@@ -77,7 +82,7 @@ void np_reduce_run(const reducer *r, const void *source, void *result, int64_t c
     }
     for (int64_t slab = 0; slab < count; slab++) {
         for (int64_t column = 0; column < r->inner; column += r->block) {
-            reduce_block(r, source, result, slab, column, scratch);
+            reduce_block(r, source, result, slab, column, scratch, NULL);
         }
     }
 }
@@ -116,9 +121,9 @@ static void run_reduce(const void *state, const np_task *task)
     const reducer *r = step->reducer;
     const char *source = np_address(task, step->source);
     char *result = np_address(task, step->result);
-    if (step->blocks > 1) {
+    if (step->slabs_per_task == 1 && !r->rows) {
         reduce_block(r, source, result, task->index / step->blocks,
-                     task->index % step->blocks * r->block, task->scratch);
+                     task->index % step->blocks * r->block, task->scratch, task);
         return;
     }
     int64_t first = task->index * step->slabs_per_task;

@@ -30,10 +30,11 @@ typedef struct np_stencil_code {
 
 np_stencil_code np_stencil_compile(np_sink *sink, const np_stage *stage);
 
-/* Makes `count` rows from row `y`. It reads the rows of the window, with those outside the image
+/* Makes the strip from element `x` of `count` rows from row `y`, and returns where the next strip
+ * begins, or 0 after the last. It reads the rows of the window, with those outside the image
  * replaced as the border says. `scratch` is aligned, and need not survive between calls. */
-void np_stencil_run(const struct np_stencil_state *s, const np_rows *source, const void *weights,
-                    const np_rows *result, int64_t y, int count, char *scratch);
+int64_t np_stencil_run(const struct np_stencil_state *s, const np_rows *source, const void *weights,
+                       const np_rows *result, int64_t y, int count, int64_t x, char *scratch);
 
 typedef struct np_reduce_code {
     const struct np_reduce_state *state;

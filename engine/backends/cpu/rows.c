@@ -32,6 +32,7 @@ typedef struct rows_step {
     int member_count;
     int64_t rows, chunk, rows_per_task;
     int64_t warm_up; /* rows before its own at which a task starts, unless it continues another */
+    size_t position; /* in scratch, while a task is paused */
     bool padded;     /* the rows of a ring do not follow on from each other */
 } rows_step;
 
@@ -59,16 +60,22 @@ static void run_map_rows(const member *m, const np_task *task, int64_t y, int64_
                task->fault);
 }
 
-static void run_member(const rows_step *step, const member *m, const np_task *task, int64_t y,
-                       int64_t end)
+/* How far a task has come. */
+typedef struct position {
+    int64_t y, x;
+    int member;
+} position;
+
+/* A stencil does one strip from `x`, and returns where the next begins. At the end, all give 0. */
+static int64_t run_member(const rows_step *step, const member *m, const np_task *task, int64_t y,
+                          int64_t end, int64_t x)
 {
     char *scratch = task->scratch + m->scratch;
     if (m->kind == NP_STENCIL) {
         np_rows source = rows_of(&m->sources[0], task);
         np_rows result = rows_of(&m->sources[1], task);
-        np_stencil_run(m->state, &source, rows_of(&m->sources[2], task).base, &result, y,
-                       (int)(end - y), scratch);
-        return;
+        return np_stencil_run(m->state, &source, rows_of(&m->sources[2], task).base, &result, y,
+                              (int)(end - y), x, scratch);
     }
     for (int64_t count = step->padded ? 1 : end - y; y < end; y += count) {
         if (m->kind == NP_MAP) {
@@ -80,6 +87,7 @@ static void run_member(const rows_step *step, const member *m, const np_task *ta
         np_reduce_run(m->state, np_row(&source, y), np_row(&result, y), count * m->per_row,
                       scratch);
     }
+    return 0;
 }
 
 static void run_rows(const void *state, const np_task *task)
@@ -88,14 +96,21 @@ static void run_rows(const void *state, const np_task *task)
     int64_t first = task->index * step->rows_per_task;
     int64_t end = np_least(first + step->rows_per_task, step->rows);
 
-    for (int64_t y = task->continues ? first : first - step->warm_up; y < end; y += step->chunk) {
-        for (int i = 0; i < step->member_count; i++) {
-            const member *m = &step->members[i];
-            int64_t from = np_most(y + m->lead, np_most(first - m->lead, 0));
-            int64_t to = np_least(y + m->lead + step->chunk, step->rows);
-            if (from < to) {
-                run_member(step, m, task, from, to);
-            }
+    position *kept = (position *)(void *)(task->scratch + step->position);
+    position at = np_task_resumed_at(task)
+                      ? *kept
+                      : (position){task->continues ? first : first - step->warm_up};
+    while (at.y < end) {
+        const member *m = &step->members[at.member];
+        int64_t from = np_most(at.y + m->lead, np_most(first - m->lead, 0));
+        int64_t to = np_least(at.y + m->lead + step->chunk, step->rows);
+        at.x = from < to ? run_member(step, m, task, from, to, at.x) : 0;
+        if (at.x == 0 && ++at.member == step->member_count) {
+            at = (position){at.y + step->chunk};
+        }
+        if (at.y < end && np_task_pauses(task, 1)) {
+            *kept = at;
+            return;
         }
     }
 }
@@ -293,6 +308,8 @@ static int64_t chunk_of_rows(const np_group *group)
         if (operand) {
             int64_t bytes = np_access_count(operand) * (int64_t)neap_type_size(operand->type);
             widest = np_most(widest, bytes / group->rows);
+        } else {
+            widest = np_most(widest, np_nest_iterations(group->stages[i]->nest) / group->rows);
         }
     }
     int64_t chunk = 1;
@@ -315,6 +332,7 @@ void np_compile_rows(np_sink *sink, const np_group *group)
     find_leads(&c);
     lay_out_rings(&c);
     compile_members(&c);
+    state->position = reserve(&c, sizeof(position));
     state->rows_per_task =
         np_round_up(np_items_per_task(c.step.cycles / (double)state->rows), state->chunk);
     c.step.task_count = np_ceil_div(state->rows, state->rows_per_task);

@@ -123,8 +123,8 @@ static void run_along(const stencil *s, const strip *part, int line, const void 
     }
 }
 
-void np_stencil_run(const stencil *s, const np_rows *source, const void *weights,
-                    const np_rows *result, int64_t y, int count, char *scratch)
+int64_t np_stencil_run(const stencil *s, const np_rows *source, const void *weights,
+                       const np_rows *result, int64_t y, int count, int64_t x, char *scratch)
 {
     const np_stencil_details *d = &s->details;
     bool dense = d->kind == NP_STENCIL_DENSE;
@@ -132,20 +132,19 @@ void np_stencil_run(const stencil *s, const np_rows *source, const void *weights
     const void *along_weights =
         d->kind == NP_STENCIL_SEPARABLE ? (const char *)weights + d->height * s->size : weights;
     const void **taps = (const void **)(void *)(scratch + s->taps_offset);
-    for (strip part = {.lines = scratch}; part.x < s->width; part.x = part.end) {
-        part.end = np_least(part.x + s->strip, s->width);
-        part.first = np_most(part.x - s->margin, 0);
-        part.last = np_least(part.end + s->margin, s->width);
-        for (int k = 0; k < d->height + count - 1; k++) {
-            int64_t row = inside((np_border)d->border, y + k - d->height / 2, s->rows);
-            taps[k] = row < 0 ? s->zeros : np_row(source, row) + part.first * s->size;
-        }
-        fill_lines(s, &part, taps, weights, count + window_lines - 1);
-        pad_lines(s, &part, count + window_lines - 1);
-        for (int line = 0; line < count; line++) {
-            run_along(s, &part, line, along_weights, np_row(result, y + line), taps);
-        }
+    strip part = {x, np_least(x + s->strip, s->width), .lines = scratch};
+    part.first = np_most(part.x - s->margin, 0);
+    part.last = np_least(part.end + s->margin, s->width);
+    for (int k = 0; k < d->height + count - 1; k++) {
+        int64_t row = inside((np_border)d->border, y + k - d->height / 2, s->rows);
+        taps[k] = row < 0 ? s->zeros : np_row(source, row) + part.first * s->size;
     }
+    fill_lines(s, &part, taps, weights, count + window_lines - 1);
+    pad_lines(s, &part, count + window_lines - 1);
+    for (int line = 0; line < count; line++) {
+        run_along(s, &part, line, along_weights, np_row(result, y + line), taps);
+    }
+    return part.end < s->width ? part.end : 0;
 }
 
 static nk_pass pass_of(const np_stencil_details *d, np_symmetry symmetry, int taps)
