@@ -221,16 +221,19 @@ static void collapse_loops(np_builder *b, np_loop_nest *nest)
 static void note_range(np_builder *b, np_loop_nest *nest)
 {
     const np_program *program = &nest->program;
-    nest->most_iterations = 1;
+    np_nest_range *range = nest->range = NP_NEW(b->region, np_nest_range, 1);
+    *range = (np_nest_range){1, .program = *program};
     for (int loop = 0; loop < nest->depth; loop++) {
-        nest->most_iterations *= np_dim_range(b, (np_dim){nest->extents[loop]}).high;
+        range->most_iterations *= np_dim_range(b, (np_dim){nest->extents[loop]}).high;
     }
     for (const np_stream *s = program->streams; s < program->streams + program->stream_count; s++) {
-        nest->has_ranged_program |= np_is_expression(b->dims, s->column_stride) ||
-                                    np_is_expression(b->dims, s->table_count);
+        range->changes_program |= np_is_expression(b->dims, s->column_stride) ||
+                                  np_is_expression(b->dims, s->table_count);
     }
     for (int i = 0; i < program->instruction_count; i++) {
-        nest->has_ranged_program |= program->instructions[i].opcode == NK_CHECK_INDEX;
+        const np_instruction *at = &program->instructions[i];
+        range->changes_program |=
+            at->opcode == NK_CHECK_INDEX && np_is_expression(b->dims, at->immediate);
     }
 }
 

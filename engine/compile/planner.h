@@ -11,6 +11,7 @@ typedef struct np_module {
     np_value **outputs; /* the last `update_count` are the builder's states' next values */
     size_t output_count, update_count;
     bool changed; /* by a pass, so that it may have dead code */
+    bool is_contracted;
 } np_module;
 
 typedef struct np_planner {

@@ -59,7 +59,7 @@ static np_loop_nest *sized_nest(np_plan_range *range, const np_loop_nest *genera
         fill_in(range, &nest->walks[i].offset, 1);
         fill_in(range, nest->walks[i].strides, nest->depth);
     }
-    if (nest->has_ranged_program) {
+    if (nest->range->changes_program) {
         size_program(range, &nest->program);
     }
     return nest;

@@ -49,16 +49,21 @@ typedef struct np_walk {
     int64_t strides[NP_MAX_LOOPS];
 } np_walk;
 
+/* What all the sizes of a nest share, in a plan for a range. */
+typedef struct np_nest_range {
+    int64_t most_iterations;
+    bool changes_program; /* a stride along the columns, or the size of a table, is ranged */
+    np_program program;   /* as fusion made it */
+    void *notes;          /* the back end's own, on that very program */
+} np_nest_range;
+
 /* A program in a nest of at least two loops. The last one walks the columns. */
 typedef struct np_loop_nest {
     np_program program;
     int depth;
     int64_t extents[NP_MAX_LOOPS];
-    np_walk *walks; /* one per stream */
-
-    /* In a plan for a range, at its upper bounds; otherwise 0. */
-    int64_t most_iterations;
-    bool has_ranged_program;
+    np_walk *walks;       /* one per stream */
+    np_nest_range *range; /* or NULL */
 } np_loop_nest;
 
 /* Fused maps, or one other primitive. Its result is never empty, though an operand may be. */

@@ -24,6 +24,10 @@ typedef struct np_map {
  * sizes of `hints`. */
 np_map *np_map_create(np_sink *sink, const np_loop_nest *nest, np_map_hints hints, np_step *step);
 
+/* The part of that which finds or makes the code. */
+const np_map_code *np_map_choose_code(np_sink *sink, const np_loop_nest *nest, np_map_hints hints,
+                                      np_step *step);
+
 /* Where a stream starts in this run, as an integer. */
 static inline int64_t np_map_base(const np_map_stream *stream, const np_task *task)
 {

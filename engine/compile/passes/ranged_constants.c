@@ -30,12 +30,17 @@ static np_value *as_sizes(np_builder *b, np_value *value, void *user)
 /* The elements of the largest constant behind it, or -1 if it depends on more than sizes. */
 static np_dim source_elements(np_builder *b, const np_dim *sources, const np_value *value)
 {
-    bool is_given = np_is_leaf(value) && value->kind != NP_CONSTANT && value->kind != NP_SIZES;
+    bool is_given = value->kind == NP_CALLBACK ||
+                    (np_is_leaf(value) && value->kind != NP_CONSTANT && value->kind != NP_SIZES);
     np_dim most = np_dim_of(is_given ? -1 : 0);
     for (int i = 0; !np_dim_is(most, -1) && i < value->operand_count; i++) {
         np_dim elements = sources[value->operands[i]->id];
         bool is_more = np_dim_at_most(b, elements) > np_dim_at_most(b, most);
-        most = is_more || np_dim_is(elements, -1) ? elements : most;
+        if (value->kind == NP_CONCAT && !np_dim_is(elements, -1)) {
+            most = np_dim_add(b, most, elements);
+        } else if (is_more || np_dim_is(elements, -1)) {
+            most = elements;
+        }
     }
     bool is_whole = np_is_leaf(value) || value->kind > NP_CONCAT;
     return is_whole && !np_dim_is(most, -1) && np_value_count(value) > np_dim_at_most(b, most)
@@ -48,15 +53,12 @@ static bool would_be_folded(np_builder *b, const np_value *value, np_dim sources
     if (value->kind == NP_VIEW || value->kind == NP_INDEX) {
         return false;
     }
-    np_dim count = np_shape_count(b, &value->shape);
-    if (value->kind > NP_CONCAT || np_dim_gap(b, count, sources).low >= 0) {
-        return true;
-    }
     /* Only the bits of floats depend on the answer, so only they are worth a cut. */
     b->origin = value->origin;
-    return neap_type_is_float(value->type)
-               ? !np_dim_decide_loosely(b, np_dim_sub(b, count, np_dim_of(NP_MOST_GROWN_ELEMENTS)))
-               : np_value_count(value) <= NP_MOST_GROWN_ELEMENTS;
+    np_dim growth = np_dim_sub(b, np_shape_count(b, &value->shape), sources);
+    return value->kind > NP_CONCAT ||
+           (neap_type_is_float(value->type) ? !np_dim_decide_loosely(b, growth)
+                                            : np_dim_at_most(b, growth) <= 0);
 }
 
 void np_mark_ranged_constants(np_planner *planner, np_module *module)

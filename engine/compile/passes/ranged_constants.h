@@ -5,9 +5,6 @@
 
 #include "compile/planner.h"
 
-/* Folding leaves a map that grows its constants past this. */
-enum { NP_MOST_GROWN_ELEMENTS = 1 << 14 };
-
 /* The pass: it sets `stands_for_constant`. */
 void np_mark_ranged_constants(np_planner *planner, np_module *module);
 
