@@ -12,6 +12,12 @@
 /* A block runs best on a multiple of this many rows. */
 #define NK_INTEGER_ROWS 12
 
+/* Even an empty sum has one. */
+static inline int64_t nk_quads_for(int64_t depth)
+{
+    return depth > 0 ? (depth + 3) / 4 : 1;
+}
+
 typedef struct nk_byte_rows {
     const uint8_t *first;
     int64_t step, count, quads;

@@ -20,12 +20,6 @@ static bool is_byte(neap_type type)
     return type == NEAP_U8 || type == NEAP_I8;
 }
 
-static bool has_opcode(const np_value *value, nk_opcode opcode)
-{
-    return value->kind == NP_MAP &&
-           ((const np_map_details *)value->details)->opcode == (int32_t)opcode;
-}
-
 static np_value *through(np_builder *b, const np_value *view, np_value *part)
 {
     const np_view_details *details = view->details;
@@ -38,8 +32,8 @@ static bool take_apart(np_builder *b, np_value *value, factor *f, int links)
         *f = (factor){value};
         return true;
     }
-    bool is_link = value->kind == NP_VIEW || has_opcode(value, NK_CONVERT) ||
-                   has_opcode(value, value->type == NEAP_I32 ? NK_SUB : NK_MUL);
+    bool is_link = value->kind == NP_VIEW || np_is_map(value, NK_CONVERT) ||
+                   np_is_map(value, value->type == NEAP_I32 ? NK_SUB : NK_MUL);
     if (!is_link || (value->type != NEAP_I32 && value->type != NEAP_F32) || links == MOST_LINKS ||
         !take_apart(b, value->operands[0], f, links + 1)) {
         return false;
@@ -49,7 +43,7 @@ static bool take_apart(np_builder *b, np_value *value, factor *f, int links)
                       through(b, value, f->scale)};
         return true;
     }
-    if (has_opcode(value, NK_CONVERT)) {
+    if (np_is_map(value, NK_CONVERT)) {
         return value->operands[0]->type != NEAP_F32;
     }
     np_value **part = value->type == NEAP_I32 ? &f->zero : &f->scale;
@@ -98,7 +92,7 @@ static bool zero_fits(const factor *f)
     }
     neap_type type = f->bytes->type;
     if (!zero || zero->kind != NP_CONSTANT) {
-        return !zero || (has_opcode(zero, NK_CONVERT) && zero->operands[0]->type == type);
+        return !zero || (np_is_map(zero, NK_CONVERT) && zero->operands[0]->type == type);
     }
     const int32_t *numbers = zero->data;
     for (int64_t i = np_value_count(zero); i-- > 0;) {
@@ -160,13 +154,23 @@ static bool find_factors(np_builder *b, const np_value *product, factor *factors
 {
     for (int i = 0; i < 2; i++) {
         unsigned summed = summed_axes(product, i);
-        if (np_value_count(product->operands[i]) == 0 ||
-            !take_apart(b, product->operands[i], &factors[i], 0) ||
+        if (!take_apart(b, product->operands[i], &factors[i], 0) ||
             !shrink(b, &factors[i].zero, summed) || !shrink(b, &factors[i].scale, summed)) {
             return false;
         }
     }
     return true;
+}
+
+static int64_t most_terms(np_builder *b, const np_value *product)
+{
+    const np_value *w = product->operands[1];
+    int64_t terms = 1;
+    for (int axis = 0; axis < w->shape.rank; axis++) {
+        terms *=
+            summed_axes(product, 1) >> axis & 1 ? np_dim_range(b, w->shape.dims[axis]).high : 1;
+    }
+    return terms;
 }
 
 static np_value *use_bytes(np_builder *b, np_value *value, void *user)
@@ -175,18 +179,17 @@ static np_value *use_bytes(np_builder *b, np_value *value, void *user)
     const np_conv_details *conv = value->kind == NP_CONV ? value->details : NULL;
     factor factors[2];
     if (!(conv ? !conv->transposed : value->kind == NP_MATMUL) ||
-        !(is_float || value->type == NEAP_I32) || !find_factors(b, value, factors)) {
+        !(is_float || value->type == NEAP_I32) || np_value_count(value) == 0 ||
+        !find_factors(b, value, factors)) {
         return value;
     }
-    const np_value *w = value->operands[1];
-    int last = value->shape.rank - 1;
-    int64_t columns = value->shape.dims[last].code;
-    int64_t depth = conv ? np_value_count(w) / columns : w->shape.dims[last - 1].code;
+    int64_t depth = most_terms(b, value);
     bool bounded = zero_fits(&factors[0]) && zero_fits(&factors[1]);
     if (((conv || is_float) && !bounded) || (is_float && depth > INT32_MAX / GREATEST_TERM)) {
         return value;
     }
-    bool depthwise = conv && conv->groups == columns && np_dim_is(w->shape.dims[1], 1);
+    const np_dim *filters = value->operands[1]->shape.dims;
+    bool depthwise = conv && np_dim_is(filters[0], conv->groups) && np_dim_is(filters[1], 1);
     np_value *sums = depthwise && depth <= (1 << 24) / GREATEST_TERM ? sum_floats(b, value, factors)
                                                                      : sum_bytes(b, value, factors);
     sums = scaled(b, np_cast(b, sums, value->type), value, factors);

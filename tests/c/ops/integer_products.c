@@ -365,6 +365,17 @@ static void odd_zero_points_keep_their_meaning(void **state)
               TENSOR("i32[1, 1, 1]", 64));
 }
 
+static void empty_sums_are_zero(void **state)
+{
+    (void)state;
+    assert_op(OP("matmul_integer", COUNTING("i8[9, 0]"), COUNTING("u8[0, 3]"), INT(5), INT(6)),
+              TENSOR("i32[9, 3]", 0));
+    assert_op(OP("matmul_integer", COUNTING("u8[9, 0]"), CONSTANT(COUNTING("i8[0, 3]")), INT(5)),
+              TENSOR("i32[9, 3]", 0));
+    assert_op(OP("conv_integer", COUNTING("u8[1, 0, 4]"), COUNTING("i8[2, 0, 3]"), INT(5)),
+              TENSOR("i32[1, 2, 2]", 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -377,6 +388,7 @@ int main(void)
         cmocka_unit_test(usual_layers_are_exact),
         cmocka_unit_test(long_depthwise_sums_are_exact),
         cmocka_unit_test(odd_zero_points_keep_their_meaning),
+        cmocka_unit_test(empty_sums_are_zero),
     };
     return cmocka_run_group_tests(tests, open_paths, close_paths);
 }

@@ -169,7 +169,7 @@ static void lay_out(np_sink *sink, packing *p)
 {
     const np_weight_layout *layout = &p->recipe.layout;
     np_panels *panels = &p->panels;
-    panels->quads = np_ceil_div(layout->taps.count * layout->depth.count, 4);
+    panels->quads = nk_quads_for(layout->taps.count * layout->depth.count);
     panels->columns = np_round_up(layout->columns.count, p->recipe.panel_columns);
     int64_t columns = np_stack_count(&layout->stack) * panels->columns, bytes = 0;
     if (!NP_MUL_FITS(columns, 4 * panels->quads, &bytes) || bytes > INT64_MAX / 16) {

@@ -12,9 +12,9 @@ typedef struct pixel_run {
 
 int64_t np_integer_rows_pitch(const np_integer_rows *rows)
 {
-    bool in_place = !rows->is_signed && rows->depth % 4 == 0 && rows->window.rank == 0 &&
-                    rows->starts.rank <= 1;
-    return in_place ? 0 : np_round_up(rows->depth, 4);
+    int64_t pitch = 4 * nk_quads_for(rows->depth);
+    bool is_even = rows->window.rank == 0 && rows->starts.rank <= 1;
+    return is_even && !rows->is_signed && pitch == rows->depth ? 0 : pitch;
 }
 
 /* A first layer has a few channels, for which a call would cost more than the copy. */

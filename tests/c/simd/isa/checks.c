@@ -124,6 +124,35 @@ static void check_integers(const lanes *x, const lanes *y, int n)
     F32(nk_f32_from_i32(a), (float)x->i[i]);
 }
 
+static void check_quads(const lanes *x, const lanes *y)
+{
+    lanes weights, moved;
+    int32_t pairs[2 * NK_LANES];
+    for (int i = 0; i < 4 * NK_LANES; i++) {
+        weights.i8[i] = (int8_t)(y->i8[i] >> NK_DOT_SATURATES);
+    }
+    for (int i = 0; i < 2 * NK_LANES; i++) {
+        pairs[i] = x->u8[2 * i] * weights.i8[2 * i] + x->u8[2 * i + 1] * weights.i8[2 * i + 1];
+    }
+    nk_i32 a = nk_quads_load(x), b = nk_quads_load(&weights);
+    I32(nk_quads_dot(a, a, b), x->u[i] + (uint32_t)(pairs[2 * i] + pairs[2 * i + 1]));
+    nk_quads_store((char *)&moved + 1, a);
+    I32(nk_quads_load((char *)&moved + 1), x->u[i]);
+    I32(nk_quads_splat((char *)&moved + 1), x->u[0]);
+#if NK_DOT_SATURATES
+#define HALVES(vector, half)                     \
+    do {                                         \
+        for (int i = 0; i < 2 * NK_LANES; i++) { \
+            moved.u16[i] = (uint16_t)(half);     \
+        }                                        \
+        expect_i32(vector, &moved, #vector);     \
+    } while (0)
+    HALVES(nk_quads_dot_halves(a, b), pairs[i]);
+    HALVES(nk_i32_add_halves(a, b), x->u16[i] + weights.u16[i]);
+    HALVES(nk_i32_sub_halves(a, b), x->u16[i] - weights.u16[i]);
+#endif
+}
+
 static void check_masks(const lanes *x, const lanes *y, int n)
 {
     nk_mask a = nk_i32_lt(nk_i32_load(x->i), nk_i32_load(y->i));
@@ -217,6 +246,7 @@ void NK_PER_ISA(check_vectors)(void)
         int n = (int)random_between(&seed, 0, NK_LANES);
         check_floats(x.f, y.f, x.f + NK_LANES);
         check_integers(&x, &y, (int)random_between(&seed, 0, 31));
+        check_quads(&x, &y);
         check_masks(&x, &y, n);
         check_loads(&x, n);
         check_stores(&x, &y, n);
