@@ -31,10 +31,14 @@ int64_t np_sound_fetch(np_sound_source *source, int64_t offset, void *bytes, int
 
 /* What a file says of itself, and libsndfile does not pass on. */
 typedef struct np_sound_survey {
-    const char *format; /* NULL if it is not sound */
-    int64_t start;      /* past a tag in front */
-    bool is_mp3;        /* inside a WAV */
-    bool lacks_end;     /* an Ogg stream without its last page, or a WAV cut within its header */
+    const char *format;    /* NULL if it is not sound */
+    int64_t start;         /* past a tag in front */
+    bool is_mp3;           /* inside a WAV */
+    bool has_more_streams; /* of Ogg, where libsndfile would read only the first */
+
+    /* An Ogg file has a bad page before its last, or a WAV ends within its header. */
+    bool breaks_off;
+    int64_t whole_frames; /* before that */
 
     /* A WAV's samples in bytes, as claimed and as present, and those of one frame or else 0. */
     int64_t claimed, present, frame_bytes;

@@ -69,6 +69,12 @@ static void start_decoder(neap_sound_reader *r)
              r->source.bytes ? "this is not a WAV, FLAC or Ogg file" : "the file is empty", "");
     } else if (survey->is_mp3) { /* its decoder prints */
         fail(r, NEAP_ERROR_UNSUPPORTED, "this WAV file holds MP3; convert it to PCM", "");
+    } else if (survey->has_more_streams) {
+        fail(r, NEAP_ERROR_UNSUPPORTED, "this Ogg file holds several streams; split it", "");
+    } else if (survey->breaks_off) {
+        char count[64];
+        (void)snprintf(count, sizeof count, "%" PRId64 " frames", survey->whole_frames);
+        fail(r, NEAP_ERROR_FORMAT, "the file is cut off or damaged after ", count);
     } else if (survey->present < survey->claimed) {
         int64_t unit = survey->frame_bytes ? survey->frame_bytes : 1;
         fail_short(r, survey->present / unit, survey->claimed / unit,
@@ -84,7 +90,7 @@ static void start_decoder(neap_sound_reader *r)
 
 static int64_t claimed_frames(const neap_sound_reader *r)
 {
-    return r->info.frames == SF_COUNT_MAX || r->survey.lacks_end ? -1 : r->info.frames;
+    return r->info.frames == SF_COUNT_MAX ? -1 : r->info.frames;
 }
 
 neap_status np_sound_begin(neap_context *context, const char *path, np_sound_source source,
@@ -114,17 +120,6 @@ neap_status np_sound_begin(neap_context *context, const char *path, np_sound_sou
     return NEAP_OK;
 }
 
-static void check_end(neap_sound_reader *r)
-{
-    if (r->frames_read < claimed_frames(r)) {
-        fail_short(r, r->frames_read, claimed_frames(r), "frames");
-    } else if (r->survey.lacks_end) {
-        char count[64];
-        (void)snprintf(count, sizeof count, "%" PRId64 " frames", r->frames_read);
-        fail(r, NEAP_ERROR_FORMAT, "the file is cut off: its stream has no end after ", count);
-    }
-}
-
 neap_status neap_sound_read(neap_sound_reader *reader, float *samples, int64_t capacity,
                             int64_t *frames, neap_error *error)
 {
@@ -145,8 +140,8 @@ neap_status neap_sound_read(neap_sound_reader *reader, float *samples, int64_t c
         int64_t got = sf_readf_float(r->decoder, samples + *frames * r->info.channels, wanted);
         *frames += got;
         r->frames_read += got;
-        if (got < wanted) {
-            check_end(r);
+        if (got < wanted && r->frames_read < claimed_frames(r)) {
+            fail_short(r, r->frames_read, claimed_frames(r), "frames");
         }
         if (sf_error(r->decoder) != SF_ERR_NO_ERROR) {
             fail(r, NEAP_ERROR_FORMAT, "the file is damaged: ", sf_strerror(r->decoder));

@@ -1,4 +1,5 @@
-/* libsndfile reads a cut-off WAV or Ogg file as a shorter one, so their framing is checked here. */
+/* libsndfile reads a cut-off WAV or a damaged Ogg file as a shorter one, and leaks if Ogg headers
+ * are damaged. So their framing is checked here first. */
 #include "sound.h"
 
 #include <string.h>
@@ -6,8 +7,8 @@
 enum {
     ID3_HEADER = 10,
     OGG_HEADER = 27,
-    OGG_LONGEST_PAGE = OGG_HEADER + 255 + 255 * 255,
-    OGG_LAST_PAGE = 4,
+    OGG_CHECKSUM_AT = 22,
+    OGG_LAST_PAGE = 4, /* a flag */
     WAV_MP3 = 0x55
 };
 
@@ -58,40 +59,79 @@ static void survey_wav(np_sound_source *source, np_sound_survey *survey, bool bi
             survey->frame_bytes = block == channels * ((bits + 7) / 8) ? (int64_t)block : 0;
         } else if (memcmp(chunk, "data", 4) == 0) {
             survey->claimed = (int64_t)(stands_for_unknown(size) ? long_size : size);
-            survey->lacks_end = at > source->bytes;
-            survey->present = survey->lacks_end ? 0 : source->bytes - at;
+            survey->breaks_off = at > source->bytes;
+            survey->present = survey->breaks_off ? 0 : source->bytes - at;
             return;
         }
         at += (int64_t)(size + size % 2);
     }
 }
 
-static bool is_whole_last_page(np_sound_source *source, int64_t at)
+typedef struct page_walk {
+    np_sound_source *source;
+    uint32_t remainders[256];
+    int64_t at;
+    unsigned char header[OGG_HEADER];
+} page_walk;
+
+static uint32_t add_to_checksum(const page_walk *walk, uint32_t sum, const unsigned char *bytes,
+                                int count)
 {
-    unsigned char header[OGG_HEADER + 255] = {0};
-    np_sound_fetch(source, at, header, sizeof header);
-    int64_t end = at + OGG_HEADER + header[OGG_HEADER - 1];
-    for (int i = 0; i < header[OGG_HEADER - 1]; i++) {
-        end += header[OGG_HEADER + i];
+    for (int i = 0; i < count; i++) {
+        sum = sum << 8 ^ walk->remainders[sum >> 24 ^ bytes[i]];
     }
-    return (header[5] & OGG_LAST_PAGE) && end <= source->bytes;
+    return sum;
 }
 
-/* A tag may follow the last page, so the search goes back further than a page is long. */
-static bool has_last_page(np_sound_source *source)
+static bool take(page_walk *walk, unsigned char *bytes, int count)
 {
-    enum { STRIDE = 4096, MARK = sizeof "OggS" }; /* the zero is the version */
-    unsigned char window[STRIDE + MARK - 1];
-    int64_t earliest = source->bytes - 4 * OGG_LONGEST_PAGE;
-    for (int64_t end = source->bytes; end > 0 && end > earliest; end -= STRIDE) {
-        int64_t start = end > STRIDE ? end - STRIDE : 0;
-        for (int64_t i = np_sound_fetch(source, start, window, sizeof window) - MARK; i >= 0; i--) {
-            if (memcmp(window + i, "OggS", MARK) == 0 && is_whole_last_page(source, start + i)) {
-                return true;
-            }
-        }
+    walk->at += count;
+    return np_sound_fetch(walk->source, walk->at - count, bytes, count) == count;
+}
+
+/* Moves past a page, if it is whole and its checksum is right. */
+static bool take_page(page_walk *walk)
+{
+    unsigned char *header = walk->header, lengths[255], body[4096];
+    if (!take(walk, header, OGG_HEADER) || memcmp(header, "OggS", 4) != 0 ||
+        !take(walk, lengths, header[OGG_HEADER - 1])) {
+        return false;
     }
-    return false;
+    const uint64_t expected = number_at(header + OGG_CHECKSUM_AT, 4, false);
+    memset(header + OGG_CHECKSUM_AT, 0, 4);
+    uint32_t sum = add_to_checksum(walk, 0, header, OGG_HEADER);
+    sum = add_to_checksum(walk, sum, lengths, header[OGG_HEADER - 1]);
+    int left = 0;
+    for (int i = 0; i < header[OGG_HEADER - 1]; i++) {
+        left += lengths[i];
+    }
+    for (; left > 0; left -= (int)sizeof body) {
+        const int count = left < (int)sizeof body ? left : (int)sizeof body;
+        if (!take(walk, body, count)) {
+            return false;
+        }
+        sum = add_to_checksum(walk, sum, body, count);
+    }
+    return sum == expected;
+}
+
+static void survey_ogg(np_sound_source *source, np_sound_survey *survey)
+{
+    page_walk walk = {source, .at = survey->start};
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        uint32_t remainder = byte << 24;
+        for (int bit = 0; bit < 8; bit++) {
+            remainder = remainder << 1 ^ (remainder >> 31 ? 0x04c11db7 : 0);
+        }
+        walk.remainders[byte] = remainder;
+    }
+    survey->breaks_off = true;
+    while (survey->breaks_off && take_page(&walk)) {
+        const uint64_t position = number_at(walk.header + 6, 8, false); /* all ones for none */
+        survey->whole_frames = position <= INT64_MAX ? (int64_t)position : survey->whole_frames;
+        survey->breaks_off = !(walk.header[5] & OGG_LAST_PAGE);
+    }
+    survey->has_more_streams = !survey->breaks_off && take_page(&walk);
 }
 
 static np_sound_survey identify(np_sound_source *source, unsigned char head[12])
@@ -127,7 +167,7 @@ np_sound_survey np_sound_inspect(np_sound_source *source)
     if (survey.format && head[0] == 'R') {
         survey_wav(source, &survey, head[3] == 'X');
     } else if (survey.format && head[0] == 'O') {
-        survey.lacks_end = !has_last_page(source);
+        survey_ogg(source, &survey);
     }
     return survey;
 }

@@ -222,6 +222,25 @@ static void refuses_cut_files(void **state)
     }
 }
 
+static void refuses_ogg_that_would_lose_sound(void **state)
+{
+    static char bytes[100000];
+    neap_tensor *sound = NULL;
+    write_tones(*state, "a.ogg", 40000, 1);
+    const size_t size = scratch_load("a.ogg", bytes, sizeof bytes / 2);
+    memcpy(bytes + size, bytes, size);
+    assert_fails(
+        neap_media_read(*state, scratch_save("a.ogg", bytes, 2 * size), &sound, NULL, &error),
+        NEAP_ERROR_UNSUPPORTED, "several streams");
+    for (size_t at = 5; at < size; at += size / 20) {
+        bytes[at] ^= 1;
+        assert_fails(
+            neap_media_read(*state, scratch_save("a.ogg", bytes, size), &sound, NULL, &error),
+            NEAP_ERROR_FORMAT, "damaged after");
+        bytes[at] ^= 1;
+    }
+}
+
 static int count_files(void)
 {
     int count = 0;
@@ -280,6 +299,7 @@ int main(void)
         cmocka_unit_test(streams_in_constant_memory),
         cmocka_unit_test(ogg_does_not_depend_on_the_blocks),
         cmocka_unit_test(refuses_cut_files),
+        cmocka_unit_test(refuses_ogg_that_would_lose_sound),
         cmocka_unit_test(leaves_the_old_file_after_a_failure),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
