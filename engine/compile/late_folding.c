@@ -44,7 +44,7 @@ static void compute(const void *data, void *elements)
 
 bool np_fold_late(np_planner *planner, np_value *value)
 {
-    if (value->type != NEAP_F32 || np_value_count(value) < LEAST_BYTES / (int)sizeof(float)) {
+    if (np_value_count(value) < LEAST_BYTES / (int)neap_type_size(value->type)) {
         return false;
     }
     promise *made = NP_NEW(&planner->work, promise, 1);

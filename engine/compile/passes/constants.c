@@ -18,6 +18,7 @@ typedef struct fate {
 typedef struct folding {
     np_planner *planner;
     fate *fates; /* by id */
+    int64_t most_grown;
     NP_LIST(np_value *) values;
 } folding;
 
@@ -51,7 +52,7 @@ static bool is_worth_folding(const folding *f, const np_value *value, const np_v
         return false;
     }
     return value->kind > NP_CONCAT ||
-           np_value_count(value) <= np_most(f->fates[value->id].source, MOST_GROWN_ELEMENTS);
+           np_value_count(value) <= np_most(f->fates[value->id].source, f->most_grown);
 }
 
 static void consider(folding *f, const np_value *value, const np_value *reader)
@@ -66,7 +67,8 @@ static void consider(folding *f, const np_value *value, const np_value *reader)
  * map, which may take an element as an immediate. */
 static bool takes_late(const folding *f, const np_value *reader, int operand)
 {
-    if (reader->kind == NP_MATMUL || reader->kind == NP_CONV) {
+    if (reader->kind == NP_MATMUL || reader->kind == NP_CONV || reader->kind == NP_INTEGER_MATMUL ||
+        reader->kind == NP_INTEGER_CONV) {
         return operand == 1;
     }
     bool passes_on = reader->kind == NP_VIEW && !f->fates[reader->id].exposed;
@@ -100,7 +102,10 @@ void np_fold_constants(np_planner *planner, np_module *module)
 {
     np_value **values = module->builder.values.items;
     size_t count = module->builder.values.count;
-    folding f = {planner, NP_NEW(&planner->work, fate, count)};
+    /* What folds only while it is small waits for contraction, or its bits would follow its size.
+     */
+    bool waits = planner->recipe->fusion == NEAP_FUSION_MAX && !module->is_contracted;
+    folding f = {planner, NP_NEW(&planner->work, fate, count), waits ? 0 : MOST_GROWN_ELEMENTS};
     for (size_t id = 0; id < count; id++) {
         f.fates[id].source = source_elements(&f, values[id]);
     }
