@@ -24,7 +24,7 @@ static void replanned(np_adviser *a, neap_port_kind kind)
             facts->by_value
                 ? "it decides a shape or an attribute, so keep '%s' to a few values, or use it as "
                   "an operand"
-                : "keep '%s' to a few shapes, padding it if need be, and prepare each of them";
+                : "prepare a range of shapes for '%s', or keep it to a few and prepare each";
         np_advisory_add(
             a, &port->site,
             (neap_advisory){.code = "replanned",

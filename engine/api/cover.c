@@ -196,6 +196,7 @@ static void cover_range(void *argument)
                      "name those that change together",
                      2 * MOST_ATTEMPTS);
         }
+        np_check_time(&c->trap);
         if (describe(c, &next)) {
             plan_piece(c, &next, attempt);
         }
@@ -210,6 +211,7 @@ neap_status np_pipeline_cover(neap_pipeline *p, neap_error *error)
     /* A call that succeeds leaves the caller's error alone, though some pieces fail. */
     neap_error own;
     cover c = {p, &p->recipe.ports[NEAP_INPUTS], {.error = error ? &own : NULL}};
+    c.trap.deadline = np_context_deadline(p->context);
     c.region = (np_region){.heap = p->context->heap, .trap = &c.trap};
     neap_status status = np_protect(&c.trap, cover_range, &c);
     for (size_t i = 0; status != NEAP_OK && i < c.plans.count; i++) {

@@ -74,6 +74,10 @@ void np_run_finish(neap_pipeline *pipeline, neap_tensor **outputs, neap_status s
 neap_status np_pipeline_select(neap_pipeline *pipeline, neap_tensor *const *inputs,
                                const char *params, neap_error *error);
 
+/* Whether one call has prepared all of these shapes. */
+bool np_pipeline_has_prepared(const neap_pipeline *pipeline, const neap_spec *least,
+                              const neap_spec *most);
+
 /* The one plan that takes both sets of shapes, or NULL. */
 np_plan *np_pipeline_find_plan(const neap_pipeline *pipeline, const neap_spec *least,
                                const neap_spec *most, const char *params);

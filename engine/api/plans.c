@@ -166,6 +166,17 @@ static difference nearest_difference(const neap_pipeline *p, given_inputs *given
     return nearest;
 }
 
+/* A shape within a prepared range lacks a plan only if the graph refuses it, so that says why. */
+static neap_status explain_gap(neap_pipeline *p, const np_plan_request *request, neap_error *error)
+{
+    np_plan *plan = NULL;
+    neap_status status = np_pipeline_has_prepared(p, p->specs, p->specs)
+                             ? np_compile(&p->recipe, request, &plan, error)
+                             : NEAP_OK;
+    np_plan_free(plan);
+    return status;
+}
+
 static neap_status make_plan(neap_pipeline *p, given_inputs *given, const char *params,
                              neap_error *error)
 {
@@ -174,12 +185,14 @@ static neap_status make_plan(neap_pipeline *p, given_inputs *given, const char *
         p->specs[i] = inputs[i]->spec;
     }
     difference cause = inputs ? nearest_difference(p, given, params) : (difference){0};
+    np_plan_request request = {p->specs, inputs, params, p->params.offsets};
     if (cause.found && p->options.replan == NEAP_OFF) {
-        return refuse_replan(p, cause, error);
+        neap_status status = cause.by_value ? NEAP_OK : explain_gap(p, &request, error);
+        return status ? status : refuse_replan(p, cause, error);
     }
     int64_t start = np_clock();
     uint64_t allocations = np_heap_allocations(p->context->heap);
-    np_plan_request request = {p->specs, inputs, params, p->params.offsets};
+
     neap_status status = np_pipeline_add_plan(p, &request, error);
     if (status != NEAP_OK) {
         return status;

@@ -63,15 +63,15 @@ static neap_status check_range(const neap_port *port, neap_spec *least, neap_spe
                                     neap_spec_format(most, texts[1], sizeof texts[1]));
 }
 
-static bool is_recorded(const neap_pipeline *p)
+bool np_pipeline_has_prepared(const neap_pipeline *p, const neap_spec *least, const neap_spec *most)
 {
     size_t inputs = p->recipe.ports[NEAP_INPUTS].count;
     for (size_t i = 0; i < p->preparations.count; i++) {
         const np_preparation *known = &p->preparations.items[i];
         bool covers = true;
         for (size_t k = 0; covers && k < inputs; k++) {
-            covers = np_spec_within(&p->wanted.least[k], &known->least[k], &known->most[k]) &&
-                     np_spec_within(&p->wanted.most[k], &known->least[k], &known->most[k]);
+            covers = np_spec_within(&least[k], &known->least[k], &known->most[k]) &&
+                     np_spec_within(&most[k], &known->least[k], &known->most[k]);
         }
         if (covers) {
             return true;
@@ -114,7 +114,7 @@ static neap_status prepare(neap_pipeline *p, const neap_spec *least, const neap_
     for (np_plan *plan = p->plans; status == NEAP_OK && plan; plan = is_range ? plan->next : NULL) {
         status = np_pipeline_reserve_staging(p, plan, error);
     }
-    if (status == NEAP_OK && !is_recorded(p)) {
+    if (status == NEAP_OK && !np_pipeline_has_prepared(p, wanted->least, wanted->most)) {
         np_trap trap = {.error = error};
         p->region.trap = &trap;
         status = np_protect(&trap, record, p);

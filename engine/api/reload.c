@@ -81,14 +81,19 @@ static const np_keeper **match_keepers(reload *r)
     const np_recipe *old = &r->old->recipe, *fresh = &r->fresh->recipe;
     const np_keeper **heirs = NP_NEW(&r->region, const np_keeper *, old->keepers.count);
     bool *taken = NP_NEW(&r->region, bool, fresh->keepers.count);
+    uint64_t *digests = NP_NEW(&r->region, uint64_t, fresh->keepers.count);
+    for (size_t k = 0; k < fresh->keepers.count; k++) {
+        digests[k] = np_node_digest(fresh->keepers.items[k].node);
+    }
     for (int loosely = 0; loosely < 2; loosely++) {
         for (size_t i = 0; i < old->keepers.count; i++) {
             const np_keeper *keeper = &old->keepers.items[i];
+            uint64_t digest = np_node_digest(keeper->node);
+            np_check_time(&r->trap);
             for (size_t k = 0; !heirs[i] && k < fresh->keepers.count; k++) {
-                const np_keeper *heir = &fresh->keepers.items[k];
-                if (!taken[k] && are_kin(keeper, heir) &&
-                    (loosely || np_node_digest(keeper->node) == np_node_digest(heir->node))) {
-                    heirs[i] = heir;
+                if (!taken[k] && (loosely || digest == digests[k]) &&
+                    are_kin(keeper, &fresh->keepers.items[k])) {
+                    heirs[i] = &fresh->keepers.items[k];
                     taken[k] = true;
                 }
             }
@@ -195,6 +200,7 @@ neap_status neap_pipeline_reload(neap_pipeline *pipeline, neap_graph *graph, nea
         return status;
     }
     reload r = {pipeline, .trap = {.error = error}};
+    r.trap.deadline = np_context_deadline(pipeline->context);
     r.region = (np_region){.heap = pipeline->context->heap, .trap = &r.trap};
     status = neap_pipeline_create(graph, &pipeline->options, &r.fresh, error);
     status = status ? status : np_protect(&r.trap, carry_over, &r);

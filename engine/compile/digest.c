@@ -47,6 +47,15 @@ static uint64_t of_leaf(const np_node *node)
     return digest;
 }
 
+static uint64_t of_inner_graph(const neap_graph *graph)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        sum += np_node_digest(graph->nodes.items[i]);
+    }
+    return sum;
+}
+
 /* Without `values`, all results of operations count as the same. */
 static uint64_t of_argument(uint64_t digest, const neap_arg *arg, const uint64_t *values)
 {
@@ -64,6 +73,8 @@ static uint64_t of_argument(uint64_t digest, const neap_arg *arg, const uint64_t
         return np_digest(digest, &arg->as.number, sizeof arg->as.number);
     case NEAP_ARG_TEXT:
         return of_text(digest, arg->as.text);
+    case NEAP_ARG_GRAPH:
+        return mix(digest, of_inner_graph(arg->as.graph));
     case NEAP_ARG_LIST:
         for (size_t i = 0; i < arg->as.list.count; i++) {
             digest = of_argument(digest, &arg->as.list.items[i], values);

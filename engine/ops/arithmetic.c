@@ -57,9 +57,19 @@ static np_value *cheap_power(np_builder *b, np_value *x, double exponent)
     return NULL;
 }
 
+/* A ranged size as an exponent has its range cut, so that it is a number where that is cheap. */
+static np_value *settled_exponent(np_builder *b, np_value *y)
+{
+    if (!b->dims->is_ranged || !y->contents || y->kind == NP_CONSTANT || y->most_elements != 1 ||
+        np_dim_less(b, np_dim_of(4), *y->contents) || np_dim_less(b, *y->contents, np_dim_of(-1))) {
+        return y;
+    }
+    return np_broadcast(b, np_scalar(b, y->type, (double)np_dim_fixed(b, *y->contents)), &y->shape);
+}
+
 static void lower_pow(np_builder *b, np_call *call)
 {
-    np_value *pair[] = {np_operand(call, "x"), np_operand(call, "y")};
+    np_value *pair[] = {np_operand(call, "x"), settled_exponent(b, np_operand(call, "y"))};
     double exponent = 0;
     bool uniform = np_is_uniform(pair[1], &exponent);
     np_promote(b, pair, 2);
