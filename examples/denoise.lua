@@ -73,5 +73,6 @@ local start = os.clock()
 local clean = denoise(p, speech)
 local seconds = os.clock() - start
 neap.write(output, clean, { rate = RATE })
-print(("Cleaned %.1f s of speech in %.2f s, into %s"):format(speech.shape[1] / RATE, seconds, output))
+local duration = speech.shape[1] / RATE
+print(("Cleaned %.1f s of speech in %.2f s, into %s"):format(duration, seconds, output))
 print(("The latency is %d frames"):format(p:stats().latency))
