@@ -204,6 +204,26 @@ static void jobs_take_turns_on_one_thread(void **state)
     neap_context_release(context);
 }
 
+/* Strips of a band that warms up, and lanes of a reduction down columns. */
+static void long_tasks_pause_within(void **state)
+{
+    (void)state;
+    neap_error error;
+    neap_arg wide = RANDOM("f32[150, 2500]", -1, 1);
+    for (int threads = 1; threads <= 3; threads += 2) {
+        neap_pipeline *p = pipeline_in((neap_context_options){.threads = threads},
+                                       "inputs: {x: {}}\nnodes: {y: 'sum(erode(exp(gaussian_blur(x "
+                                       "* x, 4)), 3), 0)'}\noutputs: [y]");
+        neap_job *job = NULL;
+        assert_ok(neap_pipeline_begin(p, &wide.as.tensor, NULL, &job, &error));
+        int steps = step_to_end(job);
+        assert_true(threads > 1 || steps > 150);
+        assert_tensor(neap_arg_tensor(neap_job_output(job, 0)), 0, RUN_ON(p, wide).items[0]);
+        neap_job_release(job);
+        neap_pipeline_release(p);
+    }
+}
+
 static neap_tensor *spaced(neap_arg backing, const neap_spec *spec, const int64_t *strides)
 {
     neap_error error;
@@ -253,6 +273,7 @@ int main(void)
         cmocka_unit_test(a_failing_job_keeps_its_error),
         cmocka_unit_test(a_job_outlives_what_it_was_made_from),
         cmocka_unit_test(jobs_take_turns_on_one_thread),
+        cmocka_unit_test(long_tasks_pause_within),
         cmocka_unit_test(strided_buffers_are_copied_in_slices),
     };
     return cmocka_run_group_tests(tests, make_input, NULL);
