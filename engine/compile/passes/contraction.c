@@ -131,4 +131,5 @@ void np_contract(np_planner *planner, np_module *module)
 {
     (void)planner;
     np_rewrite(module, contract, NULL);
+    module->is_contracted = true;
 }

@@ -75,6 +75,7 @@ void np_run_passes(np_planner *planner, np_module *module)
         {"constant folding", np_fold_constants, NEAP_FUSION_OFF},
         {"ranged constants", np_mark_ranged_constants, NEAP_FUSION_OFF},
         {"contraction", np_contract, NEAP_FUSION_MAX},
+        {"folding grown constants", np_fold_constants, NEAP_FUSION_MAX},
         {"winograd", np_choose_winograd, NEAP_FUSION_MAX},
     };
     const np_recipe *recipe = planner->recipe;
