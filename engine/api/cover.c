@@ -14,7 +14,7 @@ enum {
 
 typedef struct piece {
     np_dim_bounds bounds[NP_MAX_RANGED];
-    int8_t leaders[NP_MAX_RANGED]; /* the symbol that each one is tied to, or itself */
+    int16_t leaders[NP_MAX_RANGED]; /* the symbol that each one is tied to, or itself */
 } piece;
 
 typedef struct cover {
@@ -23,11 +23,11 @@ typedef struct cover {
     np_trap trap;
     np_region region;
     int count;
-    int8_t (*symbols)[NEAP_MAX_RANK]; /* per input and axis, or -1 */
-    NP_LIST(piece) pending;           /* the last one first */
+    int16_t (*symbols)[NEAP_MAX_RANK]; /* per input and axis, or -1 */
+    NP_LIST(piece) pending;            /* the last one first */
     NP_LIST(np_plan *) plans;
-    np_shape_range range;            /* of the piece in hand */
-    int8_t originals[NP_MAX_RANGED]; /* of its symbols */
+    np_shape_range range;             /* of the piece in hand */
+    int16_t originals[NP_MAX_RANGED]; /* of its symbols */
     bool made_any;
 } cover;
 
@@ -70,7 +70,7 @@ static piece whole_range(cover *c)
         }
         symbol = symbol < 0 ? c->count++ : symbol;
         whole.bounds[symbol] = bounds;
-        whole.leaders[symbol] = c->symbols[input][axis] = (int8_t)symbol;
+        whole.leaders[symbol] = c->symbols[input][axis] = (int16_t)symbol;
     }
     c->trap.site = NULL;
     return whole;
@@ -91,7 +91,7 @@ static void tie(const cover *c, piece *tied, int symbol, int leader)
     *kept = (np_dim_bounds){np_most(kept->low, tied->bounds[symbol].low),
                             np_least(kept->high, tied->bounds[symbol].high)};
     for (int i = 0; i < c->count; i++) {
-        tied->leaders[i] = (int8_t)(tied->leaders[i] == symbol ? leader : tied->leaders[i]);
+        tied->leaders[i] = (int16_t)(tied->leaders[i] == symbol ? leader : tied->leaders[i]);
     }
 }
 
@@ -99,7 +99,7 @@ static void tie(const cover *c, piece *tied, int symbol, int leader)
 static bool describe(cover *c, piece *given)
 {
     np_shape_range *range = &c->range;
-    int8_t renumbered[NP_MAX_RANGED];
+    int16_t renumbered[NP_MAX_RANGED];
     range->count = 0;
     for (int i = 0; i < c->count; i++) {
         np_dim_bounds *bounds = &given->bounds[i];
@@ -114,9 +114,9 @@ static bool describe(cover *c, piece *given)
             cut(c, given, i, np_least(bounds->high, 2));
         }
         if (bounds->low < bounds->high) {
-            c->originals[range->count] = (int8_t)i;
+            c->originals[range->count] = (int16_t)i;
             range->bounds[range->count] = *bounds;
-            renumbered[i] = (int8_t)range->count++;
+            renumbered[i] = (int16_t)range->count++;
         }
     }
     for (size_t input = 0; input < c->inputs->count; input++) {

@@ -126,7 +126,7 @@ static np_split helpful_split(np_builder *b, const np_domain *domain, const np_a
 {
     np_split helps = {0};
     for (int axis = 0; axis < domain->rank; axis++) {
-        np_dim steps[NP_MAX_LOOPS];
+        np_dim steps[NP_MAX_LOOPS] = {0};
         digits_of(b, walk->strides[axis], shape, true, steps);
         for (int k = 0; k < shape->rank; k++) {
             np_split found = {axis};
@@ -145,8 +145,8 @@ bool np_compose(np_builder *b, const np_domain *domain, const np_affine *walk,
     np_domain merged = *shape;
     np_affine layout = *inner;
     merge_axes(b, &merged, &layout);
-    np_dim digits[NP_MAX_LOOPS];
-    np_dim reach[NP_MAX_LOOPS][2]; /* the least and the greatest coordinate on each axis */
+    np_dim digits[NP_MAX_LOOPS] = {0};
+    np_dim reach[NP_MAX_LOOPS][2] = {0}; /* the least and the greatest coordinate on each axis */
     digits_of(b, walk->offset, &merged, false, digits);
     np_affine result = {layout.offset};
     for (int k = 0; k < merged.rank; k++) {

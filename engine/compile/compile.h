@@ -28,8 +28,8 @@ void np_recipe_freeze(np_recipe *recipe, const neap_graph *graph, np_region *reg
 typedef struct np_shape_range {
     int count;
     np_dim_bounds bounds[NP_MAX_RANGED];
-    neap_spec *least, *most;          /* per input */
-    int8_t (*symbols)[NEAP_MAX_RANK]; /* per input and axis, or -1 */
+    neap_spec *least, *most;           /* per input */
+    int16_t (*symbols)[NEAP_MAX_RANK]; /* per input and axis, or -1 */
 } np_shape_range;
 
 typedef struct np_plan_request {

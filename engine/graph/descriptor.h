@@ -26,9 +26,9 @@ typedef struct np_op {
      * call then reuses one plan for every such number. */
     bool plain_literals;
 
-    neap_context *owner; /* of one of the host's operations, which lives as long; otherwise NULL */
-
     bool keeps_state; /* see ir/state.h */
+
+    neap_context *owner; /* of one of the host's operations, which lives as long; otherwise NULL */
 } np_op;
 
 #define NP_MAX_PARAMETERS 24

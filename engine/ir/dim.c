@@ -234,7 +234,7 @@ np_dim np_dim_divide_terms(np_builder *b, np_dim x, np_dim y, np_dim *r)
     polynomial left = expand(b, x);
     polynomial divisor = expand(b, y);
     polynomial whole = {0};
-    for (int at = 0; at < left.count;) {
+    for (int at = 0; divisor.terms[0].coefficient != 0 && at < left.count;) {
         term quotient;
         if (!divide_term(&left.terms[at], &divisor.terms[0], &quotient) &&
             (!np_dim_is_number(y) || left.terms[at].factors[0] || quotient.coefficient == 0)) {

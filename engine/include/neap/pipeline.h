@@ -6,6 +6,7 @@
 #include <neap/graph.h>
 
 typedef struct neap_pipeline neap_pipeline;
+struct neap_advisory;
 
 typedef struct neap_compile_options {
     size_t size;
@@ -18,6 +19,22 @@ typedef struct neap_compile_options {
     /* Receives the primitives of each new plan as text, after lowering and after each pass. */
     void (*dump)(void *user, const char *pass, const char *text);
     void *dump_user;
+
+    /* A run that takes longer raises over_budget. Runs then read the clock. 0 for no budget. */
+    double budget_ms;
+
+    /* Receives each new advisory once, just before a call that prepared or ended a run returns,
+     * on its thread. It may use the pipeline. The advisory lasts for the call. Looking for
+     * advisories allocates and takes time, so it happens ever more rarely as runs go on. */
+    void (*on_advisory)(void *user, const struct neap_advisory *advisory);
+    void *advisory_user;
+
+    /* A run fails at the first node that makes a NaN or an infinity. */
+    bool check_finite;
+
+    /* Names of nodes whose values become further outputs, after the graph's own. */
+    const char *const *taps;
+    size_t tap_count;
 } neap_compile_options;
 
 typedef struct neap_stats {

@@ -118,6 +118,10 @@ static void two_axes_range_apart(void **state)
     (void)state;
     check_range(yaml_graph(GRAPH("[H, W, 3]", "x + (x - gaussian_blur(x, 2)) * 1.5 - mean(x)")),
                 SPEC(1, 1, 3), SPEC(120, 160, 3), 24);
+    check_range(
+        yaml_graph(
+            GRAPH("[H, W]", "x * (1 - length(coordinates([H, W], normalized=true) - 0.5) * 0.7)")),
+        SPEC(0, 0), SPEC(200, 300), 16);
     check_range(yaml_graph(GRAPH("[1, 8, H, W]",
                                  "max_pool(relu(conv(x, reshape(sin(range(0, 576)), [8, 8, 3, 3]), "
                                  "pads=[1, 1, 1, 1])), [2, 2], strides=[2, 2])")),
