@@ -33,10 +33,10 @@ typedef struct nk_integer_block {
     int64_t result_step, columns;
 } nk_integer_block;
 
-/* Taming takes 128 off the first weight of a pair, or adds 128 to it. The excess lists those pairs,
- * for each panel and each NK_EXCESS_PAIRS of its depth. Such a list has, for each column, a count
- * and then that many times two positions: one where 128 was taken off, and one where it was added.
- * The position NK_EXCESS_PAIRS stands for none. */
+/* Taming takes 128 off the first weight of a wild pair, or adds 128 to it. The excess lists those
+ * pairs, for each panel and each NK_EXCESS_PAIRS of its depth. Such a list has, for each column, a
+ * count and then that many times two positions: one where 128 was taken off, and one where it was
+ * added. The position NK_EXCESS_PAIRS stands for none. */
 #define NK_EXCESS_PAIRS 128
 #define NK_EXCESS_ROWS 96 /* the most in a block */
 

@@ -7,8 +7,8 @@ enum { TILE_ROWS = NK_DOT_SATURATES && NK_REGISTERS < 32 ? 4 : 6 };
 /* One pass over the rows keeps this much of a panel in the first cache. */
 enum { PASS_LINES = 24 * 1024 / NK_LINE_BYTES };
 
-/* The end of a short loop is predicted. */
-enum { UNROLLING = 4 };
+/* A small tile would feel the cost of its loop. */
+enum { UNROLLING = NK_REGISTERS < 32 ? 4 : 1 };
 
 typedef struct pass {
     const uint8_t *source;
@@ -71,7 +71,7 @@ NK_INLINE void tile(tile_shape shape, const pass *p, int64_t row)
     }
     const uint8_t *source = p->source + row * p->source_step;
     const int8_t *line = p->weights, *end = line + p->lines * NK_LINE_BYTES;
-    while (shape.is_whole && end - line >= UNROLLING * NK_LINE_BYTES) {
+    while (UNROLLING > 1 && shape.is_whole && end - line >= UNROLLING * NK_LINE_BYTES) {
         NK_UNROLLED
         for (int i = 0; i < UNROLLING; i++) {
             take_in(sums, shape, source + 4 * i, p->source_step, line + i * NK_LINE_BYTES);

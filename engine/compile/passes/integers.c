@@ -23,7 +23,7 @@ static bool is_byte(neap_type type)
 static np_value *through(np_builder *b, const np_value *view, np_value *part)
 {
     const np_view_details *details = view->details;
-    return part ? np_view(b, part, &view->shape, details->offset, details->strides) : NULL;
+    return np_view(b, part, &view->shape, details->offset, details->strides);
 }
 
 static bool take_apart(np_builder *b, np_value *value, factor *f, int links)
@@ -39,8 +39,9 @@ static bool take_apart(np_builder *b, np_value *value, factor *f, int links)
         return false;
     }
     if (value->kind == NP_VIEW) {
-        *f = (factor){through(b, value, f->bytes), through(b, value, f->zero),
-                      through(b, value, f->scale)};
+        f->bytes = through(b, value, f->bytes);
+        f->zero = f->zero ? through(b, value, f->zero) : NULL;
+        f->scale = f->scale ? through(b, value, f->scale) : NULL;
         return true;
     }
     if (np_is_map(value, NK_CONVERT)) {

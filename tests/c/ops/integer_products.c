@@ -284,9 +284,10 @@ static neap_arg convolved(const trial *t, const test_window *window, int64_t gro
         tap_coordinates(window, places, link / taps, link % taps, place);
         int64_t pixel = position_of(window->image, place);
         for (int64_t plane = 0; pixel >= 0 && plane < image.shape[0] * filters; plane++) {
+            int64_t group = plane / (filters / groups);
             for (int64_t c = 0; c < channels; c++) {
                 sums[plane * count + link / taps] +=
-                    x[(plane / (filters / groups) * channels + c) * pixels + pixel] *
+                    x[(group * channels + c) * pixels + pixel] *
                     w[(plane % filters * channels + c) * taps + link % taps];
             }
         }

@@ -4,7 +4,7 @@
 /* A panel that has been brought into the cache should serve this many rows. */
 #define WANTED_ROWS 48
 
-/* The excess is added to this many rows at a time, or to twice as many. */
+/* A vector holds the excess of this many rows, or of twice as many. */
 #define EXCESS_UNIT 16
 
 /* Fewer make poor rows for an epilogue. */
