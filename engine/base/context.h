@@ -8,12 +8,13 @@
 #include "base/tuning.h"
 #include <stdatomic.h>
 
-/* Nothing here changes after creation, apart from the count. A derived context begins as a copy of
- * its parent, and owns only its catalogue. */
+/* Nothing here changes after creation, apart from the count and the rates. A derived context begins
+ * as a copy of its parent, and owns only its catalogue. */
 struct neap_context {
     atomic_int references;
     neap_context *parent;
-    neap_context *lender; /* of operations */
+    neap_context *lender;    /* of operations */
+    _Atomic double rates[6]; /* see runtime/machine.h */
     np_heap *heap;
     np_pool *pool;
     np_background *background;
