@@ -80,6 +80,10 @@ static np_dim scaled_size(np_builder *b, np_dim size, double scale)
     if (scale == floor(scale)) {
         return np_dim_mul(b, size, np_dim_of((int64_t)scale));
     }
+    /* A half or a quarter rounds nowhere, so it can follow a range of sizes. */
+    if (scale * 16 == floor(scale * 16) && np_dim_range(b, size).high < (int64_t)(0x1p20 / scale)) {
+        return np_dim_div(b, np_dim_mul(b, size, np_dim_of((int64_t)(scale * 16))), np_dim_of(16));
+    }
     /* In f32, so that 0.7 of 10 is 7 whether the 0.7 was rounded up or down. */
     double exact = scale * (double)np_dim_fixed(b, size);
     return np_dim_of((int64_t)(exact < 0x1p22 ? (float)exact : fmin(exact, 0x1p62)));
