@@ -11,7 +11,7 @@ typedef struct framing {
     bool drops_channel; /* the graph takes [size], and the signal is [frames, 1] */
 } framing;
 
-static framing framing_of(np_builder *b, np_call *call, const np_value *x)
+static framing framing_of(np_builder *b, np_call *call)
 {
     framing f = {np_argument(call, "graph").as.graph, {.size = np_int(call, "size")}};
     f.details.hop = np_given(call, "hop") ? np_int(call, "hop") : f.details.size;
@@ -27,8 +27,6 @@ static framing framing_of(np_builder *b, np_call *call, const np_value *x)
                 "else in its state",
                 ports[NEAP_INPUTS].count, ports[NEAP_OUTPUTS].count);
     }
-    f.drops_channel = ports[NEAP_INPUTS].items[0]->pattern.rank == 1 && x->shape.rank == 2 &&
-                      np_dim_equal(b, x->shape.dims[1], np_dim_of(1));
     return f;
 }
 
@@ -115,9 +113,14 @@ static int add_params(np_builder *b, np_call *call, const framing *f, np_value *
 
 static void lower_blocks(np_builder *b, np_call *call)
 {
+    framing f = framing_of(b, call);
+    /* Said first, since a host may ask before there is a plan, and the rest may have to wait. */
+    b->latency = f.details.size - 1 + f.graph->ports[NEAP_OUTPUTS].items[0]->value->latency;
     np_value *signal = np_operand(call, "x");
     np_expect_rank(b, signal, "x", 1, NEAP_MAX_RANK);
-    framing f = framing_of(b, call, signal);
+    f.drops_channel = f.graph->ports[NEAP_INPUTS].items[0]->pattern.rank == 1 &&
+                      signal->shape.rank == 2 &&
+                      np_dim_equal(b, signal->shape.dims[1], np_dim_of(1));
     const neap_spec result = plan_frames(b, &f, signal);
     const bool adds_up = result.type == NEAP_F32 || result.type == NEAP_F64;
     if (!adds_up || result.rank < 1 || result.shape[0] != f.details.size) {
@@ -142,7 +145,9 @@ static void lower_blocks(np_builder *b, np_call *call)
                           operands, count, &f.details, sizeof f.details);
     np_shape shape = np_shape_of(b, result.rank, result.shape);
     shape.dims[0] = x->shape.dims[0];
-    b->latency = f.details.size - 1 + b->inner.latency;
+    if (b->plan_inner) {
+        b->latency = f.details.size - 1 + b->inner.latency;
+    }
     np_yield(call, f.drops_channel && result.rank == 1 ? y : np_reshape(b, y, &shape));
 }
 

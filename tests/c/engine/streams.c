@@ -160,6 +160,7 @@ static void blocks_adds_up_frames_and_reports_its_latency(void **state)
 
     p = blocks_of("inputs: {frame: f32}\noutputs: {y: 'cast(frame, f64) * [1, 2]'}\n",
                   "blocks(cast(blocks(x, inner, 2), f32), inner, 3)");
+    assert_int_equal(stats_of(p).latency, 1 + 2); /* before any shape is known */
     assert_tensor(RUN_ON(p, TENSOR("f32[5, 1]", 1, 2, 3, 4, 5)).items[0], 0,
                   TENSOR("f64[5, 2]", 0, 0, 0, 0, 0, 0, 1, 4, 2, 8));
     assert_int_equal(stats_of(p).latency, 1 + 2);
