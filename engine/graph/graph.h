@@ -5,6 +5,7 @@
 
 #include "base/context.h"
 #include "graph/descriptor.h"
+#include "graph/silence.h"
 #include <neap/graph.h>
 
 typedef enum np_node_kind {
@@ -58,6 +59,14 @@ enum { NP_PORT_KINDS = NEAP_STATES + 1 };
 
 typedef NP_LIST(const neap_port *) np_port_list;
 
+/* It no longer counts once its value's node has been taken back. */
+typedef struct np_label {
+    const char *name;
+    const neap_value *value;
+} np_label;
+
+typedef NP_LIST(np_label) np_label_list;
+
 struct neap_graph {
     atomic_int references;
     neap_context *context;
@@ -73,7 +82,9 @@ struct neap_graph {
     np_port_list ports[NP_PORT_KINDS];
     np_table names; /* inputs, params, state and dimensions, to their nodes */
     np_table output_names;
-    np_table texts; /* shares one copy of each file name */
+    np_label_list labels; /* only ever appended */
+    np_table texts;       /* shares one copy of each file name */
+    np_silence_list silences;
     NP_LIST(const char *) files;
     const char *name, *description;
 };

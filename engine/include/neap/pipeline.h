@@ -35,6 +35,9 @@ typedef struct neap_compile_options {
     /* Names of nodes whose values become further outputs, after the graph's own. */
     const char *const *taps;
     size_t tap_count;
+
+    /* Called once on `advisory_user` when the pipeline is freed, unless creating it fails. */
+    void (*advisory_release)(void *user);
 } neap_compile_options;
 
 typedef struct neap_stats {

@@ -1,0 +1,65 @@
+/* The codes of advisories, and the places where a user has turned one off. */
+#ifndef NP_GRAPH_SILENCE_H
+#define NP_GRAPH_SILENCE_H
+
+#include "base/region.h"
+
+#define NP_ADVISORY_CODES(X)              \
+    X(REPLANNED, replanned)               \
+    X(WEIGHTS_REPACKED, weights_repacked) \
+    X(COPIED_OPERAND, copied_operand)     \
+    X(OUTPUT_ALLOCATED, output_allocated) \
+    X(FUSION_BROKEN, fusion_broken)       \
+    X(WIDE_TYPE, wide_type)               \
+    X(NARROW_TYPE, narrow_type)           \
+    X(SLOW_PATH, slow_path)               \
+    X(THREAD_COUNT, thread_count)         \
+    X(DENORMALS, denormals)               \
+    X(DEVICE_FALLBACK, device_fallback)   \
+    X(DEVICE_TRANSFER, device_transfer)   \
+    X(EAGER_LOOP, eager_loop)             \
+    X(ELEMENT_LOOP, element_loop)         \
+    X(OVER_BUDGET, over_budget)
+
+typedef enum np_code {
+#define NP_ENUMERATE(code, name) NP_CODE_##code,
+    NP_ADVISORY_CODES(NP_ENUMERATE)
+#undef NP_ENUMERATE
+        NP_CODE_COUNT
+} np_code;
+
+/* Matches in any letter case. Raises with a suggestion. */
+np_code np_code_named(np_trap *trap, const char *name);
+
+/* It holds everywhere without a `site.node`, or else for that name; or just at `site`. */
+typedef struct np_silence {
+    np_code code;
+    bool is_exact;
+    neap_site site;
+} np_silence;
+
+typedef NP_LIST(np_silence) np_silence_list;
+
+bool np_is_silenced(const np_silence_list *silences, np_code code, const neap_site *site);
+
+struct np_node;
+struct neap_port;
+struct neap_graph;
+
+/* What a silence may name. */
+typedef struct np_named_places {
+    const struct np_node *const *nodes;
+    size_t node_count;
+    const struct neap_port *const *outputs;
+    size_t output_count;
+} np_named_places;
+
+/* Raises, on the region's trap, for an unknown code or node. `node` may be NULL. */
+void np_silence_add(np_silence_list *silences, np_region *region, const np_named_places *places,
+                    const char *code, const char *node);
+
+/* Inside an edit: silences at `copy` what another graph silences at `original`. */
+void np_silence_inherit(struct neap_graph *graph, const struct neap_graph *other,
+                        const neap_site *original, const neap_site *copy);
+
+#endif
