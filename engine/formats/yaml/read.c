@@ -154,7 +154,7 @@ void np_yaml_read_graph(np_yaml_file *file, const np_yaml *root)
     }
     include_graphs(file, fields[GRAPHS]);
     read_entries(file, first_unread);
-    if (!fields[OUTPUTS]) {
+    if (!fields[OUTPUTS] && !fields[STATE]) {
         np_yaml_cursor end = root->start;
         np_yaml_seek(&end, (np_yaml_place){INT32_MAX, 1});
         np_yaml_report(file, end.place, NEAP_ERROR_ARGUMENT,

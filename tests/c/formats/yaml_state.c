@@ -43,6 +43,15 @@ static void state_goes_from_run_to_run_also_after_saving(void **state)
     neap_graph_release(graph);
 }
 
+static void state_needs_no_outputs(void **state)
+{
+    (void)state;
+    neap_graph *graph = yaml_graph("state: {n: {next: n + 1}}\n");
+    assert_int_equal(neap_graph_port_count(graph, NEAP_STATES), 1);
+    assert_int_equal(neap_graph_port_count(graph, NEAP_OUTPUTS), 0);
+    neap_graph_release(graph);
+}
+
 #define WITH_STATE(fields) "state:\n  s: " fields "\nnodes: {y: s + 1}\noutputs: [y]\n"
 
 static void mistakes_are_placed(void **state)
@@ -68,6 +77,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(state_goes_from_run_to_run_also_after_saving),
+        cmocka_unit_test(state_needs_no_outputs),
         cmocka_unit_test(mistakes_are_placed),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
