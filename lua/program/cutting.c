@@ -1,5 +1,6 @@
 #include "cutting.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static bool is_given_sound(const session *self, size_t input)
@@ -47,6 +48,25 @@ bool is_streamed(const session *self, const binding *given)
 {
     return self->args->block && given->port != EVERY_PORT && neap_media_is_sound(given->value) &&
            is_cut(self, given->port);
+}
+
+void warn_of_resampling(const session *self, neap_tensor *const *inputs)
+{
+    size_t leader = leading_input(self);
+    const neap_spec *fed = is_given_sound(self, leader) ? neap_tensor_spec(inputs[leader]) : NULL;
+    for (size_t i = 0; fed && i < self->outputs.binding_count; i++) {
+        const binding *given = &self->outputs.bindings[i];
+        if (given->port == EVERY_PORT || !neap_media_is_sound(given->value)) {
+            continue;
+        }
+        const neap_spec *made = neap_tensor_spec(self->outputs.tensors[given->port]);
+        if (made->shape[0] != fed->shape[0] && (self->args->block || !self->args->rate)) {
+            say("output '%s' has %" PRId64 " frames for %" PRId64 "; if the graph resamples, %s\n",
+                session_port(self, NEAP_OUTPUTS, given->port)->name, made->shape[0], fed->shape[0],
+                self->args->block ? "--block leaves a seam after each block"
+                                  : "give the new rate with --rate");
+        }
+    }
 }
 
 size_t frame_bytes(const neap_spec *spec)

@@ -19,4 +19,7 @@ bool has_fixed_length(const neap_port *port);
 /* Of one position along the first axis. */
 size_t frame_bytes(const neap_spec *spec);
 
+/* After a run on these inputs, says so if a sound output differs from them in length. */
+void warn_of_resampling(const session *self, neap_tensor *const *inputs);
+
 #endif

@@ -1,5 +1,6 @@
 /* neap run GRAPH */
 #include "commands.h"
+#include "cutting.h"
 #include "inputs.h"
 #include "outputs.h"
 #include "stream.h"
@@ -23,8 +24,12 @@ static bool run_one(session *self, const batch *files, size_t index, neap_error 
     if (self->args->block) {
         return stream_files(self, files, index, error);
     }
-    return require_inputs(self, error) && session_run(self, error) &&
-           write_outputs(self, files, index, error);
+    if (!require_inputs(self, error) || !session_run(self, error) ||
+        !write_outputs(self, files, index, error)) {
+        return false;
+    }
+    warn_of_resampling(self, self->inputs.tensors);
+    return true;
 }
 
 static bool run_single(session *self, const batch *files, json *out, neap_error *error)

@@ -43,8 +43,9 @@ static bool run_block(stream *s, neap_error *error)
         (is_first && !drain_open(&s->out, self, s->files, s->index, error))) {
         return false;
     }
-    if (is_first && self->args->flags & FLAG_ALIGN) {
-        s->lag = session_latency(self);
+    if (is_first) {
+        warn_of_resampling(self, s->in.blocks);
+        s->lag = self->args->flags & FLAG_ALIGN ? session_latency(self) : 0;
     }
     excerpt part = {least(frames, s->fed < s->lag ? s->lag - s->fed : 0),
                     least(frames, s->in.read + s->lag - s->fed), frames};

@@ -62,6 +62,14 @@ describe("sound files", function()
         assert.same({ { 40, 80, 120, 160, 200 }, 1, 16000 }, { read_wav("out.wav") })
     end)
 
+    it("get a warning if the graph seems to resample", function()
+        write_graph("up.yaml", "[N]", "resample(x, 8000, 16000)")
+        local run = "neap run up.yaml -i mono.wav -o out.wav"
+        assert.matches("10 frames for 5; .* with %-%-rate", succeeds(run).err)
+        assert.matches("4 frames for 2; .* seam", succeeds(run .. " --rate 16000 --block 2").err)
+        assert.equal("", succeeds(run .. " --rate 16000").err)
+    end)
+
     it("need a rate that is clear, and channels that fit", function()
         program.write("other.wav", program.wav({ 1, 2, 3, 4, 5 }, 1, 11025))
         for _, block in ipairs({ "", " --block 2" }) do
