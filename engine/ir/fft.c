@@ -45,6 +45,7 @@ static np_value *complex_product(np_builder *b, np_value *x, np_value *y)
 typedef struct root_table {
     np_value *value;
     char *elements;
+    np_trap *trap; /* a long table can outlast a time limit */
 } root_table;
 
 static root_table new_roots(np_builder *b, neap_type type, int64_t count)
@@ -52,7 +53,7 @@ static root_table new_roots(np_builder *b, neap_type type, int64_t count)
     void *elements;
     np_shape shape = np_shape_of(b, 4, (const int64_t[]){1, count, 1, 2});
     np_value *value = np_new_constant(b, type, &shape, &elements);
-    return (root_table){value, elements};
+    return (root_table){value, elements, b->trap};
 }
 
 static void set_root(root_table table, int64_t index, int64_t numerator, int64_t denominator,
@@ -60,6 +61,7 @@ static void set_root(root_table table, int64_t index, int64_t numerator, int64_t
 {
     double sine;
     double cosine;
+    np_check_time(table.trap);
     nk_turn(numerator % denominator, denominator, &sine, &cosine);
     neap_type type = table.value->type;
     int64_t bytes = (int64_t)neap_type_size(type);

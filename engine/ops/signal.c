@@ -116,6 +116,7 @@ static void lower_window(np_builder *b, np_call *call)
     for (int64_t i = 0; i < size; i++) {
         double sine;
         double cosine = -1; /* a symmetric window of one element is its own peak */
+        np_check_time(b->trap);
         if (period > 0) {
             nk_turn(i, period, &sine, &cosine);
         }
