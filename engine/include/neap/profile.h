@@ -39,7 +39,7 @@ typedef struct neap_profile_options {
     /* One per input. Without them, seeded data stands in, in the shapes of the latest run or
      * preparation, or else in those that the graph declares. */
     neap_tensor *const *inputs;
-    int runs; /* to time; by default as many as fit 50 ms, and from 3 to 101 */
+    int runs; /* to time, up to 10,000; by default as many as fit 50 ms, from 3 to 101 */
 } neap_profile_options;
 
 /* A copy to or from a caller's strided tensor is no step. */
@@ -90,6 +90,7 @@ typedef struct neap_profile_node {
     size_t operand_count;
     const neap_spec *results; /* in this plan; without a type in a node that was never lowered */
     size_t result_count;
+    const char *label; /* the last that was given to a result, to tap it by; or "" */
 } neap_profile_node;
 
 /* An output, or what replaces a state. */
