@@ -143,12 +143,22 @@ static np_value *encode_srgb(np_builder *b, np_value *x)
 
 enum { DECODE, ENCODE };
 
+/* As a constant, it folds before contraction can move the rounding of to_float. */
+static np_value *every_u8(np_builder *b)
+{
+    void *data;
+    np_value *levels = np_new_constant(b, NEAP_U8, &(np_shape){1, {np_dim_of(256)}}, &data);
+    for (int level = 0; level < 256; level++) {
+        ((uint8_t *)data)[level] = (uint8_t)level;
+    }
+    return levels;
+}
+
 /* For u8, a table of the same formula is quicker than the power. */
 static np_value *transfer(np_builder *b, np_value *x, int direction)
 {
     if (x->type == NEAP_U8) {
-        np_value *levels = np_cast(b, np_count_up(b, NEAP_I32, np_dim_of(256)), NEAP_U8);
-        np_value *table = transfer(b, np_to_float(b, levels), direction);
+        np_value *table = transfer(b, np_to_float(b, every_u8(b)), direction);
         return np_gather(b, table, np_cast(b, x, NEAP_I32));
     }
     np_value *unit = np_without_f16(b, np_to_float(b, x));
