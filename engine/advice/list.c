@@ -1,35 +1,71 @@
-#include "advice/adviser.h"
+#include "advice/list.h"
+
+#include "base/context.h"
+#include "base/text.h"
+#include "graph/silence.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct neap_advisories {
-    np_region region; /* holds the list itself */
-    NP_LIST(neap_advisory *) items;
-};
+enum { WARNING_US = 10 };
 
-void np_advisory_add(np_adviser *adviser, const neap_site *site, neap_advisory advisory)
+neap_status neap_advisories_create(neap_context *context, neap_advisories **list, neap_error *error)
 {
-    np_region *region = adviser->region;
-    advisory.file = np_region_text(region, site->file ? site->file : "");
-    advisory.node = np_region_text(region, site->node ? site->node : "");
-    advisory.line = site->line;
-    const char *key = np_region_print(region, "%s\n%d\n%s\n%s", advisory.file, advisory.line,
-                                      advisory.node, advisory.message);
-    void **place = np_table_place_text(&adviser->places, region, key);
-    if (*place) {
-        ((neap_advisory *)*place)->cost_us += advisory.cost_us;
-        return;
+    if (!context || !list) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
+                              "a list of advisories needs a context and a place for itself");
     }
-    *place = np_region_copy(region, &advisory, sizeof advisory);
-    NP_PUSH(region, &adviser->list->items, *place);
+    void *memory;
+    neap_status status = np_heap_allocate(context->heap, sizeof **list, &memory, error);
+    if (status == NEAP_OK) {
+        *list = memory;
+        **list = (neap_advisories){.region.heap = context->heap};
+    }
+    return status;
 }
 
-static void finish(np_region *region, neap_advisory *advisory)
+const char *np_place_key(np_region *region, const char *code, const neap_site *site)
 {
-    enum { WARNING_US = 10 };
-    advisory->severity = advisory->cost_us >= WARNING_US ? "warning" : "info";
+    const char *file = site->file ? site->file : "";
+    return np_region_print(region, "%s %d %zu %s%s", code, site->line, strlen(file), file,
+                           site->node ? site->node : "");
+}
+
+static neap_advisory blank_at(np_region *region, const char *code, const neap_site *site)
+{
+    return (neap_advisory){.code = code,
+                           .node = np_region_text(region, site->node ? site->node : ""),
+                           .file = np_region_text(region, site->file ? site->file : ""),
+                           .line = site->line};
+}
+
+neap_advisory *np_list_place(neap_advisories *list, const char *code, const neap_site *site)
+{
+    np_region *region = &list->region;
+    NP_RESERVE(region, &list->items);
+    void **place = np_table_place_text(&list->places, region, np_place_key(region, code, site));
+    if (!*place) {
+        neap_advisory blank = blank_at(region, code, site);
+        *place = np_region_copy(region, &blank, sizeof blank);
+        NP_PUSH(region, &list->items, *place);
+    }
+    return *place;
+}
+
+const char *np_time_text(np_region *region, double microseconds)
+{
+    bool is_long = microseconds >= 1000;
+    double number = is_long ? microseconds / 1000 : microseconds;
+    int64_t tenths = number < 1e15 ? (int64_t)(number * 10 + 0.5) : INT64_MAX;
+    return np_region_print(region, "%" PRId64 ".%d %s", tenths / 10, (int)(tenths % 10),
+                           is_long ? "ms" : "us");
+}
+
+static void spell_out(np_region *region, neap_advisory *advisory)
+{
+    bool risks_results = strcmp(advisory->code, neap_advisory_code(NP_CODE_NARROW_TYPE)) == 0;
+    advisory->severity = risks_results || advisory->cost_us >= WARNING_US ? "warning" : "info";
     np_text text = {.region = region};
     if (*advisory->file) {
         np_text_print(&text, advisory->line ? "%s:%d: " : "%s: ", advisory->file, advisory->line);
@@ -38,9 +74,13 @@ static void finish(np_region *region, neap_advisory *advisory)
     if (*advisory->node) {
         np_text_print(&text, " at '%s'", advisory->node);
     }
-    int64_t tenths = advisory->cost_us < 1e15 ? (int64_t)(advisory->cost_us * 10 + 0.5) : INT64_MAX;
-    np_text_print(&text, ": %s (about %" PRId64 ".%d us per run)\n  fix: %s", advisory->message,
-                  tenths / 10, (int)(tenths % 10), advisory->fix);
+    np_text_print(&text, ": %s", advisory->message);
+    if (advisory->cost_us >= 0.1) {
+        np_text_print(&text, " (about %s per run)", np_time_text(region, advisory->cost_us));
+    } else if (advisory->cost_us > 0) {
+        np_text_print(&text, " (under 0.1 us per run)");
+    }
+    np_text_print(&text, "\n  fix: %s", advisory->fix);
     advisory->text = text.chars;
 }
 
@@ -51,53 +91,78 @@ static int by_cost(const void *x, const void *y)
     if (left->cost_us != right->cost_us) {
         return left->cost_us > right->cost_us ? -1 : 1;
     }
-    return strcmp(left->text, right->text);
+    return left->line != right->line ? (left->line > right->line) - (left->line < right->line)
+                                     : strcmp(left->text, right->text);
 }
 
-typedef struct gathering {
-    np_adviser adviser;
-    np_region first; /* until the list has a home for its region */
-} gathering;
-
-static void gather(void *argument)
+static void sort(neap_advisories *list)
 {
-    gathering *g = argument;
-    neap_advisories *list = g->adviser.list = NP_NEW(&g->first, neap_advisories, 1);
-    list->region = g->first;
-    g->adviser.region = &list->region;
-    np_apply_rules(&g->adviser);
-    for (size_t i = 0; i < list->items.count; i++) {
-        finish(&list->region, list->items.items[i]);
-    }
     if (list->items.count) {
         qsort(list->items.items, list->items.count, sizeof(neap_advisory *), by_cost);
     }
 }
 
-neap_status np_advise(const np_recipe *recipe, const np_facts *facts, const np_plan *plan,
-                      neap_advisories **list, neap_error *error)
+void np_list_finish(neap_advisories *list)
 {
-    np_trap trap = {.error = error};
-    gathering g = {{recipe, facts, plan}, {.heap = recipe->context->heap, .trap = &trap}};
-    neap_status status = np_protect(&trap, gather, &g);
-    if (status != NEAP_OK) {
-        neap_advisories_release(g.adviser.list);
-        return status;
+    for (size_t i = 0; i < list->items.count; i++) {
+        spell_out(&list->region, list->items.items[i]);
     }
-    *list = g.adviser.list;
-    (*list)->region.trap = NULL;
-    return NEAP_OK;
+    sort(list);
+}
+
+typedef struct addition {
+    neap_advisories *list;
+    const neap_site *site;
+    neap_advisory given;
+} addition;
+
+/* The list changes only once nothing can fail. */
+static void add(void *argument)
+{
+    const addition *a = argument;
+    np_region *region = &a->list->region;
+    const neap_advisory *given = &a->given;
+    const char *code = neap_advisory_code(np_code_named(region->trap, given->code));
+    if (!given->message || !given->fix || !(given->cost_us >= 0)) {
+        np_raise(region->trap, NEAP_ERROR_ARGUMENT,
+                 "an advisory needs a message, a fix, and a cost of 0 or more");
+    }
+    neap_advisory made = blank_at(region, code, a->site);
+    made.message = np_region_text(region, given->message);
+    made.fix = np_region_text(region, given->fix);
+    made.cost_us = given->cost_us;
+    made.count = given->count;
+    spell_out(region, &made);
+    *np_list_place(a->list, code, a->site) = made;
+    sort(a->list);
+}
+
+neap_status neap_advisories_add(neap_advisories *list, const char *code, const neap_site *site,
+                                const char *message, const char *fix, double cost_us,
+                                uint64_t count, neap_error *error)
+{
+    if (!list) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, site, "the list of advisories is NULL");
+    }
+    addition a = {list,
+                  site ? site : &(neap_site){0},
+                  {code, .message = message, .fix = fix, .cost_us = cost_us, .count = count}};
+    np_trap trap = {.error = error};
+    list->region.trap = &trap;
+    neap_status status = np_protect(&trap, add, &a);
+    list->region.trap = NULL;
+    return status;
 }
 
 const neap_advisory *neap_advisories_at(const neap_advisories *list, size_t index)
 {
-    return index < list->items.count ? list->items.items[index] : NULL;
+    return list && index < list->items.count ? list->items.items[index] : NULL;
 }
 
 void neap_advisories_release(neap_advisories *list)
 {
     if (list) {
-        np_region region = list->region;
-        np_region_free(&region);
+        np_region_free(&list->region);
+        neap_free(list);
     }
 }

@@ -98,7 +98,7 @@ void np_cells_collect(np_cells *cells, const np_recipe *recipe, const np_plan *p
     }
     for (np_state_cell **link = &cells->first; *link;) {
         np_state_cell *cell = *link;
-        if (cell->is_used || cell->memory->started ||
+        if (cell->is_used || cells->is_held || cell->memory->started ||
             recipe->keepers.items[cell->keeper].node->kind == NP_NODE_STATE) {
             cell->is_used = false;
             link = &cell->next;
@@ -111,6 +111,12 @@ void np_cells_collect(np_cells *cells, const np_recipe *recipe, const np_plan *p
         }
         neap_free(cell);
     }
+}
+
+const void *np_cell_value(const np_state_cell *cell)
+{
+    return cell->memory->started ? np_state_live(&cell->layout, cell->memory)
+                                 : cell->layout.initial;
 }
 
 void np_cells_bind(np_plan *plan)

@@ -17,6 +17,7 @@ typedef struct np_state_cell {
 typedef struct np_cells {
     np_state_cell *first;
     np_state_cell **by_keeper; /* the first of each, or NULL */
+    bool is_held;              /* none is collected */
 } np_cells;
 
 /* Gives each declared state its cell. It raises on the region's trap. */
@@ -41,5 +42,8 @@ void np_cells_commit(np_cells *cells, const np_plan *plan);
 
 /* Takes every piece back to its initial value. */
 void np_cells_reset(np_cells *cells);
+
+/* Of a declared state, or any that has started. It writes nothing, as a job may be reading too. */
+const void *np_cell_value(const np_state_cell *cell);
 
 #endif

@@ -1,6 +1,5 @@
 #include "api/pipeline.h"
 
-#include "advice/advice.h"
 #include "compile/digest.h"
 
 #include <string.h>
@@ -19,6 +18,10 @@ static neap_status read_options(neap_graph *graph, const neap_compile_options *g
                               options->threads < 0                   ? "threads"
                               : (unsigned)options->replan > NEAP_OFF ? "replan"
                                                                      : "fusion");
+    }
+    if (!(options->budget_ms >= 0)) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
+                              "the option 'budget_ms' must be 0 or more");
     }
     if (graph->ports[NEAP_OUTPUTS].count == 0 && graph->ports[NEAP_STATES].count == 0) {
         return neap_error_set(error, NEAP_ERROR_ARGUMENT,
@@ -45,8 +48,12 @@ static void freeze_graph(void *argument)
     np_recipe *recipe = &p->recipe;
     np_recipe_freeze(recipe, p->graph, &p->region);
     np_cells_init(&p->cells, recipe, &p->region);
-    for (int kind = 0; kind < NP_PORT_KINDS; kind++) {
-        p->facts.ports[kind] = NP_NEW(&p->region, np_port_facts, recipe->ports[kind].count);
+    np_facts_init(&p->facts, recipe, &p->region);
+    for (size_t i = 0; i < p->graph->silences.count; i++) {
+        NP_PUSH(&p->region, &p->silences, p->graph->silences.items[i]);
+    }
+    for (size_t i = 0; i < p->graph->labels.count; i++) {
+        NP_PUSH(&p->region, &p->labels, p->graph->labels.items[i]);
     }
     p->specs = NP_NEW(&p->region, neap_spec, recipe->ports[NEAP_INPUTS].count);
     p->wanted.least = NP_NEW(&p->region, neap_spec, recipe->ports[NEAP_INPUTS].count);
@@ -81,12 +88,14 @@ neap_status neap_pipeline_create(neap_graph *graph, const neap_compile_options *
                             .dump = options.dump,
                             .dump_user = options.dump_user};
     p->context = options.context;
+    p->advice.region.heap = options.context->heap;
     p->options = options;
     p->options.size = sizeof options;
     p->options.device = NULL; /* the text is the caller's */
     status = np_protect(&trap, freeze_graph, p);
     p->region.trap = NULL;
     if (status != NEAP_OK) {
+        p->options.advisory_release = NULL;
         neap_pipeline_release(p);
         return status;
     }
@@ -114,6 +123,11 @@ static void destroy(neap_pipeline *pipeline)
     }
     np_cells_free(&pipeline->cells);
     np_region_free(&pipeline->region);
+    np_region_free(&pipeline->advice.region);
+    neap_free(pipeline->step_ends);
+    if (pipeline->options.advisory_release) {
+        pipeline->options.advisory_release(pipeline->options.advisory_user);
+    }
     neap_free(pipeline);
     neap_context_release(context);
 }
@@ -164,7 +178,8 @@ neap_status np_pipeline_enter(neap_pipeline *pipeline, neap_error *error)
 {
     if (atomic_flag_test_and_set_explicit(&pipeline->busy, memory_order_acquire)) {
         return neap_error_set(error, NEAP_ERROR_BUSY, NULL,
-                              "the pipeline is running; compile one for each thread that runs it");
+                              "the pipeline is running, or has a job that has not ended; finish "
+                              "that first, or compile one for each thread that runs it");
     }
     return NEAP_OK;
 }
@@ -192,7 +207,8 @@ neap_status neap_pipeline_stats(neap_pipeline *pipeline, neap_stats *stats, neap
     if (stats->size < sizeof stats->size) {
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "neap_stats needs its size set");
     }
-    neap_status status = np_pipeline_enter(pipeline, error);
+    bool is_beside_job;
+    neap_status status = np_pipeline_look(pipeline, &is_beside_job, error);
     if (status != NEAP_OK) {
         return status;
     }
@@ -209,18 +225,7 @@ neap_status neap_pipeline_stats(neap_pipeline *pipeline, neap_stats *stats, neap
     for (size_t i = 0; i < all.steps; i++) {
         all.jit_steps += plan->steps[i].uses_jit;
     }
-    np_pipeline_leave(pipeline);
+    np_pipeline_end_look(pipeline, is_beside_job);
     memcpy(stats, &all, stats->size < sizeof all ? stats->size : sizeof all);
     return NEAP_OK;
-}
-
-neap_status neap_pipeline_advisories(neap_pipeline *pipeline, neap_advisories **list,
-                                     neap_error *error)
-{
-    neap_status status = np_pipeline_enter(pipeline, error);
-    if (status == NEAP_OK) {
-        status = np_advise(&pipeline->recipe, &pipeline->facts, pipeline->plans, list, error);
-        np_pipeline_leave(pipeline);
-    }
-    return status;
 }

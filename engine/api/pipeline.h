@@ -1,8 +1,8 @@
 #ifndef NP_API_PIPELINE_H
 #define NP_API_PIPELINE_H
 
+#include "advice/advice.h"
 #include "api/cells.h"
-#include "runtime/facts.h"
 #include "runtime/params.h"
 #include <neap/pipeline.h>
 
@@ -22,9 +22,11 @@ struct neap_pipeline {
     atomic_int references;
     atomic_flag busy; /* guards everything below but the params */
     atomic_int visitors;
-    bool is_doomed; /* released by a callback of the call in progress */
+    atomic_int onlookers; /* calls that read beside a job */
+    bool is_doomed;       /* released by a callback of the call in progress */
     neap_context *context;
     neap_compile_options options;
+    np_advice_memory advice;
 
     /* A reload replaces everything from here on. */
     neap_graph *graph;
@@ -38,6 +40,10 @@ struct neap_pipeline {
     size_t arena_bytes;
     np_staging_room *staging; /* per input, and then per output */
     np_facts facts;
+    np_silence_list silences; /* this and the next are the graph's, as they were */
+    np_label_list labels;
+    int64_t *step_ends; /* under a budget: room to time each step */
+    size_t step_room;
     bool *is_new;          /* per output: allocated by this run */
     neap_spec *specs;      /* per input: room to ask for a plan */
     np_preparation wanted; /* the same for a range */
@@ -47,6 +53,20 @@ struct neap_pipeline {
 /* Claims the pipeline for one call, or says that it is running. */
 neap_status np_pipeline_enter(neap_pipeline *pipeline, neap_error *error);
 void np_pipeline_leave(neap_pipeline *pipeline);
+
+/* These two surround a call that may give on_advisory cause, outside the pipeline's claim. The
+ * first gives NULL if there is no such callback, and the second takes that too. */
+neap_pipeline *np_pipeline_hold_for_news(neap_pipeline *pipeline);
+void np_pipeline_tell_news(neap_pipeline *held, neap_status status);
+
+/* The same for a call that only reads the counters or the live state, which may come during a job.
+ */
+neap_status np_pipeline_look(neap_pipeline *pipeline, bool *is_beside_job, neap_error *error);
+void np_pipeline_end_look(neap_pipeline *pipeline, bool is_beside_job);
+
+/* A job lets such calls in between the halves of its run. The second waits for those under way. */
+void np_pipeline_admit_onlookers(neap_pipeline *pipeline);
+void np_pipeline_dismiss_onlookers(neap_pipeline *pipeline);
 
 /* Holds off a reload while a thread that has not entered reads the ports. */
 void np_pipeline_visit(neap_pipeline *pipeline);
@@ -73,6 +93,10 @@ void np_run_finish(neap_pipeline *pipeline, neap_tensor **outputs, neap_status s
  * `specs`, and is kept for good. */
 neap_status np_pipeline_select(neap_pipeline *pipeline, neap_tensor *const *inputs,
                                const char *params, neap_error *error);
+
+/* neap_pipeline_prepare_range() for a caller that has entered the pipeline. */
+neap_status np_pipeline_prepare(neap_pipeline *pipeline, const neap_spec *least,
+                                const neap_spec *most, neap_error *error);
 
 /* Whether one call has prepared all of these shapes. */
 bool np_pipeline_has_prepared(const neap_pipeline *pipeline, const neap_spec *least,

@@ -108,6 +108,23 @@ static neap_status grow_arena(neap_pipeline *p, size_t bytes, neap_error *error)
     return status;
 }
 
+/* The other sizes of a range may have more steps. */
+static neap_status grow_step_room(neap_pipeline *p, const np_plan *plan, neap_error *error)
+{
+    size_t room = plan->step_count + (plan->range ? plan->step_count + 16 : 0);
+    if (p->options.budget_ms == 0 || room <= p->step_room) {
+        return NEAP_OK;
+    }
+    void *memory;
+    neap_status status = np_heap_allocate(p->context->heap, room * sizeof(int64_t), &memory, error);
+    if (status == NEAP_OK) {
+        neap_free(p->step_ends);
+        p->step_ends = memory;
+        p->step_room = room;
+    }
+    return status;
+}
+
 void np_pipeline_drop_plan(neap_pipeline *p, np_plan *plan)
 {
     np_plan **link = &p->plans;
@@ -139,6 +156,7 @@ neap_status np_pipeline_add_plan(neap_pipeline *p, const np_plan_request *reques
         status = np_pool_start(p->recipe.context->pool, error);
     }
     status = status ? status : np_cells_attach(&p->cells, plan, error);
+    status = status ? status : grow_step_room(p, plan, error);
     status = status ? status : grow_arena(p, np_plan_most_arena(plan), error);
     if (status != NEAP_OK) {
         np_plan_free(plan);
@@ -201,11 +219,12 @@ static neap_status make_plan(neap_pipeline *p, given_inputs *given, const char *
     evict_oldest(p);
     p->facts.plans++;
     p->facts.last_allocations += np_heap_allocations(p->context->heap) - allocations;
+    if (inputs) {
+        np_note_shapes(&p->facts, p->specs, p->plans->input_count);
+    }
     if (cause.found) {
-        np_port_facts *facts = &p->facts.ports[cause.kind][cause.port];
-        facts->replans++;
-        facts->replan_ns += np_clock() - start;
-        facts->by_value = cause.by_value;
+        np_note_replan(&p->facts, &p->facts.ports[cause.kind][cause.port], cause.by_value,
+                       np_clock() - start);
     }
     return NEAP_OK;
 }

@@ -89,8 +89,25 @@ static void record(void *argument)
     NP_PUSH(&p->region, &p->preparations, made);
 }
 
-static neap_status prepare(neap_pipeline *p, const neap_spec *least, const neap_spec *most,
-                           neap_error *error)
+/* Once the shapes that runs have planned for are prepared, those plans are in the past. */
+static void forgive_replans(neap_pipeline *p)
+{
+    np_port_facts *inputs = p->facts.ports[NEAP_INPUTS];
+    size_t count = p->recipe.ports[NEAP_INPUTS].count;
+    for (size_t i = 0; i < count; i++) {
+        if (!np_spec_within(&inputs[i].least, &p->wanted.least[i], &p->wanted.most[i]) ||
+            !np_spec_within(&inputs[i].most, &p->wanted.least[i], &p->wanted.most[i])) {
+            return;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        inputs[i].replans.count = 0;
+        inputs[i].replan_ns = 0;
+    }
+}
+
+neap_status np_pipeline_prepare(neap_pipeline *p, const neap_spec *least, const neap_spec *most,
+                                neap_error *error)
 {
     const np_port_list *inputs = &p->recipe.ports[NEAP_INPUTS];
     np_preparation *wanted = &p->wanted;
@@ -120,6 +137,11 @@ static neap_status prepare(neap_pipeline *p, const neap_spec *least, const neap_
         status = np_protect(&trap, record, p);
         p->region.trap = NULL;
     }
+    if (status == NEAP_OK) {
+        p->plans->prepared = true;
+        p->facts.has_news = true;
+        forgive_replans(p);
+    }
     return status;
 }
 
@@ -131,16 +153,15 @@ neap_status neap_pipeline_prepare_range(neap_pipeline *pipeline, const neap_spec
     if (status != NEAP_OK) {
         return status;
     }
+    neap_pipeline *held = np_pipeline_hold_for_news(pipeline);
     uint64_t of_last_run = pipeline->facts.last_allocations;
-    status = prepare(pipeline, least, most, error);
-    if (status == NEAP_OK) {
-        pipeline->plans->prepared = true;
-        for (size_t i = 0; outputs && i < pipeline->plans->output_count; i++) {
-            outputs[i] = pipeline->plans->outputs[i].spec;
-        }
+    status = np_pipeline_prepare(pipeline, least, most, error);
+    for (size_t i = 0; status == NEAP_OK && outputs && i < pipeline->plans->output_count; i++) {
+        outputs[i] = pipeline->plans->outputs[i].spec;
     }
     pipeline->facts.last_allocations = of_last_run;
     np_pipeline_leave(pipeline);
+    np_pipeline_tell_news(held, status);
     return status;
 }
 

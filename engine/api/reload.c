@@ -65,19 +65,38 @@ static void carry_params(void *argument)
     np_params_end(&old->params, false);
 }
 
-/* The same declared state, or the same operation under the same name or none. */
-static bool are_kin(const np_keeper *x, const np_keeper *y)
+static const char *name_of(const np_node *node)
 {
-    if (!x->node->op || !y->node->op) {
-        return x->node->kind == y->node->kind && strcmp(x->key, y->key) == 0;
+    return node->origin.site.node ? node->origin.site.node : "";
+}
+
+/* A name such as "biquad(x)" lists a script's variables, which are no part of what it names. */
+static bool have_one_stem(const char *x, const char *y)
+{
+    for (;; x++, y++) {
+        x += *x == '(' ? strcspn(x, "/") : 0;
+        y += *y == '(' ? strcspn(y, "/") : 0;
+        if (*x != *y || !*x) {
+            return *x == *y;
+        }
     }
-    return strncmp(x->key, y->key, (size_t)(strrchr(x->key, ':') - x->key) + 1) == 0;
+}
+
+/* The same declared state, or the same operation under the same name or none. */
+static bool are_kin(const np_node *x, const np_node *y, bool by_stem)
+{
+    if (!x->op || !y->op) {
+        return x->kind == y->kind && strcmp(x->name, y->name) == 0;
+    }
+    return x->op == y->op &&
+           (by_stem ? have_one_stem(name_of(x), name_of(y)) : strcmp(name_of(x), name_of(y)) == 0);
 }
 
 /* For each old keeper its successor, or NULL. Among kin, those with unchanged arguments pair up
  * first, so that inserting one does not shift the rest, and then the others in their order. */
 static const np_keeper **match_keepers(reload *r)
 {
+    enum { BY_STEM = 1, ANY_ARGUMENTS = 2 };
     const np_recipe *old = &r->old->recipe, *fresh = &r->fresh->recipe;
     const np_keeper **heirs = NP_NEW(&r->region, const np_keeper *, old->keepers.count);
     bool *taken = NP_NEW(&r->region, bool, fresh->keepers.count);
@@ -85,14 +104,14 @@ static const np_keeper **match_keepers(reload *r)
     for (size_t k = 0; k < fresh->keepers.count; k++) {
         digests[k] = np_node_digest(fresh->keepers.items[k].node);
     }
-    for (int loosely = 0; loosely < 2; loosely++) {
+    for (int leeway = 0; leeway <= (BY_STEM | ANY_ARGUMENTS); leeway++) {
         for (size_t i = 0; i < old->keepers.count; i++) {
-            const np_keeper *keeper = &old->keepers.items[i];
-            uint64_t digest = np_node_digest(keeper->node);
+            const np_node *node = old->keepers.items[i].node;
+            uint64_t digest = np_node_digest(node);
             np_check_time(&r->trap);
             for (size_t k = 0; !heirs[i] && k < fresh->keepers.count; k++) {
-                if (!taken[k] && (loosely || digest == digests[k]) &&
-                    are_kin(keeper, &fresh->keepers.items[k])) {
+                if (!taken[k] && (leeway & ANY_ARGUMENTS || digest == digests[k]) &&
+                    are_kin(node, fresh->keepers.items[k].node, leeway & BY_STEM)) {
                     heirs[i] = &fresh->keepers.items[k];
                     taken[k] = true;
                 }
@@ -174,7 +193,8 @@ static void carry_over(void *argument)
 static void trade_contents(reload *r)
 {
     neap_pipeline *old = r->old, *fresh = r->fresh;
-    fresh->facts.runs = old->facts.runs;
+    fresh->facts.runs = fresh->facts.earlier_runs = old->facts.runs;
+    fresh->facts.has_news = true;
     fresh->facts.plans += old->facts.plans;
     fresh->facts.last_allocations = old->facts.last_allocations;
     atomic_fetch_or(&old->visitors, TRADING);
@@ -202,7 +222,10 @@ neap_status neap_pipeline_reload(neap_pipeline *pipeline, neap_graph *graph, nea
     reload r = {pipeline, .trap = {.error = error}};
     r.trap.deadline = np_context_deadline(pipeline->context);
     r.region = (np_region){.heap = pipeline->context->heap, .trap = &r.trap};
-    status = neap_pipeline_create(graph, &pipeline->options, &r.fresh, error);
+    neap_compile_options options = pipeline->options;
+    options.on_advisory = NULL; /* both stay with the old pipeline */
+    options.advisory_release = NULL;
+    status = neap_pipeline_create(graph, &options, &r.fresh, error);
     status = status ? status : np_protect(&r.trap, carry_over, &r);
     if (status == NEAP_OK) {
         trade_contents(&r);

@@ -2,6 +2,7 @@
 #include "api/pipeline.h"
 
 #include "base/error.h"
+#include "base/float_mode.h"
 #include "runtime/cursor.h"
 
 #include <string.h>
@@ -15,6 +16,7 @@ static neap_status bind_inputs(neap_pipeline *p, neap_tensor *const *inputs, nea
 {
     np_plan *plan = p->plans;
     for (size_t i = 0; i < plan->input_count; i++) {
+        np_note_buffer(&p->facts, NEAP_INPUTS, i, inputs[i]);
         plan->slots[i] = inputs[i]->data;
         if (!inputs[i]->direct) {
             neap_status status = np_pipeline_stage(p, i, plan->inputs[i].bytes, error);
@@ -128,9 +130,9 @@ static void deliver_outputs(neap_pipeline *p, neap_tensor **outputs)
 {
     for (size_t i = 0; i < p->plans->output_count; i++) {
         if (p->is_new[i]) {
-            p->facts.ports[NEAP_OUTPUTS][i].allocations++;
-            p->facts.ports[NEAP_OUTPUTS][i].allocated_bytes += outputs[i]->bytes;
+            np_note_allocation(&p->facts, i, outputs[i]);
         } else {
+            np_note_buffer(&p->facts, NEAP_OUTPUTS, i, outputs[i]);
             outputs[i]->version++;
         }
     }
@@ -183,8 +185,8 @@ void np_run_finish(neap_pipeline *p, neap_tensor **outputs, neap_status status)
 {
     if (status == NEAP_OK) {
         deliver_outputs(p, outputs);
+        np_note_run(&p->facts, &p->recipe, p->plans);
         np_cells_commit(&p->cells, p->plans);
-        p->facts.runs++;
         return;
     }
     for (size_t i = 0; i < p->recipe.ports[NEAP_OUTPUTS].count; i++) {
@@ -197,6 +199,43 @@ void np_run_finish(neap_pipeline *p, neap_tensor **outputs, neap_status status)
     }
 }
 
+static void check_budget(neap_pipeline *p, np_run_times *times)
+{
+    double budget_ns = p->options.budget_ms * 1e6;
+    times->end = np_clock();
+    if ((double)(times->end - times->start) > budget_ns) {
+        np_note_overrun(&p->facts, p->plans, times, (int64_t)budget_ns);
+    }
+}
+
+static neap_status run(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor **outputs,
+                       neap_error *error)
+{
+    const np_deadline deadline = np_context_deadline(p->context);
+    const bool is_timed = p->options.budget_ms > 0;
+    const uint64_t plans = p->facts.plans;
+    np_run_times times = {is_timed ? np_clock() : 0};
+    neap_status status = np_run_begin(p, inputs, outputs, error);
+    if (status != NEAP_OK) {
+        return status;
+    }
+    np_cursor cursor = {p->plans, p->context, inputs, outputs, {.error = error}};
+    if (is_timed) {
+        times.bound = np_clock();
+        times.planned = p->facts.plans != plans;
+        times.step_ends = cursor.step_ends =
+            p->plans->step_count <= p->step_room ? p->step_ends : NULL;
+    }
+    status = np_cursor_drain(&cursor, &deadline);
+    if (is_timed && status == NEAP_OK) {
+        np_float_mode mode = np_float_mode_enter(false);
+        check_budget(p, &times);
+        np_float_mode_leave(mode);
+    }
+    np_run_finish(p, outputs, status);
+    return status;
+}
+
 neap_status neap_pipeline_run(neap_pipeline *pipeline, neap_tensor *const *inputs,
                               neap_tensor **outputs, neap_error *error)
 {
@@ -204,14 +243,9 @@ neap_status neap_pipeline_run(neap_pipeline *pipeline, neap_tensor *const *input
     if (status != NEAP_OK) {
         return status;
     }
-    const neap_context *context = pipeline->recipe.context;
-    const np_deadline deadline = np_context_deadline(context);
-    status = np_run_begin(pipeline, inputs, outputs, error);
-    if (status == NEAP_OK) {
-        np_cursor cursor = {pipeline->plans, context, inputs, outputs, {.error = error}};
-        status = np_cursor_drain(&cursor, &deadline);
-        np_run_finish(pipeline, outputs, status);
-    }
+    neap_pipeline *held = np_pipeline_hold_for_news(pipeline);
+    status = run(pipeline, inputs, outputs, error);
     np_pipeline_leave(pipeline);
+    np_pipeline_tell_news(held, status);
     return status;
 }

@@ -66,7 +66,7 @@ static void write_snapshot(const neap_pipeline *p, char *bytes, size_t size)
         at = put(at, &made, sizeof made);
         at = put(at, layout->spec.shape, made.rank * sizeof(int64_t));
         at = put(at, key, made.key_bytes);
-        at = put(at, np_state_live(layout, cell->memory), layout->bytes);
+        at = put(at, np_cell_value(cell), layout->bytes);
         head.count++;
     }
     put(head.magic, MAGIC, sizeof head.magic);
@@ -82,7 +82,8 @@ neap_status neap_pipeline_snapshot(neap_pipeline *pipeline, void *bytes, size_t 
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
                               "a snapshot needs a place for its size");
     }
-    neap_status status = np_pipeline_enter(pipeline, error);
+    bool is_beside_job;
+    neap_status status = np_pipeline_look(pipeline, &is_beside_job, error);
     if (status != NEAP_OK) {
         return status;
     }
@@ -92,7 +93,7 @@ neap_status neap_pipeline_snapshot(neap_pipeline *pipeline, void *bytes, size_t 
     } else {
         *size = measure(pipeline, true);
     }
-    np_pipeline_leave(pipeline);
+    np_pipeline_end_look(pipeline, is_beside_job);
     return bytes && needed > capacity
                ? neap_error_set(error, NEAP_ERROR_RANGE, NULL,
                                 "the snapshot takes %zu bytes, but there is room for %zu", needed,

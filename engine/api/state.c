@@ -3,15 +3,11 @@
 
 #include "base/float_mode.h"
 
-static neap_status enter_at(neap_pipeline *p, size_t index, np_state_cell **cell, neap_error *error)
+static neap_status find_cell(neap_pipeline *p, size_t index, np_state_cell **cell,
+                             neap_error *error)
 {
-    neap_status status = np_pipeline_enter(p, error);
-    if (status != NEAP_OK) {
-        return status;
-    }
     const np_port_list *states = &p->recipe.ports[NEAP_STATES];
     if (index >= states->count) {
-        np_pipeline_leave(p);
         neap_error_set(error, NEAP_ERROR_RANGE, NULL, "there is no state %zu", index);
         return NEAP_ERROR_RANGE;
     }
@@ -34,8 +30,7 @@ static neap_status copy_state(neap_pipeline *p, const neap_port *port, np_state_
     }
     neap_status status =
         *value ? NEAP_OK : np_tensor_allocate(p->context->heap, spec, value, error);
-    return status ? status
-                  : neap_tensor_copy_in(*value, np_state_live(&cell->layout, cell->memory), error);
+    return status ? status : neap_tensor_copy_in(*value, np_cell_value(cell), error);
 }
 
 neap_status neap_pipeline_state(neap_pipeline *pipeline, size_t index, neap_tensor **value,
@@ -44,12 +39,30 @@ neap_status neap_pipeline_state(neap_pipeline *pipeline, size_t index, neap_tens
     if (!value) {
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "the state needs a place");
     }
+    bool is_beside_job;
+    neap_status status = np_pipeline_look(pipeline, &is_beside_job, error);
+    if (status != NEAP_OK) {
+        return status;
+    }
     np_state_cell *cell;
-    neap_status status = enter_at(pipeline, index, &cell, error);
+    status = find_cell(pipeline, index, &cell, error);
     if (status == NEAP_OK) {
         status = copy_state(pipeline, pipeline->recipe.ports[NEAP_STATES].items[index], cell, value,
                             error);
-        np_pipeline_leave(pipeline);
+    }
+    np_pipeline_end_look(pipeline, is_beside_job);
+    return status;
+}
+
+static neap_status assign(const neap_port *port, np_state_cell *cell, const neap_arg *value,
+                          neap_error *error)
+{
+    char *spare = np_state_spare(&cell->layout, cell->memory);
+    np_float_mode mode = np_float_mode_enter(false);
+    neap_status status = np_port_store(port, spare, value, error);
+    np_float_mode_leave(mode);
+    if (status == NEAP_OK) {
+        np_state_assign(&cell->layout, cell->memory, spare);
     }
     return status;
 }
@@ -60,17 +73,14 @@ neap_status neap_pipeline_set_state(neap_pipeline *pipeline, size_t index, const
     if (!value) {
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "the state needs a value");
     }
-    np_state_cell *cell;
-    neap_status status = enter_at(pipeline, index, &cell, error);
+    neap_status status = np_pipeline_enter(pipeline, error);
     if (status != NEAP_OK) {
         return status;
     }
-    char *spare = np_state_spare(&cell->layout, cell->memory);
-    np_float_mode mode = np_float_mode_enter(false);
-    status = np_port_store(pipeline->recipe.ports[NEAP_STATES].items[index], spare, value, error);
-    np_float_mode_leave(mode);
+    np_state_cell *cell;
+    status = find_cell(pipeline, index, &cell, error);
     if (status == NEAP_OK) {
-        np_state_assign(&cell->layout, cell->memory, spare);
+        status = assign(pipeline->recipe.ports[NEAP_STATES].items[index], cell, value, error);
     }
     np_pipeline_leave(pipeline);
     return status;

@@ -67,6 +67,7 @@ neap_status np_graph_edit(neap_graph *graph, const neap_site *site, void (*body)
     size_t node_count = graph->nodes.count;
     size_t value_count = graph->value_count;
     size_t state_count = graph->ports[NEAP_STATES].count;
+    size_t silence_count = graph->silences.count;
     graph->trap.error = error;
     graph->trap.site = site;
     if (graph->edit_depth++ == 0) {
@@ -77,6 +78,7 @@ neap_status np_graph_edit(neap_graph *graph, const neap_site *site, void (*body)
     if (status != NEAP_OK) {
         take_back(graph, node_count, value_count);
         graph->ports[NEAP_STATES].count = state_count;
+        graph->silences.count = silence_count;
     }
     if (--graph->edit_depth == 0) {
         np_region_reset(&graph->scratch);

@@ -40,9 +40,13 @@ typedef struct np_silence {
 
 typedef NP_LIST(np_silence) np_silence_list;
 
+/* The same file, line and node. */
+bool np_same_place(const neap_site *x, const neap_site *y);
+
 bool np_is_silenced(const np_silence_list *silences, np_code code, const neap_site *site);
 
 struct np_node;
+struct np_label;
 struct neap_port;
 struct neap_graph;
 
@@ -52,11 +56,16 @@ typedef struct np_named_places {
     size_t node_count;
     const struct neap_port *const *outputs;
     size_t output_count;
+    const struct np_label *labels;
+    size_t label_count;
 } np_named_places;
 
 /* Raises, on the region's trap, for an unknown code or node. `node` may be NULL. */
 void np_silence_add(np_silence_list *silences, np_region *region, const np_named_places *places,
                     const char *code, const char *node);
+
+/* The site with its node's label, if it has one, for a name. */
+neap_site np_labelled_site(const struct np_label *labels, size_t count, const neap_site *site);
 
 /* Inside an edit: silences at `copy` what another graph silences at `original`. */
 void np_silence_inherit(struct neap_graph *graph, const struct neap_graph *other,

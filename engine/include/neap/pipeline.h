@@ -98,7 +98,8 @@ NEAP_API neap_status neap_pipeline_set(neap_pipeline *pipeline, const neap_arg *
 NEAP_API neap_status neap_pipeline_set_at(neap_pipeline *pipeline, size_t index,
                                           const neap_arg *arg, neap_error *error);
 
-/* The calls from here on give NEAP_ERROR_BUSY during a run, and change nothing if they fail. */
+/* The calls from here on give NEAP_ERROR_BUSY during a run, and change nothing if they fail.
+ * During a job, the stats, a state and a snapshot can be read. The state is as the job found it. */
 
 /* Copies a declared state, by its index among NEAP_STATES, into the tensor at `value`, or into a
  * new one if that place holds NULL. */
