@@ -214,6 +214,16 @@ static entry *find_entry(neap_immediate *im)
     return set;
 }
 
+/* The arena, the plan's own tables, and state such as a delay line. */
+static size_t held_bytes(const neap_pipeline *pipeline)
+{
+    size_t bytes = pipeline->arena_bytes + (pipeline->plans ? pipeline->plans->region.total : 0);
+    for (const np_state_cell *cell = pipeline->cells.first; cell; cell = cell->next) {
+        bytes += np_state_size(&cell->layout);
+    }
+    return bytes;
+}
+
 static void compute(void *argument)
 {
     enum { MOST_KEPT_BYTES = 1 << 20 };
@@ -227,8 +237,8 @@ static void compute(void *argument)
     }
     neap_status status =
         neap_pipeline_run(pipeline, im->inputs.items, im->results.items, im->trap.error);
-    /* Planning is cheap beside work that needs this much, and hundreds of such arenas are not. */
-    if (pipeline->arena_bytes > MOST_KEPT_BYTES || im->has_graph) {
+    /* Planning is cheap beside work that needs this much, and hundreds of such plans are not. */
+    if (held_bytes(pipeline) > MOST_KEPT_BYTES || im->has_graph) {
         forget_entry(found);
     }
     np_check(&im->trap, status);
