@@ -15,7 +15,8 @@ typedef enum nk_isa { NK_ISA_SCALAR, NK_ISA_AVX2, NK_ISA_AVX512, NK_ISA_NEON, NK
     X(contraction)     \
     X(integer)         \
     X(recurrence)      \
-    X(resampling)
+    X(resampling)      \
+    X(probe)
 
 typedef struct nk_kernels {
 #define NK_FIELD(family) const struct nk_##family *family;

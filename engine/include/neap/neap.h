@@ -17,8 +17,10 @@
 #include <neap/host.h>
 #include <neap/immediate.h>
 #include <neap/job.h>
+#include <neap/label.h>
 #include <neap/operation.h>
 #include <neap/pipeline.h>
+#include <neap/profile.h>
 #include <neap/suggest.h>
 #include <neap/tensor.h>
 #include <neap/tuning.h>
