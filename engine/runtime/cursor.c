@@ -147,6 +147,9 @@ static np_progress advance(np_cursor *c)
             !(step ? run_step(c, step) : run_copy(c, &copy))) {
             return has_faulted(c) ? NP_FINISHED : NP_PAUSED;
         }
+        if (step && c->step_ends) {
+            c->step_ends[step - plan->steps] = np_clock();
+        }
         has_worked = true;
         c->task = 0;
     }

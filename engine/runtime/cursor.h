@@ -26,6 +26,7 @@ typedef struct np_cursor {
     np_fault fault;                              /* only its `error` */
     np_share *shares;       /* one per thread of the plan; NULL if it never goes on after a pause */
     np_bookmark *bookmarks; /* likewise */
+    int64_t *step_ends;     /* receives np_clock() as each step ends; may be NULL */
 
     size_t stage; /* counts the inputs, the steps and the outputs */
     int64_t task;

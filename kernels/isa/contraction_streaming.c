@@ -38,24 +38,23 @@ NK_INLINE void take_lines(const nk_block *restrict block, int64_t first, int lin
     }
 }
 
-void NK_PER_ISA(nk_streaming_product_f32)(const nk_block *given)
+void NK_PER_ISA(nk_streaming_product_f32)(const nk_block *restrict block)
 {
-    const nk_block block = *given; /* a copy, which no store can be taken to change */
-    for (int64_t row = 0; row < block.row_count; row++) {
-        memset((float *)block.result + block.rows[row].partner, 0,
-               (size_t)block.columns * sizeof(float));
+    for (int64_t row = 0; row < block->row_count; row++) {
+        memset((float *)block->result + block->rows[row].partner, 0,
+               (size_t)block->columns * sizeof(float));
     }
     int64_t k = 0;
-    for (; k + LINES <= block.depth; k += LINES) {
-        take_lines(&block, k, LINES);
+    for (; k + LINES <= block->depth; k += LINES) {
+        take_lines(block, k, LINES);
     }
-    for (; k < block.depth; k++) {
-        take_lines(&block, k, 1);
+    for (; k < block->depth; k++) {
+        take_lines(block, k, 1);
     }
-    for (int64_t row = 0; block.bias && row < block.row_count; row++) {
-        float *sums = (float *)block.result + block.rows[row].partner;
-        for (int64_t at = 0; at < block.columns; at++) {
-            sums[at] += ((const float *)block.bias)[at];
+    for (int64_t row = 0; block->bias && row < block->row_count; row++) {
+        float *sums = (float *)block->result + block->rows[row].partner;
+        for (int64_t at = 0; at < block->columns; at++) {
+            sums[at] += ((const float *)block->bias)[at];
         }
     }
 }
