@@ -167,7 +167,7 @@ static void note_selected(contender *c, int64_t start)
 static void run(void *argument)
 {
     contender *c = argument;
-    np_cursor cursor = {c->plan, c->recipe->context};
+    np_cursor cursor = {c->plan, c->recipe->context, .step_ends = c->step_ends};
     int64_t start = c->selecting ? np_clock() : 0;
     c->failed = c->failed || np_cursor_drain(&cursor, c->deadline) != NEAP_OK;
     if (c->selecting && !c->failed) {

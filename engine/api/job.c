@@ -196,10 +196,13 @@ static neap_status attend(neap_job *job, int64_t until, bool only_callbacks, boo
     }
     const bool sends = claim_errand(job);
     np_background *background = job->context->background;
+    neap_pipeline *held =
+        job->ended && !job->released ? np_pipeline_hold_for_news(job->pipeline) : NULL;
     unlock(job);
     if (sends) {
         np_background_send(background, &job->errand);
     }
+    np_pipeline_tell_news(held, status);
     return status;
 }
 

@@ -223,6 +223,8 @@ static neap_status run(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor
     if (is_timed) {
         times.bound = np_clock();
         times.planned = p->facts.plans != plans;
+        times.step_ends = cursor.step_ends =
+            p->plans->step_count <= p->step_room ? p->step_ends : NULL;
     }
     status = np_cursor_drain(&cursor, &deadline);
     if (is_timed && status == NEAP_OK) {
