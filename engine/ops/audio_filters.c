@@ -61,7 +61,8 @@ static void lower_biquad(np_builder *b, np_call *call)
         return;
     }
     const np_filter_details details = {np_choice(call, "type"), np_rate_of(b, call)};
-    if (np_given(call, "gain") && details.kind < NK_PEAK) {
+    double gain; /* 0 may have been given just to reach the arguments after it */
+    if (details.kind < NK_PEAK && !(np_is_uniform(np_operand(call, "gain"), &gain) && gain == 0)) {
         np_fail(b, NEAP_ERROR_ARGUMENT, "gain needs the type peak, lowshelf or highshelf");
     }
     np_expect_within(b, call, "cutoff", 0, details.rate / 2, false, "between 0 and half the rate");

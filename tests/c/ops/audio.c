@@ -89,6 +89,8 @@ static void biquad_takes_sections_and_stays_stable(void **state)
     assert_op_fails(OP("biquad", impulse, INT(4000), RATE(8000)), NEAP_ERROR_RANGE,
                     "half the rate");
     assert_op_fails(OP("biquad", impulse, INT(40), INT(1), INT(6)), NEAP_ERROR_ARGUMENT, "peak");
+    assert_op(OP("biquad", impulse, INT(40), INT(1), INT(0)),
+              RESULT("biquad", impulse, INT(40), INT(1)));
     assert_op_fails(OP("biquad", impulse, INT(40), RATE(0)), NEAP_ERROR_ARGUMENT, "rate");
     assert_op_fails(OP("biquad", impulse, FLOATS(1, 2)), NEAP_ERROR_SHAPE, "cutoff is f32[2]");
 }
