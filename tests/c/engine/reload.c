@@ -56,8 +56,8 @@ static void operations_keep_their_state_by_name(void **state)
     neap_pipeline_release(p);
 }
 
-/* Each output is a delay of one of the inputs, which `order` lists. */
-static neap_graph *unnamed_delays(const char *order)
+/* Each output is a delay of one of the inputs, which `order` lists. All have one name, or none. */
+static neap_graph *delays(const char *order, const char *name)
 {
     neap_error error;
     neap_graph *g = yaml_graph("inputs: {a: {type: f32}, b: {type: f32}, c: {type: f32}}\n"
@@ -67,17 +67,16 @@ static neap_graph *unnamed_delays(const char *order)
         neap_values results;
         assert_ok(neap_graph_add(
             g, "delay", ITEMS(neap_arg, neap_arg_value(input->value), NAMED("frames", INT(1))),
-            NULL, &results, &error));
+            &(neap_site){.node = name}, &results, &error));
         assert_ok(neap_graph_output(g, input->name, results.items[0], NULL, &error));
     }
     return g;
 }
 
-static void a_new_unnamed_operation_does_not_shift_the_others(void **state)
+static void assert_delays_stay_put(const char *old_name, const char *new_name)
 {
-    (void)state;
     neap_error error;
-    neap_graph *before = unnamed_delays("ab"), *after = unnamed_delays("cab");
+    neap_graph *before = delays("ab", old_name), *after = delays("cab", new_name);
     neap_pipeline *p = NULL;
     assert_ok(neap_pipeline_create(before, NULL, &p, &error));
     neap_arg x[] = {TENSOR("f32[1]", 1), TENSOR("f32[1]", 2), TENSOR("f32[1]", 3)};
@@ -90,6 +89,14 @@ static void a_new_unnamed_operation_does_not_shift_the_others(void **state)
     neap_pipeline_release(p);
     neap_graph_release(before);
     neap_graph_release(after);
+}
+
+static void a_new_unnamed_operation_does_not_shift_the_others(void **state)
+{
+    (void)state;
+    assert_delays_stay_put(NULL, NULL);
+    assert_delays_stay_put("delay(x)", "delay(renamed)");
+    assert_delays_stay_put("echo(x)/delay", "echo/delay(_, y)");
 }
 
 #define COUNTING_GRAPH(inputs, y)                                                \
