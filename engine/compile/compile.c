@@ -4,6 +4,7 @@
 #include "compile/affine.h"
 #include "compile/late_folding.h"
 #include "compile/range.h"
+#include "compile/survey.h"
 
 void np_plan_start(np_planner *planner, np_plan **plan)
 {
@@ -14,7 +15,7 @@ void np_plan_start(np_planner *planner, np_plan **plan)
 
 static void describe_outputs(np_plan *plan, const np_module *module)
 {
-    size_t count = module->output_count - module->update_count;
+    size_t count = module->output_count - module->update_count - module->check_count;
     plan->outputs = NP_NEW(&plan->region, np_plan_port, count);
     plan->output_count = count;
     for (size_t i = 0; i < count; i++) {
@@ -114,6 +115,7 @@ void np_plan_finish(np_planner *planner, np_module *module, np_plan *plan, bool 
                     .lasting = &plan->region,
                     .work = module->builder.region,
                     .provenance = nested ? NULL : &planner->provenance,
+                    .survey = plan->survey,
                     .threads = nested ? 1 : recipe->threads,
                     .jit = !nested && recipe->context->info.jit};
     describe_outputs(plan, module);
@@ -137,8 +139,16 @@ static void plan_recipe(void *argument)
     np_plan_start(planner, &planner->plan);
     np_module module = {
         .builder = {.trap = &planner->trap, .region = &planner->work, .dims = &planner->dims}};
+    np_plan_survey *survey = planner->plan->survey =
+        planner->request->surveys ? np_survey_begin(planner) : NULL;
     np_lower_graph(planner, &module);
+    if (survey) {
+        np_survey_lowered(planner, &module.builder);
+    }
     np_run_passes(planner, &module);
+    if (survey) {
+        np_survey_passes(planner, &module.builder);
+    }
     np_plan_finish(planner, &module, planner->plan, false);
 }
 

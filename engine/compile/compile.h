@@ -19,6 +19,12 @@ typedef struct np_recipe {
     int threads;
     void (*dump)(void *user, const char *pass, const char *text);
     void *dump_user;
+    bool check_finite;
+
+    /* Freezing copies the names, and puts the taps after the graph's own outputs. */
+    const char *const *taps;
+    size_t tap_count;
+    size_t tapped_outputs;
 } np_recipe;
 
 /* Fills in the nodes, ports and keepers. It raises on the region's trap. */
@@ -42,6 +48,8 @@ typedef struct np_plan_request {
     /* For a range, `inputs` are its `most`. If the plan fails for it, `doubt` may say why. */
     const np_shape_range *range;
     np_doubt *doubt;
+
+    bool surveys;
 } np_plan_request;
 
 /* The plan borrows the graph's constants and origins. */

@@ -68,7 +68,7 @@ static bool same_pixel(np_builder *b, const np_site *x, const np_site *y)
            memcmp(x->at.strides, y->at.strides, rank * sizeof(np_dim)) == 0;
 }
 
-bool np_is_affordable(const np_fuser *f, const np_value *value, const np_cluster *cluster)
+np_apart np_why_unaffordable(const np_fuser *f, const np_value *value, const np_cluster *cluster)
 {
     const np_site *first = NULL;
     int count = 0;
@@ -83,8 +83,13 @@ bool np_is_affordable(const np_fuser *f, const np_value *value, const np_cluster
         }
         first = first ? first : site;
     }
-    return np_may_enter(f, cluster, value) && np_cluster_has_room(cluster, count + 1) &&
-           total <= 2 * np_value_count(value) + FREE_EVALUATIONS;
+    if (!np_may_enter(f, cluster, value)) {
+        return f->fusion == NEAP_FUSION_OFF ? NP_APART_FUSION_OFF : NP_APART_STEADY;
+    }
+    if (total > 2 * np_value_count(value) + FREE_EVALUATIONS) {
+        return NP_APART_REPEATS;
+    }
+    return np_cluster_has_room(cluster, count + 1) ? NP_NOT_APART : NP_APART_TOO_LARGE;
 }
 
 bool np_is_shared_out(const np_fuser *f, const np_value *value)

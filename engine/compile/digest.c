@@ -117,7 +117,9 @@ uint64_t np_recipe_digest(const np_recipe *recipe, np_region *region)
     }
     uint64_t sum = 0;
     for (int kind = NEAP_OUTPUTS; kind <= NEAP_STATES; kind++) {
-        for (size_t i = 0; i < recipe->ports[kind].count; i++) {
+        size_t count =
+            recipe->ports[kind].count - (kind == NEAP_OUTPUTS ? recipe->tapped_outputs : 0);
+        for (size_t i = 0; i < count; i++) {
             const neap_port *port = recipe->ports[kind].items[i];
             uint64_t digest = of_text(values[port->value->index], port->name);
             sum += mix(digest, port->next ? values[port->next->index] : 0);

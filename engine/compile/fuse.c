@@ -204,6 +204,25 @@ static bool compute_sites(np_fuser *f, const np_value *value)
     return all;
 }
 
+static np_apart why_alone(const np_fuser *f, const np_value *value)
+{
+    const np_demand *demand = &f->demands[value->id];
+    bool is_only;
+    const np_cluster *home = earliest_cluster(demand, &is_only);
+    if (!home || home->sequence <= demand->first_reader) {
+        return NP_APART_WHOLE;
+    }
+    np_apart cost = np_why_unaffordable(f, value, home);
+    return cost ? cost : is_only ? NP_APART_LAYOUT : NP_APART_SHARED;
+}
+
+static void note_stored(np_fuser *f, const np_value *value, np_apart apart)
+{
+    np_buffer *buffer = np_fuser_buffer(f, value, 0);
+    buffer->origin = value->origin;
+    buffer->apart = apart;
+}
+
 static void place_fusible(np_fuser *f, const np_value *value)
 {
     np_demand *demand = &f->demands[value->id];
@@ -223,8 +242,10 @@ static void place_fusible(np_fuser *f, const np_value *value)
         offer_to_newest(f, value);
     }
     if (store_from_reader(f, value)) {
+        note_stored(f, value, is_only ? NP_APART_WHOLE : NP_APART_SHARED);
         load_rest(f, value);
     } else {
+        note_stored(f, value, why_alone(f, value));
         store_alone(f, value);
     }
 }
@@ -241,6 +262,12 @@ static void place_primitive(np_fuser *f, const np_value *value)
         np_fail(f->builder, NEAP_ERROR_UNSUPPORTED, "the %s back end has no %s", f->backend->name,
                 np_primitive_name(value->kind));
     }
+    /* Until ordering and grouping have tried to join it to its reader. */
+    const bool joins_rows = value->kind == NP_REDUCE || value->kind == NP_STENCIL;
+    note_stored(f, value,
+                !f->demands[value->id].sites ? NP_APART_WHOLE
+                : joins_rows                 ? NP_APART_ORDER
+                                             : NP_APART_KERNEL);
     np_stage *stage = np_fuser_stage(f, value->kind, value->origin);
     np_access *operands = NP_NEW(f->region, np_access, value->operand_count);
     for (int i = 0; i < value->operand_count; i++) {
@@ -257,7 +284,7 @@ static void place_primitive(np_fuser *f, const np_value *value)
 
 static void demand_outputs(np_fuser *f, const np_module *module)
 {
-    for (size_t i = 0; i < module->output_count; i++) {
+    for (size_t i = 0; i < module->output_count - module->check_count; i++) {
         const np_value *value = module->outputs[i];
         np_buffer *buffer = f->sink->buffers.items[f->plan->input_count + f->plan->param_count + i];
         if (!np_is_leaf(value) && !f->demands[value->id].buffer) {
@@ -266,6 +293,16 @@ static void demand_outputs(np_fuser *f, const np_module *module)
             np_domain shape = np_domain_of(value);
             np_affine dense = np_affine_dense(f->builder, &shape);
             np_cluster_open(f, value, &shape, buffer, &dense, value->origin);
+        }
+    }
+}
+
+static void list_members(np_fuser *f, const np_cluster *cluster)
+{
+    for (size_t i = 0; i < cluster->settled.count; i++) {
+        const np_site *site = cluster->settled.items[i];
+        if (site->computed && site->value->kind != NP_VIEW) {
+            NP_PUSH(f->region, &cluster->stage->members, site->value->origin);
         }
     }
 }
@@ -282,6 +319,9 @@ np_stage_list np_fuse(np_module *module, const np_backend *backend, neap_fusion 
     np_fuser f = {
         b, b->region, sink, plan, backend, fusion, NP_NEW(b->region, np_demand, b->values.count)};
     demand_outputs(&f, module);
+    if (module->check_count) {
+        np_fuser_buffer(&f, module->outputs[module->output_count - 1], 0);
+    }
     for (size_t id = b->values.count; id-- > 0;) {
         const np_value *value = b->values.items[id];
         if (np_is_leaf(value)) {
@@ -296,6 +336,9 @@ np_stage_list np_fuse(np_module *module, const np_backend *backend, neap_fusion 
     for (size_t i = 0; i < f.clusters.count; i++) {
         f.clusters.items[i]->stage->nest = np_cluster_nest(b, f.clusters.items[i], sink, scratch);
         np_region_reset(scratch);
+        if (sink->survey) {
+            list_members(&f, f.clusters.items[i]);
+        }
     }
     for (size_t i = 0, last = f.stages.count - 1; i < f.stages.count / 2; i++) {
         np_stage *swapped = f.stages.items[i];

@@ -52,8 +52,14 @@ bool np_may_enter(const np_fuser *f, const np_cluster *cluster, const np_value *
 /* As cheap to compute again as to load. */
 bool np_is_cheap(const np_value *value);
 
-/* Whether all the value's sites in this cluster can be computed there. */
-bool np_is_affordable(const np_fuser *f, const np_value *value, const np_cluster *cluster);
+/* What keeps the value's sites in this cluster from all being computed there, if anything. */
+np_apart np_why_unaffordable(const np_fuser *f, const np_value *value, const np_cluster *cluster);
+
+static inline bool np_is_affordable(const np_fuser *f, const np_value *value,
+                                    const np_cluster *cluster)
+{
+    return np_why_unaffordable(f, value, cluster) == NP_NOT_APART;
+}
 
 /* Whether several clusters want separate parts of it, so that none repeats another's work. */
 bool np_is_shared_out(const np_fuser *f, const np_value *value);

@@ -2,6 +2,7 @@
  * them stays in the cache. */
 #include "compile/order.h"
 
+#include "compile/survey.h"
 #include "ir/stencil.h"
 
 enum { MOST_STAGES = 32 };
@@ -132,19 +133,67 @@ static bool has_long_rows(const grouping *g, const span *s, const np_stage *stag
            np_access_count(stage->operands) / s->rows > g->backend->row_bytes;
 }
 
-static bool span_fits(const grouping *g, const span *s)
+static np_apart why_unfit(const grouping *g, const span *s)
 {
     int64_t row_bytes = 0;
     for (size_t i = s->first; i < s->end; i++) {
-        if (!stage_fits(s, s->stages[i], g->kind) || has_long_rows(g, s, s->stages[i]) ||
-            (g->fusion == NEAP_FUSION_OFF && s->stages[i]->origin != s->stages[s->first]->origin)) {
-            return false;
+        if (!stage_fits(s, s->stages[i], g->kind)) {
+            return NP_APART_ROWS;
+        }
+        if (has_long_rows(g, s, s->stages[i])) {
+            return NP_APART_LONG_ROWS;
+        }
+        if (g->fusion == NEAP_FUSION_OFF && s->stages[i]->origin != s->stages[s->first]->origin) {
+            return NP_APART_FUSION_OFF;
         }
         row_bytes += survey_stage(s, i).row_bytes;
     }
-    return s->end - s->first <= MOST_STAGES &&
-           (g->kind == NP_GROUP_BAND ? g->backend->fuses_bands
-                                     : s->rows > 1 && row_bytes <= g->backend->row_bytes);
+    if (s->end - s->first > MOST_STAGES) {
+        return NP_APART_TOO_LARGE;
+    }
+    if (g->kind == NP_GROUP_BAND) {
+        return g->backend->fuses_bands ? NP_NOT_APART : NP_APART_KERNEL;
+    }
+    return s->rows <= 1                        ? NP_APART_ONE_ROW
+           : row_bytes > g->backend->row_bytes ? NP_APART_LONG_ROWS
+                                               : NP_NOT_APART;
+}
+
+typedef struct refusal {
+    const span *s;
+    np_apart apart;
+} refusal;
+
+static void mark_link(void *user, np_buffer *buffer, bool writes)
+{
+    const refusal *r = user;
+    if (writes ? contains(r->s, buffer->last_reader) : is_made_in(r->s, buffer)) {
+        buffer->apart = r->apart;
+    }
+}
+
+/* Notes the reason on what passes between the span and a stage that stays out of it. */
+static void refuse(const span *s, size_t position, np_apart apart)
+{
+    const np_stage *stage = s->stages[position];
+    if (stage->kind == NP_MAP || stage->kind == NP_REDUCE || stage->kind == NP_STENCIL) {
+        np_stage_visit(stage, mark_link, &(refusal){s, apart});
+    }
+}
+
+/* Takes in the stage just before or just after the span, if it fits. */
+static bool widen(const grouping *g, span *s, size_t position)
+{
+    span wider = *s;
+    wider.first -= position < s->first;
+    wider.end += position >= s->end;
+    np_apart apart = why_unfit(g, &wider);
+    if (apart) {
+        refuse(s, position, apart);
+        return false;
+    }
+    *s = wider;
+    return true;
 }
 
 /* Neighbouring bands both compute the rows between them, so only the stages after the last stencil
@@ -175,14 +224,18 @@ static size_t first_leak(const span *s)
 static span grow(const grouping *g, np_stage_list stages, size_t free_from, size_t anchor)
 {
     span s = {stages.items, anchor, anchor + 1, stages.items[anchor]->result.shape[0]};
-    for (span wider = s; wider.first-- > free_from && span_fits(g, &wider);) {
-        s = wider;
+    while (s.first > free_from && widen(g, &s, s.first - 1)) {
     }
-    for (span wider = s; wider.end++ < stages.count && span_fits(g, &wider);) {
-        s = wider;
+    if (s.first == free_from && free_from > 1 && stages.items[free_from - 2]->epilogue) {
+        refuse(&s, free_from - 1, NP_APART_TAKEN);
+    }
+    while (s.end < stages.count && widen(g, &s, s.end)) {
     }
     for (;;) {
         size_t leak = first_leak(&s);
+        if (leak < s.end) {
+            refuse(&(span){s.stages, leak + 1, SIZE_MAX}, leak, NP_APART_HALO);
+        }
         if (leak < anchor) {
             s.first = leak + 1;
         } else if (leak < s.end) {
@@ -264,7 +317,11 @@ static void compile_span(const np_backend *backend, np_sink *sink, const span *s
                       s->rows, c.inner.items,        (int)c.inner.count};
     const neap_site *outer = sink->trap->site;
     sink->trap->site = &sink->origin->site;
+    const size_t first_step = sink->steps.count;
     backend->compile(sink, &group);
+    if (sink->survey) {
+        np_survey_group(sink, &group, first_step);
+    }
     sink->trap->site = outer;
 }
 

@@ -1,6 +1,8 @@
 #include "compile/planner.h"
 
+#include "compile/checks.h"
 #include "compile/provenance.h"
+#include "compile/survey.h"
 #include "graph/call.h"
 #include "ir/constants.h"
 #include "ir/state.h"
@@ -14,6 +16,7 @@ typedef struct lowering {
     bool *needed;
     int64_t *latencies;
     int64_t latency; /* the greatest among the arguments of the node in hand */
+    np_checks checks;
 } lowering;
 
 static _Noreturn void refuse_input(np_planner *planner, size_t index, neap_status code,
@@ -224,10 +227,17 @@ static void lower_nodes(lowering *l)
         }
         b->origin = &node->origin;
         b->trap->site = &node->origin.site;
+        const size_t first = b->values.count;
         if (node->kind == NP_NODE_OPERATION) {
             lower_operation(l, node);
         } else {
             l->values[node->results.items[0]->index] = lower_leaf(l->planner, b, node);
+        }
+        if (l->planner->plan->survey) {
+            np_survey_node(l->planner->plan->survey, node, first, l->values);
+        }
+        if (recipe->check_finite) {
+            np_check_node(&l->checks, node, first, l->needed);
         }
     }
     b->trap->site = NULL;
@@ -251,11 +261,14 @@ static void collect_outputs(lowering *l, np_module *module)
     const np_port_list *outputs = &l->planner->recipe->ports[NEAP_OUTPUTS];
     np_plan *plan = l->planner->plan;
     np_builder *b = l->b;
-    module->outputs = NP_NEW(b->region, np_value *, outputs->count + b->states.count);
+    module->outputs = NP_NEW(b->region, np_value *, outputs->count + b->states.count + 1);
+    module->tap_count =
+        (size_t)np_least((int64_t)l->planner->recipe->tapped_outputs, (int64_t)outputs->count);
+    module->first_tap = outputs->count - module->tap_count;
     for (size_t i = 0; i < outputs->count; i++) {
         size_t index = outputs->items[i]->value->index;
         module->outputs[module->output_count++] = l->values[index];
-        plan->latency = np_most(plan->latency, l->latencies[index]);
+        plan->latency = np_most(plan->latency, i < module->first_tap ? l->latencies[index] : 0);
     }
     for (size_t i = 0; i < b->states.count; i++) {
         if (b->states.items[i].next) {
@@ -263,6 +276,15 @@ static void collect_outputs(lowering *l, np_module *module)
             module->update_count++;
         }
     }
+}
+
+static void collect_checks(lowering *l, np_module *module)
+{
+    for (size_t i = 0; i < module->first_tap; i++) {
+        np_check_output(&l->checks, l->planner->recipe->ports[NEAP_OUTPUTS].items[i]->value);
+    }
+    module->outputs[module->output_count++] = l->checks.last;
+    module->check_count = 1;
 }
 
 void np_lower_graph(np_planner *planner, np_module *module)
@@ -275,9 +297,15 @@ void np_lower_graph(np_planner *planner, np_module *module)
     b->planner = planner;
     lowering l = {planner, b, NP_NEW(b->region, np_value *, count), NP_NEW(b->region, bool, count),
                   NP_NEW(b->region, int64_t, count)};
+    if (planner->recipe->check_finite) {
+        l.checks = np_checks_begin(b, l.values, count);
+    }
     mark_needed(&l);
     lower_nodes(&l);
     lower_updates(&l);
     collect_outputs(&l, module);
+    if (l.checks.last) {
+        collect_checks(&l, module);
+    }
     b->admits_empty = true; /* the passes only make shapes that there are already */
 }

@@ -1,6 +1,6 @@
 /* Lays out the arena by lifetime: a buffer takes the best-fitting hole when its first step comes,
  * or the very place of an operand that the same step reads for the last time. */
-#include "compile/planner.h"
+#include "compile/survey.h"
 
 #include <string.h>
 
@@ -239,4 +239,7 @@ void np_plan_memory(np_plan *plan, const np_sink *sink, const np_table *graph_da
     }
     plan->arena_bytes = (size_t)l.top;
     plan_scratch(plan, sink, arena);
+    if (sink->survey) {
+        np_survey_memory(plan, sink);
+    }
 }

@@ -1,8 +1,9 @@
 /* The order in which the stages run, and which of them end with a map on each tile. */
 #include "compile/order.h"
 
-/* A map that cuts the result's rows into shorter pieces is better off as a step of its own. */
-enum { SHORTEST_PIECE = 16 };
+/* A map is better off as a step of its own if it cuts the result's rows into shorter pieces than
+ * this, or jumps elsewhere after fewer elements than that. */
+enum { SHORTEST_PIECE = 16, SHORTEST_RUN = 64 };
 
 static void note_variation(void *user, np_buffer *buffer, bool writes)
 {
@@ -51,6 +52,15 @@ static bool follows_rows(const np_loop_nest *nest, const np_access *result)
     return line % row == 0 || (row % line == 0 && line >= SHORTEST_PIECE);
 }
 
+static bool has_long_runs(const np_loop_nest *nest, const np_walk *walk)
+{
+    int64_t line = nest->extents[nest->depth - 1], run = line;
+    for (int loop = 0; loop < nest->depth - 1; loop++) {
+        run *= walk->strides[loop] == line ? nest->extents[loop] : 1;
+    }
+    return run >= SHORTEST_RUN || run == np_nest_iterations(nest);
+}
+
 static bool works_on_tiles(const np_loop_nest *nest, const np_access *result)
 {
     int readers = 0;
@@ -58,7 +68,8 @@ static bool works_on_tiles(const np_loop_nest *nest, const np_access *result)
         const np_stream *stream = &nest->program.streams[i];
         if (nest->walks[i].buffer == result->buffer &&
             (readers++ > 0 || stream->role != NP_STREAM_READ || stream->column_stride != 1 ||
-             !visits_each_once(nest, &nest->walks[i], np_access_count(result)))) {
+             !visits_each_once(nest, &nest->walks[i], np_access_count(result)) ||
+             !has_long_runs(nest, &nest->walks[i]))) {
             return false;
         }
     }
@@ -80,10 +91,15 @@ static void offer_reader(void *user, np_buffer *buffer, bool writes)
         return;
     }
     p->unread[buffer->slot] = NULL;
-    if (p->reader->kind == NP_MAP && (!p->chosen || p->chosen->position < writer->position) &&
-        (p->fusion != NEAP_FUSION_OFF || writer->origin == p->reader->origin) &&
-        works_on_tiles(p->reader->nest, &writer->result)) {
-        p->chosen = writer;
+    if (p->reader->kind != NP_MAP) {
+        buffer->apart = NP_APART_WHOLE;
+    } else if (p->fusion == NEAP_FUSION_OFF && writer->origin != p->reader->origin) {
+        buffer->apart = NP_APART_FUSION_OFF;
+    } else if (!works_on_tiles(p->reader->nest, &writer->result)) {
+        buffer->apart = NP_APART_LAYOUT;
+    } else {
+        buffer->apart = NP_APART_TAKEN;
+        p->chosen = p->chosen && p->chosen->position > writer->position ? p->chosen : writer;
     }
 }
 
@@ -101,6 +117,7 @@ static void pair_with_maps(np_stage_list stages, const np_backend *backend, neap
         if (p.chosen) {
             leaders[i] = p.chosen;
             p.chosen->epilogue = stage;
+            p.chosen->result.buffer->apart = NP_APART_SHARED;
         } else if (backend->takes_epilogue(stage)) {
             p.unread[stage->result.buffer->slot] = stage;
         }

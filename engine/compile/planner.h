@@ -8,11 +8,19 @@
 /* Primitives, each after its operands, and the results that are wanted of them. */
 typedef struct np_module {
     np_builder builder;
-    np_value **outputs; /* the last `update_count` are the builder's states' next values */
-    size_t output_count, update_count;
+    /* The graph's own, the taps, the builder's states' next values, and perhaps the last check. */
+    np_value **outputs;
+    size_t output_count, first_tap, tap_count, update_count, check_count;
     bool changed; /* by a pass, so that it may have dead code */
     bool is_contracted;
 } np_module;
+
+/* Taps and checks must not change the bits of the rest, so they count as no use of a value. */
+static inline bool np_only_watches(const np_module *module, size_t output)
+{
+    return output - module->first_tap < module->tap_count ||
+           output >= module->output_count - module->check_count;
+}
 
 typedef struct np_planner {
     const np_recipe *recipe;

@@ -1,6 +1,7 @@
 /* Freezing a graph, and planning one for use inside another's step. */
 #include "compile/planner.h"
 
+#include "compile/taps.h"
 #include "runtime/params.h"
 
 static void *copy_pointers(np_region *region, const void *items, size_t count)
@@ -61,6 +62,8 @@ void np_recipe_freeze(np_recipe *recipe, const neap_graph *graph, np_region *reg
         states->items[i] = np_region_copy(region, states->items[i], sizeof(neap_port));
     }
     find_keepers(recipe, region);
+
+    np_add_taps(recipe, graph, region);
 }
 
 static void free_plan(void *plan)
@@ -72,12 +75,17 @@ np_plan *np_plan_inner(np_builder *b, const neap_graph *graph, const neap_spec *
 {
     np_planner *planner = b->planner;
     np_region *region = &planner->plan->region;
-    np_recipe recipe = {
-        .context = planner->recipe->context, .fusion = planner->recipe->fusion, .threads = 1};
+    np_recipe recipe = {.context = planner->recipe->context,
+                        .fusion = planner->recipe->fusion,
+                        .threads = 1,
+                        .check_finite = planner->recipe->check_finite};
     np_recipe_freeze(&recipe, graph, b->region);
     np_params params;
     np_params_init(&params, region, &recipe.ports[NEAP_PARAMS]);
-    np_plan_request request = {.inputs = inputs, .params = params.latest, params.offsets};
+    np_plan_request request = {.inputs = inputs,
+                               .params = params.latest,
+                               params.offsets,
+                               .surveys = planner->request->surveys};
     np_plan *plan = NULL;
     np_check(b->trap, np_compile(&recipe, &request, &plan, b->trap->error));
     np_region_defer(region, free_plan, plan);

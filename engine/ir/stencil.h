@@ -22,7 +22,7 @@ typedef enum np_stencil_kind {
 
 /* How the weights of one separable pass mirror about their middle. Mirrored taps are added or
  * subtracted before they are weighted, so this is part of the result's bits. */
-typedef enum np_symmetry { NP_ASYMMETRIC, NP_EVEN, NP_ODD } np_symmetry;
+typedef enum np_symmetry { NP_NO_SYMMETRY, NP_EVEN, NP_ODD } np_symmetry;
 
 /* Result [y, x] covers rows from y - height / 2 and columns from x - width / 2. */
 typedef struct np_stencil_details {

@@ -37,7 +37,8 @@
     X(DELAY, delay)                                                                  \
     X(FIR, fir)                                                                      \
     X(BLOCKS, blocks)                                                                \
-    X(POLYPHASE, polyphase)
+    X(POLYPHASE, polyphase)                                                          \
+    X(CHECK, check)
 
 typedef enum np_primitive {
 #define NP_ENUMERATE(kind, name) NP_##kind,
@@ -109,6 +110,7 @@ typedef struct np_value {
     struct np_value *replacement;
     struct np_value *copy; /* NULL outside an evaluation */
     size_t uses;
+    bool is_watched; /* a tap or a check needs it, which is not among its uses */
 } np_value;
 
 #define NP_MAX_CONTENTS 32

@@ -1,5 +1,6 @@
 /* Calls one graph from another by copying its nodes. */
 #include "base/error.h"
+#include "graph/label.h"
 #include "graph/nodes.h"
 
 typedef struct expansion {
@@ -345,6 +346,29 @@ static void collect_outputs(expansion *e)
     e->results = (neap_values){items, outputs->count};
 }
 
+static void label(const expansion *e, const char *name, const neap_value *value)
+{
+    np_trap *trap = &e->graph->trap;
+    if (value && name && name[0]) {
+        np_check(trap, neap_graph_label(e->graph, name, value, trap->error));
+    }
+}
+
+static void copy_labels(const expansion *e)
+{
+    for (size_t i = 0; i < e->other->labels.count; i++) {
+        const np_label *own = &e->other->labels.items[i];
+        if (own->value->node->graph) {
+            label(e, site_of_call(e, own->name).node, e->copies[own->value->index]);
+        }
+    }
+    for (size_t i = 0; e->site.node && i < e->results.count; i++) {
+        const char *output = e->other->ports[NEAP_OUTPUTS].items[i]->name;
+        label(e, np_region_print(&e->graph->scratch, "%s.%s", e->site.node, output),
+              e->results.items[i]);
+    }
+}
+
 static void expand(void *argument)
 {
     expansion *e = argument;
@@ -355,11 +379,15 @@ static void expand(void *argument)
     match_arguments(e);
     e->copies = NP_NEW(&e->region, const neap_value *, e->other->value_count);
     for (size_t i = 0; i < e->other->nodes.count; i++) {
-        copy_node(e, e->other->nodes.items[i]);
+        const np_node *node = e->other->nodes.items[i];
+        copy_node(e, node);
+        neap_site copy = site_of_copy(e, node);
+        np_silence_inherit(e->graph, e->other, &node->origin.site, &copy);
         np_region_reset(&e->graph->scratch);
     }
     copy_updates(e);
     collect_outputs(e);
+    copy_labels(e);
     for (size_t i = 0; i < e->other->files.count; i++) {
         np_check(trap, np_graph_note_file(e->graph, e->other->files.items[i], trap->error));
     }

@@ -36,6 +36,7 @@ typedef struct np_sink {
     np_table compiled;          /* for the back end to find code that it has made already */
     const np_table *provenance; /* of constants; NULL where nothing is worth caching */
     const np_plan_state *states;
+    struct np_plan_survey *survey; /* or NULL */
     NP_LIST(np_buffer *) buffers;
     NP_LIST(np_step) steps;
     NP_LIST(np_use) uses;

@@ -40,7 +40,7 @@ static void run_task(void *argument, int64_t index, int thread, bool continues)
     np_cursor *c = s->cursor;
     s->step->run(s->step->state,
                  &(np_task){c->plan->slots, c->plan->scratch[thread], index, continues, &c->fault,
-                            c->bookmarks ? open_bookmark(c, index, thread) : NULL});
+                            c->bookmarks ? open_bookmark(c, index, thread) : NULL, thread});
 }
 
 bool np_turn_is_over(const np_turn *turn)

@@ -50,7 +50,8 @@ typedef struct np_plan {
     char **scratch;          /* per thread */
     size_t arena_bytes;
 
-    struct np_plan_range *range; /* of the shapes that it can be given, or NULL */
+    struct np_plan_range *range;   /* of the shapes that it can be given, or NULL */
+    struct np_plan_survey *survey; /* if it was made for a profile, or NULL */
     bool prepared;
     struct np_plan *next;
 } np_plan;

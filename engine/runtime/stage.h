@@ -4,6 +4,7 @@
 #define NP_RUNTIME_STAGE_H
 
 #include "ir/program.h"
+#include "runtime/apart.h"
 
 typedef enum np_buffer_kind {
     NP_BUFFER_TEMPORARY,
@@ -28,6 +29,9 @@ typedef struct np_buffer {
     const struct np_stage *last_reader, *last_writer;
     int writers;
     bool varies; /* with the inputs, and not just with params */
+
+    const np_origin *origin; /* of the value that fusion put here, or NULL */
+    np_apart apart;
 } np_buffer;
 
 /* A strided tensor in a buffer. Offset and strides count elements. */
@@ -72,7 +76,8 @@ typedef struct np_stage {
     const np_origin *origin;
     size_t position; /* among the plan's stages */
 
-    np_loop_nest *nest; /* of NP_MAP */
+    np_loop_nest *nest;                 /* of NP_MAP */
+    NP_LIST(const np_origin *) members; /* of the values in that, if there is a survey */
 
     const void *details;
     size_t details_size;

@@ -24,6 +24,7 @@ typedef struct np_task {
     bool continues; /* `scratch` is as task index - 1 of this step left it */
     np_fault *fault;
     struct np_bookmark *bookmark; /* NULL in a run that does not pause */
+    int thread;                   /* the caller is 0 */
 } np_task;
 
 /* A task that can be long may stop at points of its own, numbered from 1, and return:

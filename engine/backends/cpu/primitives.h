@@ -33,6 +33,7 @@ typedef struct np_cpu_primitive {
     X(POLYPHASE, polyphase)           \
     X(FFT, fft)                       \
     X(CALLBACK, callback)             \
+    X(CHECK, check)                   \
     X(RESAMPLE, resample)
 
 #define NP_DECLARE(kind, name) extern const np_cpu_primitive np_cpu_##name;

@@ -152,7 +152,7 @@ static nk_pass pass_of(const np_stencil_details *d, np_symmetry symmetry, int ta
     if (d->kind == NP_STENCIL_MIN || d->kind == NP_STENCIL_MAX) {
         return d->kind == NP_STENCIL_MIN ? NK_PASS_MIN : NK_PASS_MAX;
     }
-    if (d->kind == NP_STENCIL_DENSE || symmetry == NP_ASYMMETRIC || taps < 3 || taps % 2 == 0) {
+    if (d->kind == NP_STENCIL_DENSE || symmetry == NP_NO_SYMMETRY || taps < 3 || taps % 2 == 0) {
         return NK_PASS_WEIGHTED;
     }
     return symmetry == NP_EVEN ? NK_PASS_EVEN : NK_PASS_ODD;

@@ -10,6 +10,7 @@ enum { MOST_GROWN_ELEMENTS = 1 << 14 };
 typedef struct fate {
     int64_t source; /* the elements of the largest constant behind the value; -1 if it varies */
     bool runs;      /* a step or an output reads it */
+    bool watched;   /* a tap or a check reads it, but must not decide what folds */
     bool chosen;    /* to become a constant */
     bool computed;  /* now, for itself or for one that is chosen */
     bool exposed;   /* to a reader that may look at the elements while planning */
@@ -27,7 +28,7 @@ static int64_t source_elements(const folding *f, const np_value *value)
     if (np_is_leaf(value) || value->is_ranged) {
         return value->kind == NP_CONSTANT ? np_value_count(value) : -1;
     }
-    if (value->kind == NP_CALLBACK) {
+    if (value->kind == NP_CALLBACK || value->kind == NP_CHECK) {
         return -1;
     }
     int64_t most = value->kind > NP_CONCAT ? np_value_count(value) : 0;
@@ -88,6 +89,10 @@ static void decide(folding *f, np_value *value)
         NP_PUSH(&f->planner->work, &f->values, value);
         of->computed = true;
     }
+    for (int i = 0; of->watched && !of->chosen && i < value->operand_count; i++) {
+        fate *operand = &f->fates[value->operands[i]->id];
+        operand->watched = operand->exposed = true;
+    }
     for (int i = 0; (of->runs || of->computed) && i < value->operand_count; i++) {
         fate *operand = &f->fates[value->operands[i]->id];
         operand->computed = operand->computed || of->computed;
@@ -110,7 +115,11 @@ void np_fold_constants(np_planner *planner, np_module *module)
         f.fates[id].source = source_elements(&f, values[id]);
     }
     for (size_t i = 0; i < module->output_count; i++) {
-        consider(&f, module->outputs[i], NULL);
+        if (waits && np_only_watches(module, i)) {
+            f.fates[module->outputs[i]->id].watched = true;
+        } else {
+            consider(&f, module->outputs[i], NULL);
+        }
         f.fates[module->outputs[i]->id].exposed = true;
     }
     for (size_t id = count; id-- > 0;) {

@@ -8,18 +8,21 @@ static void remove_dead_code(np_module *module)
     size_t count = module->builder.values.count;
     for (size_t id = 0; id < count; id++) {
         values[id]->uses = 0;
+        values[id]->is_watched = false;
     }
     for (size_t i = 0; i < module->output_count; i++) {
-        module->outputs[i]->uses++;
+        module->outputs[i]->uses += !np_only_watches(module, i);
+        module->outputs[i]->is_watched |= np_only_watches(module, i);
     }
     for (size_t id = count; id-- > 0;) {
-        for (int i = 0; values[id]->uses && i < values[id]->operand_count; i++) {
-            values[id]->operands[i]->uses++;
+        for (int i = 0; i < values[id]->operand_count; i++) {
+            values[id]->operands[i]->uses += values[id]->uses > 0;
+            values[id]->operands[i]->is_watched |= values[id]->is_watched;
         }
     }
     size_t kept = 0;
     for (size_t id = 0; id < count; id++) {
-        if (values[id]->uses) {
+        if (values[id]->uses || values[id]->is_watched) {
             values[id]->id = kept;
             values[kept++] = values[id];
         }

@@ -76,7 +76,7 @@ void np_mark_ranged_constants(np_planner *planner, np_module *module)
         bool is_steady = !np_dim_is(sources[id], -1);
         value->stands_for_constant =
             is_steady && (value->stands_for_constant || would_be_folded(b, value, sources[id]));
-        for (int i = 0; i < value->operand_count; i++) {
+        for (int i = 0; value->uses && i < value->operand_count; i++) {
             value->operands[i]->stands_for_constant |=
                 value->stands_for_constant || value->kind > NP_CONCAT;
         }

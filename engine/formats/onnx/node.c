@@ -1,6 +1,7 @@
 /* Turns one node into a call of its operation, by the rules in the table of operators. */
 #include "formats/onnx/operators.h"
 
+#include "graph/label.h"
 #include "ops/registry.h"
 #include <string.h>
 
@@ -285,6 +286,9 @@ static void bind_outputs(const np_onnx_call *call, const char *types, neap_value
         }
         np_onnx_value *output = np_onnx_find_value(call->importer, outputs->items[i]);
         output->value = results.items[i];
+        np_trap *trap = call->importer->region->trap;
+        np_check(trap, neap_graph_label(call->importer->graph, outputs->items[i], output->value,
+                                        trap->error));
         output->type = output->value->certainty == NP_UNKNOWN ? output_type(call, types, i)
                                                               : output->value->type;
     }

@@ -1,0 +1,137 @@
+#include "runtime/timing.h"
+
+#include "runtime/cursor.h"
+
+#include <stdlib.h>
+
+enum { FEWEST_RUNS = 3, MOST_RUNS = 101, WAIT_NS = 50000000 };
+
+/* Per step and thread. More tasks than that are merged. */
+enum { MOST_SPANS = 32, FEWEST_SPANS = 2, SPANS_PER_THREAD = 4096 };
+
+/* Returns when the run began. */
+static int64_t run_once(const np_timing *t, const np_plan *plan, int64_t *ends, np_trap *trap)
+{
+    np_cursor cursor = {plan, t->context, .fault.error = trap->error};
+    cursor.step_ends = ends;
+    const int64_t start = np_clock();
+    for (;;) {
+
+        neap_status status = np_cursor_drain(&cursor, &trap->deadline);
+        if (status != NEAP_ERROR_RANGE || !t->ignores_values) {
+            np_check(trap, status);
+            return start;
+        }
+        if (trap->deadline.at && np_clock() >= trap->deadline.at) {
+            np_propagate(trap, np_cursor_overdue(&cursor, &trap->deadline));
+        }
+        cursor.fault = (np_fault){.error = trap->error};
+    }
+}
+
+static int by_size(const void *x, const void *y)
+{
+    return (*(const int64_t *)x > *(const int64_t *)y) -
+           (*(const int64_t *)x < *(const int64_t *)y);
+}
+
+static void find_medians(np_timing *t, np_region *region)
+{
+    const size_t steps = t->plan->step_count, runs = (size_t)t->runs;
+    int64_t *times = np_region_allocate(region, steps, runs * sizeof *times);
+    for (size_t run = 0; run < runs; run++) {
+        np_check_time(region->trap);
+        int64_t before = run_once(t, t->plan, t->ends, region->trap);
+        for (size_t step = 0; step < steps; before = t->ends[step++]) {
+            times[step * runs + run] = t->ends[step] - before;
+        }
+    }
+    t->medians = NP_NEW(region, double, steps);
+    for (size_t step = 0; step < steps; step++) {
+        int64_t *own = times + step * runs;
+        qsort(own, runs, sizeof *own, by_size);
+        t->medians[step] = (double)(own[(runs - 1) / 2] + own[runs / 2]) / 2;
+    }
+}
+
+typedef struct lane {
+    np_span *spans;
+    int64_t count;
+    char apart[NP_ALIGNMENT]; /* from the next thread's cache line */
+} lane;
+
+typedef struct tracer {
+    const np_step *step;
+    lane *lanes; /* per thread */
+    int64_t capacity, tasks_per_span;
+} tracer;
+
+static void run_traced(const void *state, const np_task *task)
+{
+    const tracer *t = state;
+    lane *own = &t->lanes[task->thread];
+    if (own->count == 0 ||
+        (own->spans[own->count - 1].tasks >= t->tasks_per_span && own->count < t->capacity)) {
+        own->spans[own->count++] = (np_span){.thread = task->thread, .start = np_clock()};
+    }
+    t->step->run(t->step->state, task);
+    own->spans[own->count - 1].tasks++;
+    own->spans[own->count - 1].end = np_clock();
+}
+
+static tracer tracer_for(const np_step *step, int64_t most_spans, np_region *region)
+{
+    tracer made = {step, NP_NEW(region, lane, step->threads),
+                   np_least(np_most(step->task_count, 1), most_spans),
+                   np_ceil_div(step->task_count, most_spans)};
+    for (int thread = 0; thread < step->threads; thread++) {
+        made.lanes[thread].spans = NP_NEW(region, np_span, made.capacity);
+    }
+    return made;
+}
+
+static void collect_spans(np_timing *t, const tracer *from, size_t step, int64_t start,
+                          np_region *region)
+{
+    for (const lane *own = from->lanes; own < from->lanes + from->step->threads; own++) {
+        for (const np_span *span = own->spans; span < own->spans + own->count; span++) {
+            NP_PUSH(
+                region, &t->spans,
+                (np_span){step, span->thread, span->tasks, span->start - start, span->end - start});
+        }
+    }
+}
+
+static void trace(np_timing *t, np_region *region)
+{
+    np_plan traced = *t->plan;
+    const size_t count = traced.step_count;
+    np_step *steps = NP_NEW(region, np_step, count);
+    tracer *tracers = NP_NEW(region, tracer, count);
+    const int64_t most_spans =
+        np_least(MOST_SPANS, np_most(FEWEST_SPANS, SPANS_PER_THREAD / (int64_t)(count + 1)));
+    for (size_t i = 0; i < count; i++) {
+        tracers[i] = tracer_for(&traced.steps[i], most_spans, region);
+        steps[i] = traced.steps[i];
+        steps[i].run = run_traced;
+        steps[i].state = &tracers[i];
+    }
+    traced.steps = steps;
+    const int64_t start = run_once(t, &traced, t->ends, region->trap);
+    for (size_t i = 0; i < count; i++) {
+        t->ends[i] -= start;
+        collect_spans(t, &tracers[i], i, start, region);
+    }
+}
+
+void np_time_plan(np_timing *t, np_region *region)
+{
+    t->ends = NP_NEW(region, int64_t, t->plan->step_count);
+    const int64_t start = run_once(t, t->plan, t->ends, region->trap); /* warms the caches */
+    if (t->runs == 0) {
+        t->runs =
+            (int)np_least(MOST_RUNS, np_most(FEWEST_RUNS, WAIT_NS / (np_clock() - start + 1)));
+    }
+    find_medians(t, region);
+    trace(t, region);
+}
