@@ -3,6 +3,7 @@
 
 #include "formats/yaml/operators.h"
 #include "formats/yaml/terms.h"
+#include "graph/label.h"
 #include <string.h>
 
 static void check(np_yaml_file *file, const np_yaml_term *term, neap_status status)
@@ -174,5 +175,10 @@ void np_yaml_evaluate(void *argument)
     if (entry->result.arg.kind != NEAP_ARG_VALUE) {
         const np_yaml_term *last = &file->terms.items[entry->end_term - 1];
         entry->result.arg = neap_arg_value(to_value(file, last, &entry->result.arg));
+    }
+    if (entry->role == NP_ROLE_NODE && entry->name[0]) {
+        np_yaml_check(file, entry->place,
+                      neap_graph_label(file->graph, entry->name, entry->result.arg.as.value,
+                                       &file->load->error));
     }
 }
