@@ -26,6 +26,12 @@ local function chain(gain)
 end
 
 describe("audio", function()
+    it("keeps no long delay line after a call on tensors", function()
+        local before = neap.info().memory_used
+        signal:delay({ frames = 1 << 20 })
+        assert.is_true(neap.info().memory_used < before + (1 << 20))
+    end)
+
     it("starts each call on tensors from silence", function()
         local inner = frame_graph()
         for _ = 1, 2 do
