@@ -18,12 +18,13 @@ extern const npl_class npl_tensor_class, npl_value_class, npl_graph_class, npl_p
 /* The functions of the module's table. */
 extern const luaL_Reg npl_tensor_functions[], npl_file_functions[], npl_graph_functions[],
     npl_context_functions[], npl_catalogue_functions[], npl_clock_functions[],
-    npl_definition_functions[];
+    npl_definition_functions[], npl_advice_functions[];
 
 /* module.c */
 
 /* NULL unless the module is open in this state. It needs one free place on the stack. */
 npl_module *npl_find_module(lua_State *L);
+void npl_push_module(lua_State *L);
 void npl_push_module_table(lua_State *L);
 
 /* host.c */
@@ -39,6 +40,9 @@ void npl_define_classes(lua_State *L, int module, int operations);
 
 /* Adds functions to the table on top of the stack, with the module as their upvalue. */
 void npl_set_functions(lua_State *L, int module, const luaL_Reg *functions);
+
+/* Removes a method from tensors, values and graphs, so that an operation can take its name. */
+void npl_remove_method(lua_State *L, const npl_module *m, const char *name);
 
 /* Raises for the key at index 2, and suggests one of the keys of the table at `known`. */
 _Noreturn void npl_fail_field(lua_State *L, const char *what, int known);
@@ -123,10 +127,11 @@ void npl_push_element(lua_State *L, const neap_tensor *tensor, int64_t position)
 /* Pushes nested tables, or the only element at rank 0. The caller holds the tensor. */
 void npl_push_elements(lua_State *L, const npl_module *m, const neap_tensor *tensor);
 
-/* pipeline.c, prepare.c, run.c and state.c: methods. */
+/* compile.c, prepare.c, profile.c, run.c and state.c: methods. */
 
 int npl_compile(lua_State *L);
 int npl_prepare(lua_State *L);
+int npl_profile(lua_State *L);
 int npl_run(lua_State *L);
 int npl_get_state(lua_State *L);
 int npl_set_state(lua_State *L);

@@ -23,6 +23,7 @@ npl_call npl_begin_call(lua_State *L, npl_module *m)
     m->caller = L;
     m->call_serial = m->serial;
     m->spill = NULL;
+    npl_end_streak(&m->loops);
     atomic_store_explicit(&m->gate->thread, this_thread(), memory_order_relaxed);
     return call;
 }

@@ -81,6 +81,17 @@ static int get_member(lua_State *L)
     npl_fail_field(L, what, lua_upvalueindex(MEMBERS));
 }
 
+void npl_remove_method(lua_State *L, const npl_module *m, const char *name)
+{
+    for (int kind = NPL_TENSOR; kind <= NPL_GRAPH; kind++) {
+        lua_rawgeti(L, LUA_REGISTRYINDEX, m->metatable_refs[kind]);
+        lua_getfield(L, -1, "__index");
+        lua_getupvalue(L, -1, MEMBERS);
+        npl_set_text(L, name, NULL);
+        lua_pop(L, 3);
+    }
+}
+
 static int refuse_assignment(lua_State *L)
 {
     npl_kind kind = own_kind(L);

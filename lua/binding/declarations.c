@@ -3,6 +3,7 @@
 #include "check.h"
 #include "collector.h"
 #include "errors.h"
+#include "names.h"
 
 /* An addition to the graph at index 1. Nothing allocates in Lua while one is under way. */
 typedef struct edit {
@@ -123,6 +124,7 @@ int npl_add_update(lua_State *L)
     npl_check(L, e.args.module, 2, NPL_VALUE, "the state to update");
     neap_arg state = npl_argument(&e.args, 2);
     neap_arg next = npl_argument(&e.args, 3);
+    npl_label_arguments(L, e.args.module, 3, 3);
     neap_status status = NEAP_OK;
     if (next.kind == NEAP_ARG_VALUE) {
         e.value = next.as.value;
@@ -165,6 +167,7 @@ int npl_add_output(lua_State *L)
     const char *name = npl_check_text(L, 2, "the output's name");
     npl_check(L, e.args.module, 3, NPL_VALUE, "an output");
     neap_arg value = npl_argument(&e.args, 3);
+    npl_label_arguments(L, e.args.module, 3, 3);
     finish_edit(&e, neap_graph_output(e.graph, name, value.as.value, &e.site, &e.error));
     return 0;
 }

@@ -15,6 +15,12 @@ static bool is_among(const luaL_Reg *members, const char *name)
     return members && members->name;
 }
 
+/* Scripts were free to give operations these names before the module had a use for them. */
+static bool gives_way(const char *name)
+{
+    return is_among(npl_advice_functions, name) || strcmp(name, "named") == 0;
+}
+
 /* The engine knows the operations' names, but not those of the module's functions and methods. */
 static void check_name(lua_State *L, const char *name)
 {
@@ -27,7 +33,7 @@ static void check_name(lua_State *L, const char *name)
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
         is_taken |= is_among(classes[i]->methods, name) || is_among(classes[i]->fields, name);
     }
-    if (is_taken || strcmp(name, "close") == 0) {
+    if ((is_taken && !gives_way(name)) || strcmp(name, "close") == 0) {
         npl_fail(L, "an operation cannot be named '%s', as a function, method or field is", name);
     }
 }
@@ -108,6 +114,10 @@ static int define(lua_State *L)
     submit(L, m, definition, callbacks);
 
     npl_push_module_table(L);
+    if (gives_way(name)) {
+        npl_set_text(L, name, NULL);
+        npl_remove_method(L, m, name);
+    }
     lua_getfield(L, -1, name);
     return 1;
 }

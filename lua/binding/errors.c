@@ -63,6 +63,13 @@ _Noreturn void npl_fail_kind(lua_State *L, int index, const char *what, const ch
     npl_fail(L, "%s must be %s, not %s", what, expected, npl_describe(L, lua_absindex(L, index)));
 }
 
+void npl_refuse_in_finalizer(lua_State *L, const char *refusal)
+{
+    if (lua_gc(L, LUA_GCISRUNNING) < 0) {
+        npl_fail(L, "%s from a finalizer", refusal);
+    }
+}
+
 _Noreturn void npl_fail_nesting(lua_State *L)
 {
     npl_fail(L, "a table contains itself, or is nested beyond the limit on rank, which is %d",

@@ -19,6 +19,9 @@ _Noreturn void npl_fail_kind(lua_State *L, int index, const char *what, const ch
 _Noreturn void npl_fail_unknown(lua_State *L, const char *what, const char *word,
                                 const char *const *known);
 
+/* Raises "REFUSAL from a finalizer", which may have interrupted a function that holds ports. */
+void npl_refuse_in_finalizer(lua_State *L, const char *refusal);
+
 /* For tables that go deeper than any tensor. */
 _Noreturn void npl_fail_nesting(lua_State *L);
 

@@ -1,4 +1,5 @@
 /* Making, loading and saving graphs. */
+#include "advisories.h"
 #include "binding.h"
 #include "calls.h"
 #include "check.h"
@@ -111,14 +112,23 @@ static int get_description(lua_State *L)
 
 const luaL_Reg npl_graph_functions[] = {{"graph", create}, {"load", load}, {"parse", parse}, {0}};
 
-static const luaL_Reg methods[] = {{"input", npl_add_input},       {"param", npl_add_param},
-                                   {"constant", npl_add_constant}, {"dim", npl_add_dimension},
-                                   {"output", npl_add_output},     {"state", npl_add_state},
-                                   {"update", npl_add_update},     {"call", npl_call_graph},
-                                   {"files", list_files},          {"save", save},
-                                   {"compile", npl_compile},       {"inputs", npl_list_inputs},
-                                   {"params", npl_list_params},    {"outputs", npl_list_outputs},
-                                   {"states", npl_list_states},    {0}};
+static const luaL_Reg methods[] = {{"input", npl_add_input},
+                                   {"param", npl_add_param},
+                                   {"constant", npl_add_constant},
+                                   {"dim", npl_add_dimension},
+                                   {"output", npl_add_output},
+                                   {"state", npl_add_state},
+                                   {"update", npl_add_update},
+                                   {"call", npl_call_graph},
+                                   {"files", list_files},
+                                   {"save", save},
+                                   {"compile", npl_compile},
+                                   {"inputs", npl_list_inputs},
+                                   {"params", npl_list_params},
+                                   {"outputs", npl_list_outputs},
+                                   {"states", npl_list_states},
+                                   {"silence", npl_silence_graph},
+                                   {0}};
 
 static const luaL_Reg fields[] = {{"name", get_name}, {"description", get_description}, {0}};
 

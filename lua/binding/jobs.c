@@ -1,4 +1,5 @@
 #include "jobs.h"
+#include "advisories.h"
 #include "binding.h"
 #include "calls.h"
 #include "check.h"
@@ -117,6 +118,8 @@ static int launch(lua_State *L, launcher *launch_job)
     lua_setiuservalue(L, result, NPL_JOB_OUTPUTS);
     push_output_names(L, m);
     lua_setiuservalue(L, result, NPL_JOB_NAMES);
+    lua_pushvalue(L, NPL_PIPELINE_AT);
+    lua_setiuservalue(L, result, NPL_JOB_PIPELINE);
 
     neap_pipeline *pipeline = npl_check(L, m, NPL_PIPELINE_AT, NPL_PIPELINE, NPL_SELF);
     npl_arguments args;
@@ -201,6 +204,7 @@ static bool advance(lua_State *L, manner how, double milliseconds)
     if (how != POLL && self(L)->is_abandoned) {
         npl_fail(L, "the job was cancelled, as the host has detached one of its tensors");
     }
+    npl_deliver_advice(L, m);
     return has_ended;
 }
 

@@ -6,8 +6,8 @@
 
 typedef struct npl_job npl_job;
 
-/* The user values of a job's object: its table of outputs, and the list of their names. */
-enum { NPL_JOB_OUTPUTS = 1, NPL_JOB_NAMES, NPL_JOB_VALUES = NPL_JOB_NAMES };
+/* The user values of a job's object: its table of outputs, their names and its pipeline. */
+enum { NPL_JOB_OUTPUTS = 1, NPL_JOB_NAMES, NPL_JOB_PIPELINE, NPL_JOB_VALUES = NPL_JOB_PIPELINE };
 
 /* Methods of pipelines. */
 int npl_start(lua_State *L);

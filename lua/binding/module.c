@@ -8,9 +8,14 @@
 /* Their addresses are the registry's keys for the module's table and its state. */
 static const char registry_key = 0, module_key = 0;
 
-npl_module *npl_find_module(lua_State *L)
+void npl_push_module(lua_State *L)
 {
     lua_rawgetp(L, LUA_REGISTRYINDEX, &module_key);
+}
+
+npl_module *npl_find_module(lua_State *L)
+{
+    npl_push_module(L);
     npl_module *m = lua_touserdata(L, -1);
     lua_pop(L, 1);
     return m && m->context ? m : NULL;
@@ -33,7 +38,7 @@ static int shut_down(lua_State *L)
 static npl_module *push_module(lua_State *L)
 {
     npl_module *m = lua_newuserdatauv(L, sizeof *m, 0);
-    *m = (npl_module){0};
+    memset(m, 0, sizeof *m);
     npl_link_clear(&m->loans);
     npl_link_clear(&m->jobs);
     lua_newtable(L);
@@ -81,10 +86,10 @@ static int get_missing(lua_State *L)
 /* The registry keeps the table, so the module is finalized only when the state closes. */
 static void push_table(lua_State *L, int module)
 {
-    const luaL_Reg *const parts[] = {npl_tensor_functions,    npl_file_functions,
-                                     npl_graph_functions,     npl_context_functions,
-                                     npl_catalogue_functions, npl_clock_functions,
-                                     npl_definition_functions};
+    const luaL_Reg *const parts[] = {npl_tensor_functions,     npl_file_functions,
+                                     npl_graph_functions,      npl_context_functions,
+                                     npl_catalogue_functions,  npl_clock_functions,
+                                     npl_definition_functions, npl_advice_functions};
     lua_newtable(L);
     npl_set_operations(L, module);
     npl_define_classes(L, module, lua_gettop(L));

@@ -4,50 +4,7 @@
 #include "check.h"
 #include "collector.h"
 #include "errors.h"
-#include <stdio.h>
-#include <string.h>
-
-enum { NODE_NAME_TEXT = 96, MOST_NAMED_OPERANDS = 3 };
-
-/* The innermost of the frame's local variables that holds the value at `index`, or NULL. */
-static const char *variable_of(lua_State *L, const lua_Debug *frame, int index)
-{
-    const char *found = NULL;
-    const char *name;
-    for (int i = 1; (name = lua_getlocal(L, frame, i)) != NULL; i++) {
-        bool is_temporary = name[0] == '(';
-        if (!is_temporary && lua_rawequal(L, -1, index)) {
-            found = name;
-        }
-        lua_pop(L, 1);
-    }
-    return found;
-}
-
-static void append(char name[NODE_NAME_TEXT], const char *text)
-{
-    size_t length = strlen(name);
-    (void)snprintf(name + length, NODE_NAME_TEXT - length, "%s", text);
-}
-
-/* "sub(x, soft)" or "mul(_, amount)". Lua does not tell which variable will take the result, but a
- * line often has several operations, and their operands tell them apart. */
-static void name_operands(lua_State *L, const lua_Debug *frame, int first, int last,
-                          char name[NODE_NAME_TEXT])
-{
-    const char *variables[MOST_NAMED_OPERANDS];
-    int count = 0;
-    for (int i = 0; i < MOST_NAMED_OPERANDS && first + i <= last; i++) {
-        bool is_object = lua_type(L, first + i) == LUA_TUSERDATA;
-        variables[i] = is_object ? variable_of(L, frame, first + i) : NULL;
-        count = variables[i] ? i + 1 : count;
-    }
-    for (int i = 0; i < count; i++) {
-        append(name, i == 0 ? "(" : ", ");
-        append(name, variables[i] ? variables[i] : "_");
-    }
-    append(name, count ? ")" : "");
-}
+#include "names.h"
 
 /* The engine's list may not outlast an allocation in Lua, so it moves to the stack at once. */
 static int push_results(const npl_arguments *args, neap_values results)
@@ -69,13 +26,11 @@ int npl_add_node(npl_arguments *args, const neap_operation *operation, int first
 {
     lua_State *L = args->L;
     lua_Debug frame;
-    char name[NODE_NAME_TEXT] = "";
+    char name[NPL_NODE_TEXT];
     neap_site site = npl_caller(L, &frame);
     site.node = name;
-    append(name, operation->name);
-    if (site.file) {
-        name_operands(L, &frame, first, last, name);
-    }
+    npl_name_call(L, &frame, operation->name, first, site.file ? last : 0, name);
+    npl_label_arguments(L, args->module, first, last);
 
     neap_error error;
     neap_values results;
@@ -122,7 +77,7 @@ int npl_call_graph(lua_State *L)
     read_call_inputs(&args, 3);
     lua_Debug frame;
     neap_site site = npl_caller(L, &frame);
-    site.node = site.file ? variable_of(L, &frame, 2) : NULL;
+    site.node = site.file ? npl_variable_of(L, &frame, 2) : NULL;
 
     neap_error error;
     neap_values results;

@@ -3,13 +3,14 @@
 #include "errors.h"
 #include "jobs.h"
 #include "loans.h"
+#include <neap/profile.h>
 #include <string.h>
 
 const char *npl_kind_name(npl_kind kind)
 {
     static const char *const names[NPL_KIND_COUNT] = {
-        "tensor", "graph value",   "graph",  "pipeline", "context",
-        "job",    "advisory list", "bundle", "batch",    "loan"};
+        "tensor",        "graph value", "graph",  "pipeline", "context", "job",
+        "advisory list", "profile",     "bundle", "batch",    "loan"};
     return names[kind];
 }
 
@@ -41,6 +42,9 @@ static void release(npl_kind kind, void *handle)
         break;
     case NPL_ADVISORIES:
         neap_advisories_release(handle);
+        break;
+    case NPL_PROFILE:
+        neap_profile_release(handle);
         break;
     case NPL_BUNDLE:
         neap_bundle_release(handle);
@@ -203,10 +207,9 @@ void npl_define_kind(lua_State *L, int module, npl_kind kind)
 
 npl_object *npl_new(lua_State *L, npl_module *m, npl_kind kind)
 {
-    npl_object *object = lua_newuserdatauv(L, sizeof *object,
-                                           kind == NPL_VALUE ? 1
-                                           : kind == NPL_JOB ? NPL_JOB_VALUES
-                                                             : 0);
+    /* A value keeps its graph, and a pipeline its on_advisory. */
+    int kept = kind == NPL_JOB ? NPL_JOB_VALUES : kind == NPL_VALUE || kind == NPL_PIPELINE;
+    npl_object *object = lua_newuserdatauv(L, sizeof *object, kept);
     *object = (npl_object){.kind = kind};
     lua_rawgeti(L, LUA_REGISTRYINDEX, m->metatable_refs[kind]);
     lua_setmetatable(L, -2);

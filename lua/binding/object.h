@@ -8,6 +8,7 @@
 #define NPL_OBJECT_H
 
 #include "links.h"
+#include "loops.h"
 #include <lauxlib.h>
 #include <lua.h>
 #include <neap/neap.h>
@@ -20,6 +21,7 @@ typedef enum npl_kind {
     NPL_CONTEXT,
     NPL_JOB,
     NPL_ADVISORIES, /* scripts never see this kind, or those after it */
+    NPL_PROFILE,
     NPL_BUNDLE,
     NPL_BATCH,
     NPL_LOAN, /* the kind of a slot only */
@@ -77,6 +79,11 @@ typedef struct npl_module {
     size_t live_bytes;
     size_t settled_bytes;    /* the least that was live since the last full collection */
     size_t unreported_bytes; /* what the collector has not been told about */
+
+    bool has_advice; /* that a handler may be waiting for */
+    bool is_delivering;
+    lua_Integer handler_count;
+    npl_loops loops;
 } npl_module;
 
 /* The running function's module. Raises if the state is closing. */

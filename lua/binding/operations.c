@@ -96,10 +96,30 @@ static int push_several(lua_State *L, npl_module *m, npl_object *guard, neap_ten
     return count;
 }
 
+/* The object is already there, under the arguments' place for a graph. */
+static int push_one(lua_State *L, npl_module *m, npl_object *object, neap_tensor *result)
+{
+    neap_tensor_retain(result);
+    neap_immediate_forget(m->immediate);
+    npl_adopt_tensor(L, m, object, result);
+    lua_pop(L, 1);
+    return 1;
+}
+
+static size_t total_bytes(neap_tensors tensors)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < tensors.count; i++) {
+        bytes += neap_tensor_bytes(tensors.items[i]);
+    }
+    return bytes;
+}
+
 static int apply(lua_State *L, int last, bool may_have_names)
 {
     npl_module *m = npl_enter(L);
     const neap_operation *operation = called_operation(L, m);
+    double began = m->loops.operations_left <= 0 ? npl_seconds() : 0;
     npl_collect(L, m, m->context);
     npl_object *result =
         operation->results ? npl_guard(L, m, NPL_BATCH) : npl_new(L, m, NPL_TENSOR);
@@ -111,14 +131,15 @@ static int apply(lua_State *L, int last, bool may_have_names)
         return npl_add_node(&args, operation, 1, last);
     }
     neap_tensors results = compute(&args, operation);
-    if (operation->results) {
-        return push_several(L, m, result, results);
+    size_t bytes = began != 0 ? total_bytes(results) : 0;
+    int count = operation->results ? push_several(L, m, result, results)
+                                   : push_one(L, m, result, results.items[0]);
+    if (began != 0) {
+        npl_sample_operation(L, m, (npl_computed){operation, last, began, bytes});
+    } else if (m->loops.operations_left > 0) {
+        m->loops.operations_left--;
     }
-    neap_tensor *tensor = neap_tensor_retain(results.items[0]);
-    neap_immediate_forget(m->immediate);
-    npl_adopt_tensor(L, m, result, tensor);
-    lua_pop(L, 1);
-    return 1;
+    return count;
 }
 
 static int apply_function(lua_State *L)

@@ -1,4 +1,5 @@
 /* Planning ahead, for shapes or ranges of them. */
+#include "advisories.h"
 #include "binding.h"
 #include "calls.h"
 #include "check.h"
@@ -132,5 +133,6 @@ int npl_prepare(lua_State *L)
         npl_push_spec(L, &outputs[i]);
         lua_setfield(L, -2, neap_pipeline_port(pipeline, NEAP_OUTPUTS, i)->name);
     }
+    npl_deliver_advice(L, m);
     return 1;
 }

@@ -1,4 +1,5 @@
 /* Running a pipeline. A run into given outputs makes no garbage. */
+#include "advisories.h"
 #include "binding.h"
 #include "calls.h"
 #include "check.h"
@@ -71,6 +72,7 @@ int npl_run(lua_State *L)
     } else {
         run_on(&args, pipeline, outputs, NULL);
     }
+    npl_deliver_advice(L, m);
     lua_pushvalue(L, NPL_OUTPUTS_AT);
     return 1;
 }

@@ -4,6 +4,7 @@
 #include "check.h"
 #include "collector.h"
 #include "errors.h"
+#include "names.h"
 
 static neap_pipeline *self(lua_State *L, const npl_module *m)
 {
@@ -97,13 +98,11 @@ int npl_reload(lua_State *L)
 {
     npl_module *m = npl_enter(L);
     npl_take_arguments(L, 2);
-    /* A finalizer may have interrupted a function that holds the pipeline's ports. */
-    if (lua_gc(L, LUA_GCISRUNNING) < 0) {
-        npl_fail(L, "a pipeline cannot be reloaded from a finalizer");
-    }
+    npl_refuse_in_finalizer(L, "a pipeline cannot be reloaded");
     npl_collect(L, m, m->context);
     neap_pipeline *pipeline = self(L, m);
     neap_graph *graph = npl_check(L, m, 2, NPL_GRAPH, "what is loaded");
+    npl_label_variables(L, m, graph);
     const neap_context *context = neap_pipeline_context(pipeline);
     neap_error error;
     size_t before = neap_context_memory_used(context);

@@ -129,20 +129,31 @@ static int64_t check_position(lua_State *L, const neap_tensor *tensor, int count
     return position;
 }
 
+static void count_element(lua_State *L, npl_module *m, const neap_tensor *tensor, bool writes)
+{
+    if (m->loops.elements_left-- == 0) {
+        npl_sample_element(L, m, tensor, writes);
+    }
+}
+
 static int get(lua_State *L)
 {
-    const neap_tensor *tensor = self(L);
+    npl_module *m = npl_enter(L);
+    const neap_tensor *tensor = npl_check(L, m, 1, NPL_TENSOR, NPL_SELF);
     npl_push_element(L, tensor, check_position(L, tensor, lua_gettop(L) - 1));
+    count_element(L, m, tensor, false);
     return 1;
 }
 
 static int set(lua_State *L)
 {
-    neap_tensor *tensor = self(L);
+    npl_module *m = npl_enter(L);
+    neap_tensor *tensor = npl_check(L, m, 1, NPL_TENSOR, NPL_SELF);
     if (lua_gettop(L) < 2) {
         npl_fail(L, "set takes the indices and then the value");
     }
     npl_store_element(L, lua_gettop(L), tensor, check_position(L, tensor, lua_gettop(L) - 2));
+    count_element(L, m, tensor, true);
     return 0;
 }
 

@@ -1,6 +1,8 @@
 /* Graph values: the results of nodes. */
+#include "advisories.h"
 #include "binding.h"
 #include "errors.h"
+#include "names.h"
 
 void npl_push_value(lua_State *L, npl_module *m, int graph, const neap_value *value)
 {
@@ -47,4 +49,6 @@ static int format(lua_State *L)
 
 static const luaL_Reg fields[] = {{"type", get_type}, {"shape", get_shape}, {0}};
 
-const npl_class npl_value_class = {NPL_VALUE, NULL, fields, format};
+static const luaL_Reg methods[] = {{"named", npl_name_value}, {"silence", npl_silence_value}, {0}};
+
+const npl_class npl_value_class = {NPL_VALUE, methods, fields, format};

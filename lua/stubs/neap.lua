@@ -39,6 +39,17 @@
 ---@class neap.Value: neap.Array
 ---@field type neap.Type|neap.Type[]|nil A list if there may be several, and nil if it is unknown.
 ---@field shape neap.Dimensions? nil if the rank is unknown.
+local Value = {}
+
+---Gives the value a name to tap or silence it by.
+---@param name string
+---@return neap.Value self
+function Value:named(name) end
+
+---Leaves an advisory out at the node that makes this value.
+---@param code neap.AdvisoryCode
+---@return neap.Value self
+function Value:silence(code) end
 
 ---Elements in memory. Indices count from 0, and negative ones from the end.
 ---@class neap.Tensor: neap.Array
@@ -150,12 +161,21 @@ function Graph:files() end
 ---@param path string
 function Graph:save(path) end
 
+---Leaves an advisory out of the pipelines that are made from this graph.
+---@param code neap.AdvisoryCode
+---@param name? string Of a node, input or output. Everywhere, if left out.
+function Graph:silence(code, name) end
+
 ---@class neap.CompileOptions
 ---@field context? neap.Context
 ---@field device? string
 ---@field fusion? neap.Fusion
 ---@field threads? integer
 ---@field replan? boolean
+---@field budget_ms? number A run that takes longer raises over_budget.
+---@field on_advisory? fun(advisory: neap.Advisory) Gets each new one, outside any run.
+---@field check_finite? boolean A run fails at the first node that makes a NaN or an infinity.
+---@field taps? string|string[] Names of values that become further outputs.
 
 ---@param options? neap.CompileOptions
 ---@return neap.Pipeline
@@ -239,9 +259,14 @@ function Pipeline:start(inputs, outputs) end
 ---@return neap.Job
 function Pipeline:begin(inputs, outputs) end
 
+---@alias neap.AdvisoryCode
+---| "replanned"|"weights_repacked"|"copied_operand"|"output_allocated"|"fusion_broken"
+---| "wide_type"|"narrow_type"|"slow_path"|"thread_count"|"denormals"|"device_fallback"
+---| "device_transfer"|"eager_loop"|"element_loop"|"over_budget"|string
+
 ---`tostring` gives its text.
 ---@class neap.Advisory
----@field code string
+---@field code neap.AdvisoryCode
 ---@field severity "info"|"warning"
 ---@field node string
 ---@field file string
@@ -251,9 +276,48 @@ function Pipeline:begin(inputs, outputs) end
 ---@field cost_us number The estimated loss per run.
 ---@field count integer
 ---@field text string
+---@field can_apply boolean
+---@field apply fun(self: neap.Advisory) Carries out the fix. It is nil without `can_apply`.
 
 ---@return neap.Advisory[] advisories The costliest first.
 function Pipeline:advisories() end
+
+---@param code neap.AdvisoryCode
+---@param name? string Of a node, input or output. Everywhere, if left out.
+function Pipeline:silence(code, name) end
+
+---@class neap.Step
+---@field nodes { name: string, operation: string, file: string, line: integer }[]
+---@field kernel string
+---@field isa string
+---@field jit boolean
+---@field threads integer
+---@field slow? string Why the kernel is a generic one.
+---@field time_us number
+---@field bytes integer
+---@field operations integer
+---@field bound? "arithmetic"|"bandwidth" The machine's limit that it comes nearest to.
+---@field share number Of that limit, from 0 to 1.
+---@field level? "L1"|"L2"|"L3"|"memory" That its data fits.
+---@field neighbour? integer The step that it did not fuse with.
+---@field unfused? string Why not.
+---@field unfused_code? string
+
+---A list of steps. `tostring` gives a table of text.
+---@class neap.Profile
+---@field [integer] neap.Step
+---@field time_us number
+---@field isa string
+---@field threads integer
+---@field runs integer
+---@field arena_bytes integer
+---@field data "given"|"seeded"
+
+---Times each step, and leaves the pipeline as it is.
+---@param inputs? table<string, neap.Tensor> Seeded data in the latest shapes, if left out.
+---@param options? { runs: integer? }
+---@return neap.Profile
+function Pipeline:profile(inputs, options) end
 
 ---@class neap.Stats
 ---@field runs integer
@@ -456,6 +520,16 @@ function neap.define_op(name, definition) end
 ---@return neap.Operation[] operations Family by family.
 ---@overload fun(name: string): neap.Operation
 function neap.ops() end
+
+---@return neap.Advisory[] advisories About the loops of this Lua state, the costliest first.
+function neap.advisories() end
+
+---Sets the function for loops, and for later pipelines that have none of their own.
+---@param handler? fun(advisory: neap.Advisory)
+function neap.on_advisory(handler) end
+
+---@param code "eager_loop"|"element_loop"
+function neap.silence(code) end
 
 ---@return number seconds On a steady clock, from an arbitrary start.
 function neap.clock() end

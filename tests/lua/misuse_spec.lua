@@ -9,6 +9,7 @@ local METHODS = {
     "call", "files", "save", "compile", "inputs", "params", "outputs", "prepare", "run", "stats",
     "advisories", "info", "range", "copy", "state", "update", "states", "set_state", "reset", "snapshot",
     "restore", "reload", "latency", "start", "begin", "step", "done", "wait", "cancel", "cache_stats",
+    "profile", "named", "silence",
 }
 
 local function closed(object)

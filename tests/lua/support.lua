@@ -31,6 +31,23 @@ function support.fails(words, action)
     return message
 end
 
+---@return integer line The caller's.
+function support.here()
+    return debug.getinfo(2, "l").currentline
+end
+
+---The advisories of a list that have this code.
+---@param code string
+---@param advisories neap.Advisory[]
+---@return neap.Advisory[]
+function support.with_code(code, advisories)
+    local found = {}
+    for _, advisory in ipairs(advisories) do
+        found[#found + 1] = advisory.code == code and advisory or nil
+    end
+    return found
+end
+
 ---Asserts a tensor's type and elements.
 ---@param type string
 ---@param elements any

@@ -40,6 +40,11 @@ NEAP_API neap_tensor *neap_lua_to_tensor(struct lua_State *L, int index);
 NEAP_API neap_graph *neap_lua_to_graph(struct lua_State *L, int index);
 NEAP_API neap_pipeline *neap_lua_to_pipeline(struct lua_State *L, int index);
 
+/* The advisories about the state's own loops, eager_loop and element_loop, that its scripts have
+ * not received from neap.advisories() or neap.on_advisory(). Release the list. */
+NEAP_API neap_status neap_lua_advisories(struct lua_State *L, neap_advisories **list,
+                                         neap_error *error);
+
 /* The loader that `require` calls. The module gets a default context. */
 NEAP_API int luaopen_neap(struct lua_State *L);
 
