@@ -139,6 +139,8 @@ void np_yaml_build(np_yaml_file *file)
         }
     }
     if (!file->is_broken) {
+        file->node = NULL;
+        np_yaml_silence(file);
         index_outputs(file);
     }
 }

@@ -121,6 +121,7 @@ struct np_yaml_file {
     np_table graphs;
     NP_LIST(struct np_yaml_use) uses;
     NP_LIST(np_yaml_term) terms;
+    const struct np_yaml *silence;
     np_table output_indices; /* once it is built */
 };
 
@@ -163,6 +164,9 @@ void np_yaml_read_graph(np_yaml_file *file, const struct np_yaml *root);
 
 /* Adds the nodes of an entry's terms, as the body of an attempt. All that they name is built. */
 void np_yaml_evaluate(void *argument);
+
+/* Carries out the key `silence`, once the nodes are there. */
+void np_yaml_silence(np_yaml_file *file);
 
 /* A path that `file` gives, which is relative to it. */
 const char *np_yaml_path(np_yaml_file *file, const char *path);

@@ -5,11 +5,24 @@
 
 #include <string.h>
 
-enum { NEAP, NAME, DESCRIPTION, INPUTS, PARAMS, CONSTANTS, STATE, GRAPHS, NODES, OUTPUTS, COUNT };
+enum {
+    NEAP,
+    NAME,
+    DESCRIPTION,
+    INPUTS,
+    PARAMS,
+    CONSTANTS,
+    STATE,
+    GRAPHS,
+    NODES,
+    OUTPUTS,
+    SILENCE,
+    COUNT
+};
 
 static const char *const keys[] = {"neap",   "name",      "description", "inputs",
                                    "params", "constants", "state",       "graphs",
-                                   "nodes",  "outputs",   NULL};
+                                   "nodes",  "outputs",   "silence",     NULL};
 
 static void check_version(np_yaml_file *file, const np_yaml *version)
 {
@@ -152,6 +165,7 @@ void np_yaml_read_graph(np_yaml_file *file, const np_yaml *root)
     if (fields[OUTPUTS]) {
         declare_outputs(file, fields[OUTPUTS]);
     }
+    file->silence = fields[SILENCE];
     include_graphs(file, fields[GRAPHS]);
     read_entries(file, first_unread);
     if (!fields[OUTPUTS] && !fields[STATE]) {

@@ -209,4 +209,5 @@ void np_yaml_write(np_yaml_writer *writer)
         np_spell_scalar(out, np_yaml_output_text(writer, outputs->items[i]->value), false);
         np_text_print(out, "\n");
     }
+    np_yaml_write_silence(writer);
 }

@@ -27,6 +27,15 @@ const char *np_yaml_node_name(const np_yaml_writer *writer, const np_node *node)
     return naming_of(writer, node)->name;
 }
 
+const char *np_yaml_expression_name(const np_yaml_writer *writer, const np_node *node)
+{
+    const naming *own = naming_of(writer, node);
+    while (own->is_inside) {
+        own = naming_of(writer, own->user);
+    }
+    return own->name;
+}
+
 /* A short name that needs no backticks and resembles `text`. */
 static const char *plain_name(np_region *region, const char *text)
 {

@@ -34,6 +34,11 @@ void np_yaml_name_nodes(np_yaml_writer *writer);
 /* NULL for a node that is written inside another. */
 const char *np_yaml_node_name(const np_yaml_writer *writer, const np_node *node);
 
+/* Its own name, or that of the node that it is written inside. */
+const char *np_yaml_expression_name(const np_yaml_writer *writer, const np_node *node);
+
+void np_yaml_write_silence(np_yaml_writer *writer);
+
 /* An operation's expression, and the text of an output that is this value. */
 void np_yaml_write_call(const np_yaml_writer *writer, np_text *out, const np_node *node);
 const char *np_yaml_output_text(const np_yaml_writer *writer, const neap_value *value);
