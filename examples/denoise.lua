@@ -50,13 +50,14 @@ end
 local function denoise(p, speech)
     local frames, latency = speech.shape[1], p:stats().latency
     local count = (frames + latency + BLOCK - 1) // BLOCK
-    local blocks = speech:pad({ 0, count * BLOCK - frames }):reshape({ count, BLOCK })
-    local pieces = {}
+    local stream, bytes = speech:pad({ 0, count * BLOCK - frames }):bytes(), 4 * BLOCK
+    local inputs, outputs, pieces = {}, {}, {}
     for i = 1, count do
-        local block = blocks:gather(neap.tensor(i - 1, "i64"))
-        pieces[i] = p:run({ noisy = block }).clean
+        inputs.noisy = neap.from_bytes(stream:sub((i - 1) * bytes + 1, i * bytes), "f32", BLOCK)
+        pieces[i] = p:run(inputs, outputs).clean:bytes()
     end
-    return neap.concat(pieces, 0):slice(("%d:%d"):format(latency, latency + frames))
+    local clean = neap.from_bytes(table.concat(pieces), "f32", count * BLOCK)
+    return clean:slice(("%d:%d"):format(latency, latency + frames))
 end
 
 if #arg < 2 then

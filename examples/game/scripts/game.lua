@@ -70,6 +70,7 @@ local function steering()
     local faster = velocity + action * (2 * DT)
     g:output("velocity", faster)
     g:output("position", position + faster * DT)
+    g:silence("copied_operand") -- as in sparks.yaml
     return g
 end
 

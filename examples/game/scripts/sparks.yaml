@@ -34,3 +34,5 @@ outputs:
   velocity: where(dead, heading * 0.3 + scatter * 0.13, drift)
   colour: where(dead, gather(fly_colour, parent, out_of_range=clamp), colour)
   life: where(dead, older + 1, older)
+# The game keeps its array of structs, and accepts the copying of fields that this costs.
+silence: copied_operand
