@@ -46,7 +46,8 @@ double npl_loss_per_run(const npl_loop *loop, uint64_t runs)
     return loss_us - least_of(run_us, loss_us / 2);
 }
 
-/* A new line takes the place of the one with the fewest samples. */
+/* A new line takes over the place and the rank of the lowest. If it began at 0, the lines of a new
+ * loop would keep putting each other out. */
 static npl_loop *find_line(npl_loops *loops, npl_loop_kind kind, neap_site site)
 {
     npl_loop *coldest = loops->lines;
@@ -55,9 +56,9 @@ static npl_loop *find_line(npl_loops *loops, npl_loop_kind kind, neap_site site)
             strncmp(loop->file, site.file, NPL_PATH_TEXT - 1) == 0) {
             return loop;
         }
-        coldest = loop->samples < coldest->samples ? loop : coldest;
+        coldest = loop->rank < coldest->rank ? loop : coldest;
     }
-    *coldest = (npl_loop){.kind = kind, .line = site.line};
+    *coldest = (npl_loop){.kind = kind, .line = site.line, .rank = coldest->rank};
     (void)snprintf(coldest->file, NPL_PATH_TEXT, "%s", site.file);
     return coldest;
 }
@@ -128,6 +129,7 @@ static void add_sample(lua_State *L, npl_module *m, npl_loop *loop, int calls, d
                        double loss_us)
 {
     loop->samples++;
+    loop->rank++;
     loop->calls += calls;
     loop->time_us += calls * time_us;
     loop->loss_us += calls * loss_us;

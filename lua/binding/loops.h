@@ -31,6 +31,7 @@ typedef struct npl_loop {
     bool is_received; /* by the script */
 
     uint64_t samples;
+    uint64_t rank; /* its samples, and those of the lines that had its place before */
     double calls, time_us, loss_us; /* estimates of the totals */
 } npl_loop;
 

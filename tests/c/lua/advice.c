@@ -43,6 +43,18 @@ static void loops_belong_to_their_state_until_it_receives_them(void **state)
     lua_close(L);
 }
 
+static void a_loop_is_found_after_many_lukewarm_lines(void **state)
+{
+    (void)state;
+    lua_State *L = open_state((neap_lua_options){0});
+    run_lua(L, "x = neap.zeros(2)\n"
+               "load(('for _ = 1, 200 do x = x + 1 end\\n'):rep(60))()\n"
+               "assert(#neap.advisories() == 0)\n"
+               "load('for _ = 1, 1000 do\\n' .. ('x = x + 1\\n'):rep(6) .. 'end')()\n"
+               "assert(#neap.advisories() == 6)");
+    lua_close(L);
+}
+
 static void strided_memory_is_advised_against(void **state)
 {
     (void)state;
@@ -128,6 +140,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loops_belong_to_their_state_until_it_receives_them),
+        cmocka_unit_test(a_loop_is_found_after_many_lukewarm_lines),
         cmocka_unit_test(strided_memory_is_advised_against),
         cmocka_unit_test(a_handler_is_not_called_from_the_host),
         cmocka_unit_test(a_profile_keeps_to_the_time_limit),
