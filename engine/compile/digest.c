@@ -105,7 +105,7 @@ uint64_t np_node_digest(const np_node *node)
     return of_node(node, NULL);
 }
 
-uint64_t np_recipe_digest(const np_recipe *recipe, np_region *region)
+const uint64_t *np_value_digests(const np_recipe *recipe, np_region *region)
 {
     uint64_t *values = NP_NEW(region, uint64_t, recipe->value_count);
     for (size_t i = 0; i < recipe->node_count; i++) {
@@ -115,7 +115,27 @@ uint64_t np_recipe_digest(const np_recipe *recipe, np_region *region)
             values[node->results.items[result]->index] = mix(digest, result);
         }
     }
+    return values;
+}
+
+/* An input's fixed sizes decide the shapes of operations' state. */
+static uint64_t of_input(const neap_port *port)
+{
+    uint64_t digest = of_text(port->pattern.types, port->name);
+    for (int axis = 0; axis < port->pattern.rank; axis++) {
+        const neap_dimension *size = &port->pattern.shape[axis];
+        digest = mix(digest, (uint64_t)(size->name ? NEAP_ANY_SIZE : size->size));
+    }
+    return digest;
+}
+
+uint64_t np_recipe_digest(const np_recipe *recipe, np_region *region)
+{
+    const uint64_t *values = np_value_digests(recipe, region);
     uint64_t sum = 0;
+    for (size_t i = 0; i < recipe->ports[NEAP_INPUTS].count; i++) {
+        sum += of_input(recipe->ports[NEAP_INPUTS].items[i]);
+    }
     for (int kind = NEAP_OUTPUTS; kind <= NEAP_STATES; kind++) {
         size_t count =
             recipe->ports[kind].count - (kind == NEAP_OUTPUTS ? recipe->tapped_outputs : 0);

@@ -1,8 +1,11 @@
 /* Freezing a graph, and planning one for use inside another's step. */
 #include "compile/planner.h"
 
+#include "compile/digest.h"
 #include "compile/taps.h"
 #include "runtime/params.h"
+
+#include <inttypes.h>
 
 static void *copy_pointers(np_region *region, const void *items, size_t count)
 {
@@ -16,16 +19,18 @@ static size_t count_one_more(np_table *counts, np_region *region, const char *ke
     return (*(size_t *)*place)++;
 }
 
+/* An operation's key leaves out the node's name, which a binding may have made up. */
 static void find_keepers(np_recipe *recipe, np_region *region)
 {
     np_table counts = {0};
+    const uint64_t *digests = NULL;
     for (size_t i = 0; i < recipe->node_count; i++) {
         const np_node *node = recipe->nodes[i];
         np_keeper keeper = {recipe->keepers.count, node, node->name};
         if (node->kind == NP_NODE_OPERATION && node->op->keeps_state) {
-            const char *name = node->origin.site.node;
-            const char *kin =
-                np_region_print(region, "%s:%s", name ? name : "", node->op->about.name);
+            digests = digests ? digests : np_value_digests(recipe, region);
+            const char *kin = np_region_print(region, "%s:%016" PRIx64, node->op->about.name,
+                                              digests[node->results.items[0]->index]);
             keeper.key =
                 np_region_print(region, "%s:%zu", kin, count_one_more(&counts, region, kin));
             keeper.ordinal = count_one_more(&counts, region, node->op->about.name);

@@ -15,7 +15,7 @@
 typedef struct np_keeper {
     size_t index; /* among its graph's */
     const struct np_node *node;
-    const char *key; /* a state's name, or "NODE:OPERATION:N" for the Nth with those two */
+    const char *key; /* a state's name, or "OPERATION:DIGEST:N" for the Nth with those two */
     size_t ordinal;  /* among the graph's nodes of this operation */
 } np_keeper;
 

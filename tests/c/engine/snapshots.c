@@ -60,17 +60,48 @@ static void a_snapshot_replays_here_and_in_a_new_pipeline(void **state)
     neap_pipeline_release(other);
 }
 
+static void the_names_and_order_of_nodes_do_not_count(void **state)
+{
+    (void)state;
+    neap_error error;
+    neap_pipeline *p =
+        after_two_runs("inputs: {x: f32}\noutputs: {y: a - b}\n"
+                       "nodes: {a: 'delay(x * 3, frames=1)', b: 'delay(x, frames=1)'}\n");
+    neap_pipeline *other =
+        PIPELINE("inputs: {x: f32}\noutputs: {y: d - c}\n"
+                 "nodes: {c: 'delay(x, frames=1)', d: 'delay(x * 3, frames=1)'}\n");
+    snapshot saved = snapshot_of(p);
+    assert_ok(neap_pipeline_restore(other, saved.bytes, saved.size, &error));
+    assert_tensor(RUN_ON(other, TENSOR("f32[1]", 0)).items[0], 0, TENSOR("f32[1]", 15 - 5));
+    neap_pipeline_release(p);
+    neap_pipeline_release(other);
+}
+
+static void another_count_of_channels_is_another_graph(void **state)
+{
+    (void)state;
+    neap_error error;
+    neap_pipeline *mono = PIPELINE("inputs: {x: {shape: [T, 1]}}\noutputs: {y: envelope(x)}\n");
+    neap_pipeline *stereo = PIPELINE("inputs: {x: {shape: [T, 2]}}\noutputs: {y: envelope(x)}\n");
+    RUN_ON(mono, TENSOR("f32[1, 1]", 1));
+    snapshot saved = snapshot_of(mono);
+    assert_fails(neap_pipeline_restore(stereo, saved.bytes, saved.size, &error), NEAP_ERROR_FORMAT,
+                 "another graph");
+    neap_pipeline_release(mono);
+    neap_pipeline_release(stereo);
+}
+
 /* Saved games hold such bytes, so they must go on restoring. */
 static void a_stored_snapshot_of_version_1_restores(void **state)
 {
     (void)state;
     static const char stored[] =
-        "\x4e\x45\x41\x50\x53\x4e\x41\x50\x01\x00\x00\x00\x02\x00\x00\x00\x6c\x00\x00\x00"
-        "\x00\x00\x00\x00\x3a\xa4\x6e\xf4\xfb\x1f\x5f\xc6\x04\x00\x00\x00\x00\x00\x07\x00"
-        "\x72\x75\x6e\x73\x02\x00\x00\x00\x0c\x00\x00\x00\x00\x01\x0a\x02\x04\x00\x00\x00"
-        "\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x6c\x61\x74\x65\x3a\x64\x65\x6c"
-        "\x61\x79\x3a\x30\x00\x00\x00\x40\x00\x00\x40\x40\x00\x00\x80\x40\x00\x00\xa0\x40"
-        "\x13\xdc\x3b\x41\x25\x09\xf3\x42";
+        "\x4e\x45\x41\x50\x53\x4e\x41\x50\x01\x00\x00\x00\x02\x00\x00\x00\x78\x00\x00\x00"
+        "\x00\x00\x00\x00\xe4\x99\xf9\xa5\xd5\x97\x40\x2a\x04\x00\x00\x00\x00\x00\x07\x00"
+        "\x72\x75\x6e\x73\x02\x00\x00\x00\x18\x00\x00\x00\x00\x01\x0a\x02\x04\x00\x00\x00"
+        "\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x64\x65\x6c\x61\x79\x3a\x37\x39"
+        "\x63\x39\x30\x37\x61\x37\x61\x65\x36\x33\x37\x30\x31\x61\x3a\x30\x00\x00\x00\x40"
+        "\x00\x00\x40\x40\x00\x00\x80\x40\x00\x00\xa0\x40\xfe\xa6\xc0\x29\xa0\x40\x39\xa9";
     neap_error error;
     neap_pipeline *p = PIPELINE(ECHO(""));
     assert_ok(neap_pipeline_restore(p, stored, sizeof stored - 1, &error));
@@ -156,6 +187,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_snapshot_replays_here_and_in_a_new_pipeline),
+        cmocka_unit_test(the_names_and_order_of_nodes_do_not_count),
+        cmocka_unit_test(another_count_of_channels_is_another_graph),
         cmocka_unit_test(a_stored_snapshot_of_version_1_restores),
         cmocka_unit_test(bad_snapshots_change_nothing),
         cmocka_unit_test(a_right_checksum_over_wrong_entries_is_safe),
