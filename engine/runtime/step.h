@@ -78,7 +78,8 @@ typedef struct np_step {
     const char *generic; /* why this is a slow kernel, as in "f64 has no SIMD product"; or NULL */
     bool uses_jit;
     bool could_use_jit;
-    bool on_caller; /* never runs in the background */
+    bool on_caller;      /* never runs in the background */
+    double maths_cycles; /* of `cycles`, in maths functions, which the JIT hardly speeds up */
 
     /* Filled in by the planner. */
     const np_origin *origin;

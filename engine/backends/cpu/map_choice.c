@@ -26,7 +26,7 @@ static double instruction_cost(const np_program *program, const np_instruction *
 }
 
 typedef struct program_notes {
-    double per_column; /* cycles */
+    double per_column, in_maths; /* cycles */
     bool has_wide_maths, can_be_generated;
     const np_map_code *codes[2]; /* without and with generated code, once they are made */
 } program_notes;
@@ -37,7 +37,9 @@ static program_notes study(const np_sink *sink, const np_program *program)
     for (int i = 0; i < program->instruction_count; i++) {
         const np_instruction *instruction = &program->instructions[i];
         if (instruction->varies) {
-            notes.per_column += instruction_cost(program, instruction);
+            double cost = instruction_cost(program, instruction);
+            notes.per_column += cost;
+            notes.in_maths += instruction->opcode >= NK_ATAN2 ? cost : 0;
             notes.has_wide_maths |=
                 instruction->lane == NK_LANE_F64 && instruction->opcode >= NK_ATAN2;
         }
@@ -125,6 +127,7 @@ const np_map_code *np_map_choose_code(np_sink *sink, const np_loop_nest *nest, n
     hints.elements = np_nest_iterations(nest);
     double per_row = 4.0 + nest->program.stream_count;
     step->cycles += (double)hints.elements * (notes.per_column + per_row / (double)hints.columns);
+    step->maths_cycles += (double)hints.elements * notes.in_maths;
     if (notes.has_wide_maths) {
         step->generic = "f64 maths functions have no SIMD kernel";
     }
