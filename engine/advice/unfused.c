@@ -69,6 +69,9 @@ const char *np_apart_words(np_region *region, np_apart apart, const np_origin *m
     const char *rest = reasons[apart].words;
     for (const char *sign; (sign = strchr(rest, '$')) != NULL; rest = sign + 2) {
         np_text_add(&text, rest, (size_t)(sign - rest));
+        if (maker == reader && apart != NP_APART_PHASE) {
+            np_text_print(&text, "%s", sign[1] == 'M' ? "one pass of " : "the next pass of ");
+        }
         add_node(&text, sign[1] == 'M' ? maker : reader);
     }
     np_text_print(&text, "%s", rest);

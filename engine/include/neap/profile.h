@@ -29,7 +29,7 @@ typedef struct neap_machine {
     uint64_t cache_bytes[3];
 } neap_machine;
 
-/* The first call on a context measures, which takes some tens of milliseconds. */
+/* The first call on a context measures, which takes some tenths of a second, and 128 MiB. */
 NEAP_API neap_status neap_context_machine(neap_context *context, neap_machine *machine,
                                           neap_error *error);
 
@@ -120,10 +120,10 @@ typedef struct neap_profile {
     const char *isa;
     int threads; /* the most that a step uses */
     int runs;
-    double time_us;         /* the sum of the steps' */
-    uint64_t arena_bytes;   /* with every thread's scratch */
-    uint64_t scratch_bytes; /* at the arena's end */
-    const neap_machine *machine;
+    double time_us;              /* the sum of the steps' */
+    uint64_t arena_bytes;        /* with every thread's scratch */
+    uint64_t scratch_bytes;      /* at the arena's end */
+    const neap_machine *machine; /* with 0 for the limits that nothing has needed yet */
     size_t step_count, node_count, output_count, span_count, buffer_count;
 } neap_profile;
 
