@@ -106,6 +106,9 @@ static void mark_delivered(np_adviser *a)
 static void gather(void *argument)
 {
     np_adviser *a = argument;
+    static const np_node literal = {NP_NODE_CONSTANT, .is_literal = true};
+    a->literal = (neap_value){&literal, .index = a->recipe->value_count};
+    a->value_count = a->recipe->value_count + 1;
     np_choose_plan(a);
     np_advise_on_plans(a);
     np_advise_on_buffers(a);

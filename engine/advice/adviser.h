@@ -30,6 +30,8 @@ typedef struct np_adviser {
     neap_spec *inputs;
     bool is_guessed;
 
+    neap_value literal; /* its index is the last of `value_count` */
+    size_t value_count;
     np_surveyed *values; /* by their index; see np_survey() */
     np_table nodes;      /* by the address of their origin */
 } np_adviser;
@@ -63,7 +65,13 @@ const np_node *np_node_of(np_adviser *a, const np_origin *origin); /* may be NUL
 /* Tensors for the inputs whose values went into the plan, and NULL for the rest. */
 neap_tensor **np_tied_inputs(const np_adviser *a, np_region *region);
 
-typedef NP_LIST(const neap_value *) np_operand_list;
+/* The operands that were given, in order. One that is written in place, as a number or a list, has
+ * the adviser's `literal` for its value. */
+typedef struct np_operand_list {
+    const neap_value **items;
+    const neap_arg **args;
+    size_t count;
+} np_operand_list;
 np_operand_list np_operands_of(np_adviser *a, const np_node *node);
 
 /* Whether it is an operation with one of these names, which are separated by '|'. */

@@ -12,6 +12,7 @@ enum {
     LEAST_COPIED_BYTES = 256,
     MOST_TRIED_BYTES = 40 << 20, /* allocators treat all larger blocks alike */
     MOST_HELD = 256,
+    MOST_HELD_BYTES = 128 << 20,
     UNTRIED_BYTES_PER_US = 4000
 };
 
@@ -63,9 +64,10 @@ static double allocation_us(np_adviser *a, const void *about)
     const np_port_facts *own = about;
     int64_t bytes = (int64_t)(own->allocated_bytes / own->allocations.count) + 1;
     int64_t tried = np_least(bytes, MOST_TRIED_BYTES);
-    int64_t held = np_least(np_least(MOST_TRIED_BYTES / tried, MOST_HELD), (int64_t)a->runs);
-    churn c = {
-        a->work.heap, {NEAP_U8, 1, {tried}}, 2 * own->recycled > own->allocations.count ? 1 : held};
+    int64_t held = (int64_t)(own->cycle ? own->cycle : own->allocations.count);
+    churn c = {a->work.heap,
+               {NEAP_U8, 1, {tried}},
+               np_least(np_least(MOST_HELD_BYTES / tried, MOST_HELD), held)};
     np_timed pieces[] = {{write_anew, &c}, {write_again, &c}};
     c.failed = np_clock() >= a->measures_until ||
                np_tensor_allocate(c.heap, &c.spec, &c.kept, NULL) != NEAP_OK;
@@ -182,9 +184,7 @@ static void copied_operand(np_adviser *a, const neap_port *port, const np_port_f
     const char *fix =
         own->is_contiguous
             ? NP_WORDS(a, "start '%s' at an address that is a multiple of %zu", port->name, size)
-            : NP_WORDS(a,
-                       "keep '%s' in an array of its own, row after row without gaps; or pass the "
-                       "whole array that it lies in, and slice or transpose that in the graph",
+            : NP_WORDS(a, "keep '%s' in an array of its own, row after row without gaps",
                        port->name);
     double each_us = np_recall(a, is_input ? copy_in_us : copy_out_us, own);
     np_report(a, (np_finding){NP_CODE_COPIED_OPERAND, &port->site, message, fix,

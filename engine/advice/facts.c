@@ -27,16 +27,26 @@ static void add_to(np_facts *facts, np_tally *tally, uint64_t runs)
     facts->has_news |= (before ^ tally->count) > before;
 }
 
+static void note_input(const np_facts *facts, np_port_facts *own, const neap_tensor *buffer)
+{
+    np_tensor_note_read(buffer);
+    if (own->tensor != (uintptr_t)buffer || own->data != (uintptr_t)buffer->data ||
+        own->version != buffer->version) {
+        own->tensor = (uintptr_t)buffer;
+        own->data = (uintptr_t)buffer->data;
+        own->version = buffer->version;
+        own->contents.changed = this_run(facts);
+    }
+}
+
 void np_note_buffer(np_facts *facts, neap_port_kind kind, size_t port, const neap_tensor *buffer)
 {
     np_port_facts *own = &facts->ports[kind][port];
-    if (kind == NEAP_INPUTS &&
-        (own->addresses[0] != (uintptr_t)buffer || own->addresses[1] != (uintptr_t)buffer->data ||
-         own->version != buffer->version)) {
-        own->addresses[0] = (uintptr_t)buffer;
-        own->addresses[1] = (uintptr_t)buffer->data;
-        own->version = buffer->version;
-        own->contents.changed = this_run(facts);
+    if (kind == NEAP_INPUTS) {
+        note_input(facts, own, buffer);
+    } else if (!own->is_read) {
+        own->is_read = neap_tensor_is_borrowed(buffer) ||
+                       atomic_load_explicit(&buffer->was_read, memory_order_relaxed);
     }
     if (!buffer->direct) {
         add_to(facts, &own->copies, 1);
@@ -46,14 +56,19 @@ void np_note_buffer(np_facts *facts, neap_port_kind kind, size_t port, const nea
     }
 }
 
+/* How soon an address comes back tells how many outputs the host holds before it frees them. */
 void np_note_allocation(np_facts *facts, size_t output, const neap_tensor *tensor)
 {
     np_port_facts *own = &facts->ports[NEAP_OUTPUTS][output];
     uintptr_t address = (uintptr_t)tensor->data;
     add_to(facts, &own->allocations, 1);
     own->allocated_bytes += tensor->bytes;
-    own->recycled += address == own->addresses[0] || address == own->addresses[1];
-    own->addresses[own->allocations.count % 2] = address;
+    uint64_t since = own->allocations.count - own->marked;
+    own->cycle = address == own->data ? since : own->cycle;
+    if (address == own->data || since >= own->marked) {
+        own->data = address;
+        own->marked = own->allocations.count;
+    }
 }
 
 void np_note_shapes(np_facts *facts, const neap_spec *inputs, size_t count)

@@ -28,8 +28,9 @@ typedef struct np_contents_facts {
 
 typedef struct np_port_facts {
     np_contents_facts contents;
-    uintptr_t addresses[2]; /* an input's tensor and data; an output's latest two buffers */
+    uintptr_t tensor, data; /* of an input in the latest run; of an output in `marked` */
     uint64_t version;
+    bool is_read; /* someone may have read a buffer that was given for this output */
 
     np_tally replans; /* that a change of this input or param forced on a run */
     int64_t replan_ns;
@@ -39,7 +40,8 @@ typedef struct np_port_facts {
 
     np_tally allocations; /* of this output */
     uint64_t allocated_bytes;
-    uint64_t recycled; /* those of them that got a buffer which had just been freed */
+    uint64_t marked; /* the allocation whose address is looked out for */
+    uint64_t cycle;  /* the allocations until an address came back, or 0 */
 
     np_tally copies; /* of a buffer that kernels cannot use as it is; the latest is described */
     neap_spec copied;

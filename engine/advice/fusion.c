@@ -106,9 +106,10 @@ void np_advise_on_fusion(np_adviser *a)
         }
     }
     const np_port_list *outputs = &a->recipe->ports[NEAP_OUTPUTS];
-    size_t own_outputs = a->plan->step_count > 1 && outputs->count > 1 ? outputs->count : 0;
+    bool may_split = a->runs >= NP_HOT_RUNS && a->plan->step_count > 1 && outputs->count > 1;
+    size_t own_outputs = may_split ? outputs->count - a->recipe->tapped_outputs : 0;
     for (size_t i = 0; i < own_outputs && suspects < MOST_SUSPECTS; i++) {
-        if (is_on_the_way(a, outputs->items[i])) {
+        if (!a->facts->ports[NEAP_OUTPUTS][i].is_read && is_on_the_way(a, outputs->items[i])) {
             check_output(a, outputs->items[i]);
             suspects++;
         }

@@ -52,9 +52,28 @@ static range product(range x, range y)
                                 greater(x.high * y.low, x.high * y.high)});
 }
 
+static range argument(const analysis *n, const neap_arg *arg)
+{
+    if (arg->kind == NEAP_ARG_LIST && arg->as.list.count > 0) {
+        range all = argument(n, arg->as.list.items);
+        for (size_t i = 1; i < arg->as.list.count; i++) {
+            all = hull(all, argument(n, &arg->as.list.items[i]));
+        }
+        return all;
+    }
+    if (arg->kind == NEAP_ARG_INT || arg->kind == NEAP_ARG_FLOAT) {
+        double number = arg->kind == NEAP_ARG_INT ? (double)arg->as.integer : arg->as.number;
+        return (range){number, number};
+    }
+    return arg->kind == NEAP_ARG_VALUE
+               ? n->ranges[arg->as.value->index]
+               : all_of(arg->kind == NEAP_ARG_BOOL ? NEAP_BOOL : NEAP_NO_TYPE);
+}
+
 static range operand(const analysis *n, size_t position)
 {
-    return n->ranges[n->operands.items[position]->index];
+    return position < n->operands.count ? argument(n, n->operands.args[position])
+                                        : all_of(NEAP_NO_TYPE);
 }
 
 static bool reads(np_adviser *a, const neap_value *result, const char *names,
@@ -71,11 +90,10 @@ static bool reads(np_adviser *a, const neap_value *result, const char *names,
 /* Whether x - y cannot be negative, as in max(a, b) - min(a, b) and dilate(a) - erode(a). */
 static bool is_ordered(np_adviser *a, const neap_value *x, const neap_value *y)
 {
-    np_operand_list middle = np_operands_of(a, x->node);
-    NP_PUSH(&a->work, &middle, x);
-    for (size_t i = 0; i < middle.count; i++) {
-        const neap_value *at = middle.items[i];
-        if ((at == x || reads(a, x, "max|dilate|reduce_max", at)) &&
+    np_operand_list within = np_operands_of(a, x->node);
+    for (size_t i = 0; i <= within.count; i++) {
+        const neap_value *at = i < within.count ? within.items[i] : x;
+        if (at != &a->literal && (at == x || reads(a, x, "max|dilate|reduce_max", at)) &&
             (at == y || reads(a, y, "min|erode|reduce_min|mod|floor_div|bitwise_and", at))) {
             return true;
         }
@@ -168,8 +186,8 @@ static range clipped(const analysis *n)
 {
     range x = operand(n, 0);
     for (int at = 1; at <= 2; at++) {
-        if (n->node->args[at].kind == NEAP_ARG_VALUE) {
-            range limit = n->ranges[n->node->args[at].as.value->index];
+        if (n->node->args[at].kind != NEAP_ARG_NONE) {
+            range limit = argument(n, &n->node->args[at]);
             double (*pick)(double, double) = at == 1 ? greater : lesser;
             x = (range){pick(x.low, limit.low), pick(x.high, limit.high)};
         }
@@ -282,7 +300,7 @@ void np_advise_on_narrow_types(np_adviser *a)
     if (!has_suspect(a)) {
         return;
     }
-    analysis n = {a, NP_NEW(&a->work, range, a->recipe->value_count)};
+    analysis n = {a, NP_NEW(&a->work, range, a->value_count)};
     for (size_t i = 0; i < a->recipe->node_count; i++) {
         n.node = a->recipe->nodes[i];
         n.operands = np_operands_of(a, n.node);

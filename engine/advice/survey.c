@@ -160,6 +160,8 @@ static void describe_as_lowered(np_adviser *a, np_port_list wanted)
     neap_error *error = NP_NEW(&a->work, neap_error, 1);
     lowering l = {a, {&l.recipe, &l.request, &np_cpu_backend, {.error = error}}, *a->recipe};
     l.recipe.dump = NULL;
+    l.recipe.check_finite = false;
+    l.recipe.tapped_outputs = 0;
     l.recipe.ports[NEAP_OUTPUTS] = wanted;
     l.request = (np_plan_request){a->inputs, np_tied_inputs(a, &a->work), a->subject.params,
                                   a->subject.param_offsets};
@@ -180,7 +182,8 @@ const np_surveyed *np_survey(np_adviser *a)
     if (a->values) {
         return a->values;
     }
-    a->values = NP_NEW(&a->work, np_surveyed, a->recipe->value_count);
+    a->values = NP_NEW(&a->work, np_surveyed, a->value_count);
+    a->values[a->literal.index].is_literal = true;
     mark_needed(a->recipe, a->values);
     np_port_list wanted = {0};
     for (size_t i = 0; i < a->recipe->node_count; i++) {
@@ -213,30 +216,25 @@ const np_node *np_node_of(np_adviser *a, const np_origin *origin)
     return np_table_get(&a->nodes, &origin, sizeof(void *));
 }
 
-typedef struct collection {
-    np_region *region;
-    np_operand_list operands;
-} collection;
-
-static void collect(collection *c, const neap_arg *arg)
-{
-    if (arg->kind == NEAP_ARG_VALUE) {
-        NP_PUSH(c->region, &c->operands, arg->as.value);
-    }
-    for (size_t i = 0; arg->kind == NEAP_ARG_LIST && i < arg->as.list.count; i++) {
-        collect(c, &arg->as.list.items[i]);
-    }
-}
-
 np_operand_list np_operands_of(np_adviser *a, const np_node *node)
 {
-    collection c = {&a->work};
+    NP_LIST(const neap_arg *) args = {0};
     for (size_t at = 0; node->op && node->op->parameters[at].name; at++) {
-        if (node->op->parameters[at].kind <= NEAP_OPERANDS) {
-            collect(&c, &node->args[at]);
+        neap_parameter_kind kind = node->op->parameters[at].kind;
+        const neap_arg *arg = &node->args[at];
+        if (kind == NEAP_OPERANDS && arg->kind == NEAP_ARG_LIST) {
+            for (size_t i = 0; i < arg->as.list.count; i++) {
+                NP_PUSH(&a->work, &args, &arg->as.list.items[i]);
+            }
+        } else if (kind <= NEAP_OPERANDS && arg->kind != NEAP_ARG_NONE) {
+            NP_PUSH(&a->work, &args, arg);
         }
     }
-    return c.operands;
+    const neap_value **values = NP_NEW(&a->work, const neap_value *, args.count);
+    for (size_t i = 0; i < args.count; i++) {
+        values[i] = args.items[i]->kind == NEAP_ARG_VALUE ? args.items[i]->as.value : &a->literal;
+    }
+    return (np_operand_list){values, args.items, args.count};
 }
 
 bool np_node_is(const np_node *node, const char *names)

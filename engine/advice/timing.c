@@ -1,6 +1,6 @@
 #include "advice/trial.h"
 
-enum { MOST_ROUNDS = 5, MOST_PIECES = 2, ROUND_NS = 1000000, ENOUGH_NS = 100000000 };
+enum { MOST_ROUNDS = 5, MOST_PIECES = 2, ROUND_NS = 3000000, ENOUGH_NS = 100000000 };
 
 double np_step_us(const neap_context *context, const np_step *step)
 {

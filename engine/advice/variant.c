@@ -48,6 +48,7 @@ np_recipe *np_variant(np_adviser *a)
     np_region *work = &a->work;
     np_recipe *variant = np_region_copy(work, a->recipe, sizeof *variant);
     variant->dump = NULL;
+    variant->check_finite = false;
     variant->nodes = np_region_copy(work, variant->nodes, variant->node_count * sizeof(void *));
     if (variant->keepers.count > 0) {
         variant->keepers.items = np_region_copy(work, variant->keepers.items,
@@ -63,11 +64,10 @@ np_recipe *np_variant(np_adviser *a)
     return variant;
 }
 
-static np_node *cast_node(np_adviser *a, const neap_value *from, neap_type type,
-                          const neap_value *result)
+static np_node *cast_node(np_adviser *a, neap_arg from, neap_type type, const neap_value *result)
 {
     neap_arg *args = NP_NEW(&a->work, neap_arg, NP_MAX_PARAMETERS);
-    args[0] = neap_arg_value(from);
+    args[0] = from;
     args[1] = neap_arg_text(neap_type_name(type));
     np_node node = {NP_NODE_OPERATION, result->node->origin, .op = np_op_find("cast"),
                     .args = args};
@@ -97,8 +97,11 @@ void np_variant_cast(np_adviser *a, np_recipe *variant, const neap_type *types)
         NP_PUSH(&a->work, &nodes, NULL);
         for (size_t k = 0; k < results.count; k++) {
             const neap_value *value = results.items[k];
-            if (types[value->index]) {
-                const neap_value *fresh = divert(a, variant, i, k);
+            if (types[value->index] && np_node_is(value->node, "cast")) {
+                nodes_of(variant)[i] =
+                    cast_node(a, value->node->args[0], types[value->index], value);
+            } else if (types[value->index]) {
+                neap_arg fresh = neap_arg_value(divert(a, variant, i, k));
                 NP_PUSH(&a->work, &nodes, cast_node(a, fresh, types[value->index], value));
             }
         }
@@ -144,7 +147,7 @@ void np_variant_inline(np_adviser *a, np_recipe *variant, const np_node *kept)
         const np_node *node = a->recipe->nodes[i];
         if (node != kept && np_is_callback(node) && np_could_be_map(a, node)) {
             const neap_value *result = node->results.items[0];
-            nodes_of(variant)[i] = cast_node(a, np_operands_of(a, node).items[0],
+            nodes_of(variant)[i] = cast_node(a, *np_operands_of(a, node).args[0],
                                              a->values[result->index].spec.type, result);
         }
     }

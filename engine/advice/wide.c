@@ -67,7 +67,7 @@ static neap_type mending_type(np_adviser *a, promotion p)
 static double promotion_us(np_adviser *a, const void *node)
 {
     promotion p = find_promotion(a, node);
-    neap_type *types = NP_NEW(&a->work, neap_type, a->recipe->value_count);
+    neap_type *types = NP_NEW(&a->work, neap_type, a->value_count);
     types[p.culprit->index] = mending_type(a, p);
     np_recipe *narrow = np_variant(a);
     np_variant_cast(a, narrow, types);
@@ -79,6 +79,11 @@ static const char *cast_words(np_adviser *a, const neap_value *value, neap_type 
 {
     const char *what = np_value_words(a, value, from), *name = neap_type_name(type);
     const char *proviso = type == NEAP_F32 ? "7 digits are enough" : "its values fit";
+    if (np_node_is(value->node, "cast")) {
+        const neap_value *before = np_operands_of(a, value->node).items[0];
+        return NP_WORDS(a, "cast %s to %s instead of %s, if %s", np_value_words(a, before, from),
+                        name, neap_type_name(a->values[value->index].spec.type), proviso);
+    }
     return value->node->op ? NP_WORDS(a, "cast %s to %s, if %s", what, name, proviso)
                            : NP_WORDS(a, "make %s %s, or cast it to %s before you use it, if %s",
                                       what, name, name, proviso);
@@ -113,7 +118,7 @@ static void note_blame(void *user, const neap_value *value)
 
 static void wide_type(np_adviser *a)
 {
-    spreading s = {NP_NEW(&a->work, bool, a->recipe->value_count)};
+    spreading s = {NP_NEW(&a->work, bool, a->value_count)};
     for (size_t i = 0; i < a->recipe->node_count; i++) {
         const np_node *node = a->recipe->nodes[i];
         bool is_suspect = !np_is_imported(&node->origin.site) && promotes(node);
@@ -131,25 +136,31 @@ static void wide_type(np_adviser *a)
     }
 }
 
-/* The node's first operand of that type, or NULL. */
-static const neap_value *operand_in(np_adviser *a, const np_node *node, neap_type type)
+/* The operand that makes a node compute in f64, or NULL. */
+static const neap_value *f64_operand(np_adviser *a, const np_node *node)
 {
     np_operand_list operands = np_operands_of(a, node);
     for (size_t i = 0; i < operands.count; i++) {
         const np_surveyed *own = &np_survey(a)[operands.items[i]->index];
-        if (own->spec.type == type && !own->is_literal) {
+        if (own->spec.type == NEAP_F64 && !own->is_literal) {
             return operands.items[i];
         }
     }
     return NULL;
 }
 
-/* Where the f64 that a node reads comes into the graph, or NULL if it reads none. */
+static bool brings_in_f64(np_adviser *a, const neap_value *value)
+{
+    return np_survey(a)[value->index].spec.type == NEAP_F64 &&
+           (np_node_is(value->node, "cast") || !f64_operand(a, value->node));
+}
+
+/* Where the f64 that a node reads comes from, or NULL if it reads none. */
 static const neap_value *f64_source(np_adviser *a, const np_node *node)
 {
-    const neap_value *source = NULL;
-    for (const neap_value *at; (at = operand_in(a, node, NEAP_F64)); node = at->node) {
-        source = at;
+    const neap_value *source = f64_operand(a, node);
+    while (source && !brings_in_f64(a, source)) {
+        source = f64_operand(a, source->node);
     }
     return source;
 }
@@ -176,14 +187,12 @@ static void cast_operands(np_adviser *a, const np_node *node, neap_type *types)
 /* One trial finds what all generic kernels together lose, since one cast may mend many. */
 static double generic_us(np_adviser *a, const void *about)
 {
-    neap_type *types = NP_NEW(&a->work, neap_type, a->recipe->value_count);
-    const np_surveyed *values = np_survey(a);
+    neap_type *types = NP_NEW(&a->work, neap_type, a->value_count);
     for (size_t i = 0; i < a->recipe->node_count; i++) {
         const np_node *node = a->recipe->nodes[i];
         for (size_t k = 0; k < node->results.count; k++) {
-            size_t index = node->results.items[k]->index;
-            bool is_source = values[index].spec.type == NEAP_F64 && !operand_in(a, node, NEAP_F64);
-            types[index] = is_source ? NEAP_F32 : NEAP_NO_TYPE;
+            const neap_value *value = node->results.items[k];
+            types[value->index] = brings_in_f64(a, value) ? NEAP_F32 : NEAP_NO_TYPE;
         }
     }
     bool only_casts = true;
@@ -191,7 +200,7 @@ static double generic_us(np_adviser *a, const void *about)
          step++) {
         const np_node *node = is_generic(step, about) ? np_node_of(a, step->origin) : NULL;
         only_casts = only_casts && !(node && finds_indices(step));
-        if (node && !finds_indices(step) && !operand_in(a, node, NEAP_F64)) {
+        if (node && !finds_indices(step) && !f64_operand(a, node)) {
             cast_operands(a, node, types);
         }
     }
@@ -206,7 +215,7 @@ static const char *generic_fix(np_adviser *a, const np_step *step)
     const np_node *node = np_node_of(a, step->origin);
     const neap_value *source = node ? f64_source(a, node) : NULL;
     if (finds_indices(step)) {
-        return "use only the values of max_pool, if you can do without its indices";
+        return "use only the result y of max_pool, if you can do without its indices";
     }
     if (source) {
         return cast_words(a, source, NEAP_F32, &step->origin->site);

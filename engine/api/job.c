@@ -23,6 +23,7 @@ static void end(neap_job *job)
     } else {
         job->status = np_cursor_status(&job->cursor);
     }
+    np_pipeline_dismiss_onlookers(job->pipeline);
     np_run_finish(job->pipeline, job->outputs, job->status);
     np_pipeline_leave(job->pipeline);
     job->ended = true;

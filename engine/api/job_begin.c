@@ -88,6 +88,7 @@ static neap_status begin(neap_pipeline *p, neap_tensor *const *inputs, neap_tens
         job->cursor.shares, job->cursor.bookmarks};
     job->in_background = in_background;
     *made = job;
+    np_pipeline_admit_onlookers(p);
     np_job_launch(job);
     return NEAP_OK;
 }

@@ -86,7 +86,10 @@ neap_status neap_pipeline_create(neap_graph *graph, const neap_compile_options *
                             .fusion = options.fusion,
                             .threads = options.threads,
                             .dump = options.dump,
-                            .dump_user = options.dump_user};
+                            .dump_user = options.dump_user,
+                            .check_finite = options.check_finite,
+                            .taps = options.taps,
+                            .tap_count = options.tap_count};
     p->context = options.context;
     p->advice.region.heap = options.context->heap;
     p->options = options;

@@ -225,6 +225,7 @@ neap_status neap_pipeline_reload(neap_pipeline *pipeline, neap_graph *graph, nea
     neap_compile_options options = pipeline->options;
     options.on_advisory = NULL; /* both stay with the old pipeline */
     options.advisory_release = NULL;
+    options.taps = pipeline->recipe.taps;
     status = neap_pipeline_create(graph, &options, &r.fresh, error);
     status = status ? status : np_protect(&r.trap, carry_over, &r);
     if (status == NEAP_OK) {

@@ -10,7 +10,9 @@ struct neap_tensor {
     bool contiguous; /* row-major, without gaps */
     bool direct;     /* contiguous and aligned to its element, so kernels can use it as it is */
     bool read_only;
-    char *data; /* never NULL */
+    atomic_bool
+        was_read; /* by the host or a run, which tells a needless output from a wanted one */
+    char *data;   /* never NULL */
     size_t bytes;
     int64_t count;
     neap_spec spec; /* sizes past the rank are 0 */
@@ -20,6 +22,13 @@ struct neap_tensor {
     void (*release)(void *user);
     void *user;
 };
+
+static inline void np_tensor_note_read(const neap_tensor *tensor)
+{
+    if (!atomic_load_explicit(&tensor->was_read, memory_order_relaxed)) {
+        atomic_store_explicit(&((neap_tensor *)tensor)->was_read, true, memory_order_relaxed);
+    }
+}
 
 /* Checks a spec's type, rank and sizes, and that its bytes fit in 62 bits. */
 neap_status np_spec_measure(const neap_spec *spec, int64_t *count, neap_error *error);

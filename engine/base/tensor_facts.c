@@ -39,6 +39,7 @@ const char *neap_tensor_device(const neap_tensor *tensor)
 
 const void *neap_tensor_data(const neap_tensor *tensor)
 {
+    np_tensor_note_read(tensor);
     return tensor->data;
 }
 
@@ -48,5 +49,6 @@ void *neap_tensor_edit(neap_tensor *tensor)
         return NULL;
     }
     tensor->version++;
+    np_tensor_note_read(tensor);
     return tensor->data;
 }

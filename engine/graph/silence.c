@@ -98,6 +98,22 @@ static void check_name(np_trap *trap, const np_named_places *places, const char 
              suggestion.text);
 }
 
+/* A value may have several labels, and np_labelled_site() gives only the latest. */
+static void silence_labelled(np_silence_list *silences, np_region *region,
+                             const np_named_places *places, np_code code, const char *name)
+{
+    for (size_t i = places->label_count; i-- > 0;) {
+        const np_node *node = places->labels[i].value->node;
+        if (node->graph && strcmp(places->labels[i].name, name) == 0) {
+            neap_site site = node->origin.site;
+            site.file = np_region_text(region, site.file);
+            site.node = np_region_text(region, site.node);
+            NP_PUSH(region, silences, (np_silence){code, true, site});
+            return;
+        }
+    }
+}
+
 void np_silence_add(np_silence_list *silences, np_region *region, const np_named_places *places,
                     const char *code, const char *node)
 {
@@ -108,6 +124,9 @@ void np_silence_add(np_silence_list *silences, np_region *region, const np_named
     if (!np_is_silenced(silences, silence.code, &silence.site)) {
         silence.site.node = np_region_text(region, node);
         NP_PUSH(region, silences, silence);
+        if (node) {
+            silence_labelled(silences, region, places, silence.code, node);
+        }
     }
 }
 
