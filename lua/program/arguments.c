@@ -100,12 +100,50 @@ static bool set_memory_limit(arguments *args, const char *value)
     return neap_size_parse(value, &args->context.memory_limit) && args->context.memory_limit > 0;
 }
 
-static bool set_seconds(arguments *args, const char *value)
+static bool parse_time(const char *text, double *time)
 {
-    return parse_number(value, &args->seconds) && args->seconds > 0 && isfinite(args->seconds);
+    return parse_number(text, time) && *time > 0 && isfinite(*time);
 }
 
-enum { FLAG_JSON = 1 << 16, FLAG_HELP = 1 << 17, FLAG_VERSION = 1 << 18 };
+static bool set_seconds(arguments *args, const char *value)
+{
+    return parse_time(value, &args->seconds);
+}
+
+static bool set_budget(arguments *args, const char *value)
+{
+    return parse_time(value, &args->budget_ms);
+}
+
+static bool add_silenced(arguments *args, const char *value)
+{
+    return add_word(&args->silenced, value);
+}
+
+static bool add_tap(arguments *args, const char *value)
+{
+    return add_word(&args->taps, value);
+}
+
+static bool set_html(arguments *args, const char *value)
+{
+    args->html = value;
+    return true;
+}
+
+static bool set_trace(arguments *args, const char *value)
+{
+    args->trace = value;
+    return true;
+}
+
+static bool set_dot(arguments *args, const char *value)
+{
+    args->dot = value;
+    return true;
+}
+
+enum { FLAG_JSON = 1 << 24, FLAG_HELP = 1 << 25, FLAG_VERSION = 1 << 26 };
 
 static const flag flags[] = {
     {"--input", "-i", "NAME=PATH", add_input, FLAG_INPUT},
@@ -115,6 +153,12 @@ static const flag flags[] = {
     {"--block", NULL, "a number of frames above 0", set_block, FLAG_BLOCK},
     {"--rate", NULL, "a number of frames per second", set_rate, FLAG_RATE},
     {"--encoding", NULL, "f32, i16, i24 or i32", set_encoding, FLAG_ENCODING},
+    {"--budget-ms", NULL, "a number above 0", set_budget, FLAG_BUDGET},
+    {"--silence", NULL, "CODE or CODE:NODE", add_silenced, FLAG_SILENCE},
+    {"--tap", NULL, "the name of a node", add_tap, FLAG_TAP},
+    {"--html", NULL, "a path", set_html, FLAG_HTML},
+    {"--trace", NULL, "a path", set_trace, FLAG_TRACE},
+    {"--dot", NULL, "a path", set_dot, FLAG_DOT},
     {"--threads", NULL, "a whole number above 0", set_threads},
     {"--isa", NULL, "an instruction set", set_isa},
     {"--jit", NULL, "on or off", set_jit},
@@ -123,6 +167,8 @@ static const flag flags[] = {
     {"--memory-limit", NULL, "a size such as 512M", set_memory_limit},
     {"--tuning", NULL, "a path, or off", set_tuning},
     {"--align", .bit = FLAG_ALIGN},
+    {"--strict", .bit = FLAG_STRICT},
+    {"--check-finite", .bit = FLAG_CHECK_FINITE},
     {"--watch", .bit = FLAG_WATCH},
     {"--dump-passes", .bit = FLAG_DUMP_PASSES},
     {"--json", .bit = FLAG_JSON},
@@ -192,6 +238,8 @@ bool arguments_parse(arguments *args, int count, char **all, neap_error *error)
     for (int kind = NEAP_INPUTS; kind <= NEAP_OUTPUTS; kind++) {
         args->ports[kind].items = allocate_zeros((size_t)count, sizeof(char *));
     }
+    args->silenced.items = allocate_zeros((size_t)count, sizeof(char *));
+    args->taps.items = allocate_zeros((size_t)count, sizeof(char *));
     bool flags_ended = false;
     for (int i = 1; i < count && !args->script; i++) {
         bool is_flag = all[i][0] == '-' && !flags_ended;
@@ -213,6 +261,8 @@ void arguments_free(arguments *args)
     for (int kind = NEAP_INPUTS; kind <= NEAP_OUTPUTS; kind++) {
         free(args->ports[kind].items);
     }
+    free(args->silenced.items);
+    free(args->taps.items);
 }
 
 bool arguments_allow(const arguments *args, unsigned allowed, const char *taker, neap_error *error)

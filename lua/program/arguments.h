@@ -15,7 +15,15 @@ enum {
     FLAG_BLOCK = 1 << 6,
     FLAG_ALIGN = 1 << 7,
     FLAG_RATE = 1 << 8,
-    FLAG_ENCODING = 1 << 9
+    FLAG_ENCODING = 1 << 9,
+    FLAG_STRICT = 1 << 10,
+    FLAG_SILENCE = 1 << 11,
+    FLAG_BUDGET = 1 << 12,
+    FLAG_CHECK_FINITE = 1 << 13,
+    FLAG_TAP = 1 << 14,
+    FLAG_HTML = 1 << 15,
+    FLAG_TRACE = 1 << 16,
+    FLAG_DOT = 1 << 17
 };
 
 typedef struct words {
@@ -32,10 +40,12 @@ typedef struct arguments {
     const char *subject; /* a file, or an operation */
     unsigned flags;      /* the FLAG_s that were given */
     words ports[3];      /* the values of -i, -p and -o, by neap_port_kind */
+    words silenced, taps;
     neap_context_options context;
-    double seconds; /* this and the next three are 0 unless given */
+    double seconds, budget_ms; /* these and all that follow are 0 unless given */
     int block, rate;
     const char *encoding;
+    const char *html, *trace, *dot;
     bool json, help, version;
 } arguments;
 

@@ -1,4 +1,5 @@
 /* neap bench GRAPH */
+#include "advice.h"
 #include "commands.h"
 #include "inputs.h"
 #include "tuning.h"
@@ -68,7 +69,7 @@ static double time_planning(const session *self)
     return clock_seconds() - start;
 }
 
-static void print_text(const session *self, const timings *result)
+static void print_text(session *self, const timings *result)
 {
     const neap_stats *stats = &result->stats;
     printf("median       %.2f us\n", result->median_us);
@@ -88,9 +89,9 @@ static void print_text(const session *self, const timings *result)
     session_advise(self, NULL);
 }
 
-static void print_json(const session *self, const timings *result)
+static void print_json(session *self, const timings *result)
 {
-    json out = {0};
+    json out = {stdout};
     json_open(&out, NULL, '{');
     json_number(&out, "median_us", result->median_us);
     json_number(&out, "min_us", result->min_us);

@@ -1,110 +1,15 @@
 /* neap check GRAPH */
+#include "advice.h"
 #include "commands.h"
 #include "inputs.h"
+#include "stand_ins.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const char *const headings[] = {"inputs", "params", "outputs", "state"};
-
-/* The later ones suit sizes that count channels or a batch. */
-static const int64_t stand_ins[] = {64, 3, 1};
-
-typedef struct planning {
-    bool made;
-    int64_t stand_in;   /* for the sizes that nothing gives; 0 if there are none */
-    neap_spec *outputs; /* in the plan */
-    neap_error obstacle;
-} planning;
-
-static bool is_open(neap_dimension dimension)
-{
-    return dimension.name || dimension.size == NEAP_ANY_SIZE;
-}
-
-/* The size that a file gave to a named dimension, or NEAP_ANY_SIZE. */
-static int64_t size_from_files(const session *self, const char *name)
-{
-    for (size_t i = 0; name && i < self->inputs.count; i++) {
-        const neap_pattern *pattern = &session_port(self, NEAP_INPUTS, i)->pattern;
-        const neap_tensor *tensor = self->inputs.tensors[i];
-        for (int axis = 0; tensor && axis < pattern->rank; axis++) {
-            if (pattern->shape[axis].name && strcmp(pattern->shape[axis].name, name) == 0) {
-                return neap_tensor_spec(tensor)->shape[axis];
-            }
-        }
-    }
-    return NEAP_ANY_SIZE;
-}
-
-static neap_spec spec_for(const session *self, size_t input, int64_t stand_in, planning *plan)
-{
-    if (self->inputs.tensors[input]) {
-        return *neap_tensor_spec(self->inputs.tensors[input]);
-    }
-    const neap_pattern *pattern = &session_port(self, NEAP_INPUTS, input)->pattern;
-    neap_spec spec = {pattern->types ? NEAP_NO_TYPE : NEAP_F32, pattern->rank};
-    for (int axis = 0; axis < pattern->rank; axis++) {
-        neap_dimension dimension = pattern->shape[axis];
-        spec.shape[axis] =
-            is_open(dimension) ? size_from_files(self, dimension.name) : dimension.size;
-        if (spec.shape[axis] == NEAP_ANY_SIZE) {
-            spec.shape[axis] = plan->stand_in = stand_in;
-        }
-    }
-    return spec;
-}
-
-static void try_plan(const session *self, int64_t stand_in, planning *plan)
-{
-    neap_spec *specs = allocate_zeros(self->inputs.count, sizeof *specs);
-    for (size_t i = 0; i < self->inputs.count; i++) {
-        specs[i] = spec_for(self, i, stand_in, plan);
-    }
-    plan->made =
-        neap_pipeline_prepare(self->pipeline, specs, plan->outputs, &plan->obstacle) == NEAP_OK;
-    free(specs);
-}
-
-/* Fails only where the fault is certainly the graph's or the files', and not a stand-in's. */
-static bool make_plan(session *self, planning *plan, neap_error *error)
-{
-    for (size_t i = 0; i < self->inputs.count; i++) {
-        const neap_port *port = session_port(self, NEAP_INPUTS, i);
-        if (port->pattern.rank == NEAP_ANY_RANK && !self->inputs.tensors[i]) {
-            fail(&plan->obstacle, NULL, "input '%s' has no declared shape", port->name);
-            return true;
-        }
-    }
-    try_plan(self, stand_ins[0], plan);
-    for (size_t i = 1; !plan->made && plan->stand_in && i < sizeof stand_ins / sizeof *stand_ins;
-         i++) {
-        planning other = {.outputs = plan->outputs};
-        try_plan(self, stand_ins[i], &other);
-        if (other.made) {
-            *plan = other;
-        }
-    }
-    if (plan->made || plan->stand_in) {
-        return true;
-    }
-    if (plan->obstacle.code != NEAP_ERROR_UNSUPPORTED) {
-        *error = plan->obstacle;
-        return false;
-    }
-    /* A shape depends on an input's contents, which only a run gives to the planner. */
-    plan->made = require_inputs(self, error);
-    if (plan->made && !session_run(self, error)) {
-        return false;
-    }
-    for (size_t i = 0; plan->made && i < self->outputs.count; i++) {
-        plan->outputs[i] = *neap_tensor_spec(self->outputs.tensors[i]);
-    }
-    return true;
-}
 
 /* A plan for real sizes knows more about an output than the graph does. */
 static neap_port describe_port(const session *self, const planning *plan, neap_port_kind kind,
@@ -137,7 +42,7 @@ static void print_port(const neap_port *port)
     printf("%s%s\n", described ? "  " : "", described ? port->description : "");
 }
 
-static void print_text(const session *self, const planning *plan)
+static void print_text(session *self, const planning *plan)
 {
     const char *name = neap_graph_name(self->graph);
     const char *description = neap_graph_description(self->graph);
@@ -203,9 +108,9 @@ static void print_port_json(json *out, const neap_port *port)
     json_close(out, '}');
 }
 
-static void print_json(const session *self, const planning *plan)
+static void print_json(session *self, const planning *plan)
 {
-    json out = {0};
+    json out = {stdout};
     json_open(&out, NULL, '{');
     json_text(&out, "name", neap_graph_name(self->graph));
     json_text(&out, "description", neap_graph_description(self->graph));

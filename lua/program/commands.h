@@ -6,7 +6,7 @@
 
 typedef bool command_function(neap_context *context, const arguments *args, neap_error *error);
 
-command_function run_script, run_graph, check_graph, bench_graph, tune_graph, show_operations,
-    show_info;
+command_function run_script, run_graph, check_graph, bench_graph, report_graph, tune_graph,
+    show_operations, show_info;
 
 #endif

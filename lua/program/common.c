@@ -32,6 +32,27 @@ char *new_text(const char *format, ...)
     return text;
 }
 
+int character_bytes(const char *character)
+{
+    const unsigned char *text = (const unsigned char *)character;
+    int lead = text[0];
+    if (lead < 0x80) {
+        return 1;
+    }
+    int lowest = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+    int highest = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+    if (lead < 0xc2 || lead > 0xf4 || text[1] < lowest || text[1] > highest) {
+        return 0;
+    }
+    int length = 2 + (lead >= 0xe0) + (lead >= 0xf0);
+    for (int i = 2; i < length; i++) {
+        if (text[i] >> 6 != 2) {
+            return 0;
+        }
+    }
+    return length;
+}
+
 bool has_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');
@@ -85,6 +106,14 @@ void say(const char *format, ...)
     va_list args;
     va_start(args, format);
     (void)vfprintf(stderr, format, args);
+    va_end(args);
+}
+
+void put(FILE *file, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    (void)vfprintf(file, format, args);
     va_end(args);
 }
 

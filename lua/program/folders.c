@@ -27,6 +27,21 @@ char *resolve_path(const char *path)
     return resolved;
 }
 
+bool seems_named(const char *word)
+{
+    size_t length = strcspn(word, "=");
+    if (!word[length] || path_exists(word)) {
+        return false;
+    }
+    while (length > 0 && word[length] != '/') {
+        length--;
+    }
+    char *folder = new_text("%.*s", (int)length, word);
+    bool named = !path_exists(folder);
+    free(folder);
+    return named;
+}
+
 bool create_folders(const char *path, neap_error *error)
 {
     char *folder = folder_of(path);

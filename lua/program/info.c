@@ -31,7 +31,7 @@ static void print_text(const neap_context *context)
 static void print_json(const neap_context *context)
 {
     const neap_context_info *info = neap_context_describe(context);
-    json out = {0};
+    json out = {stdout};
     json_open(&out, NULL, '{');
     json_text(&out, "version", neap_version());
     json_text(&out, "cpu", info->cpu_name);

@@ -1,70 +1,54 @@
 #include "json.h"
 
+#include "common.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-/* The bytes of the character beyond ASCII at `text`, or 0 if it is not well formed. */
-static int sequence_length(const unsigned char *text)
+static void print_string(const json *out, const char *text)
 {
-    int lead = text[0];
-    int lowest = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-    int highest = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-    if (lead < 0xc2 || lead > 0xf4 || text[1] < lowest || text[1] > highest) {
-        return 0;
-    }
-    int length = 2 + (lead >= 0xe0) + (lead >= 0xf0);
-    for (int i = 2; i < length; i++) {
-        if (text[i] >> 6 != 2) {
-            return 0;
-        }
-    }
-    return length;
-}
-
-static void print_string(const char *text)
-{
-    putchar('"');
+    put(out->file, "\"");
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        int length = *at < 0x80 ? 1 : sequence_length(at);
-        if (length == 0 || *at < ' ') {
-            printf("\\u%04x", length ? *at : 0xfffdU);
+        int length = character_bytes((const char *)at);
+        if (length == 0 || *at < ' ' || (*at == '<' && out->in_page)) {
+            put(out->file, "\\u%04x", length ? *at : 0xfffdU);
         } else {
-            printf("%s%.*s", *at == '"' || *at == '\\' ? "\\" : "", length, (const char *)at);
+            put(out->file, "%s%.*s", *at == '"' || *at == '\\' ? "\\" : "", length,
+                (const char *)at);
         }
         at += length ? length : 1;
     }
-    putchar('"');
+    put(out->file, "\"");
 }
 
 static void begin_value(json *out, const char *key)
 {
     if (out->needs_comma) {
-        printf(", ");
+        put(out->file, out->in_page ? "," : ", ");
     }
     out->needs_comma = true;
     if (key) {
-        print_string(key);
-        printf(": ");
+        print_string(out, key);
+        put(out->file, out->in_page ? ":" : ": ");
     }
 }
 
 void json_open(json *out, const char *key, char bracket)
 {
     begin_value(out, key);
-    putchar(bracket);
+    put(out->file, "%c", bracket);
     out->depth++;
     out->needs_comma = false;
 }
 
 void json_close(json *out, char bracket)
 {
-    putchar(bracket);
+    put(out->file, "%c", bracket);
     out->needs_comma = true;
     if (--out->depth == 0) {
-        putchar('\n');
+        put(out->file, "\n");
     }
 }
 
@@ -72,22 +56,22 @@ void json_text(json *out, const char *key, const char *text)
 {
     begin_value(out, key);
     if (text) {
-        print_string(text);
+        print_string(out, text);
     } else {
-        printf("null");
+        put(out->file, "null");
     }
 }
 
 void json_bool(json *out, const char *key, bool value)
 {
     begin_value(out, key);
-    printf("%s", value ? "true" : "false");
+    put(out->file, "%s", value ? "true" : "false");
 }
 
 void json_integer(json *out, const char *key, int64_t value)
 {
     begin_value(out, key);
-    printf("%" PRId64, value);
+    put(out->file, "%" PRId64, value);
 }
 
 /* With no more digits than it takes to read back the same float or double. */
@@ -103,12 +87,17 @@ static void print_float(json *out, const char *key, double value, bool is_double
         (void)snprintf(text, sizeof text, "%.*g", digits++, value);
     } while ((is_double ? strtod(text, NULL) : strtof(text, NULL)) != value);
     begin_value(out, key);
-    printf("%s", text);
+    put(out->file, "%s", text);
 }
 
 void json_number(json *out, const char *key, double value)
 {
     print_float(out, key, value, true);
+}
+
+void json_rounded(json *out, const char *key, double value)
+{
+    json_number(out, key, round(value * 1e3) / 1e3);
 }
 
 static void print_values(json *out, const char *key, const neap_tensor *tensor, int axis,

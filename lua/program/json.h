@@ -1,10 +1,13 @@
-/* Prints one JSON value to standard output. Begin with {0}. `key` is NULL outside an object. */
+/* Prints one JSON value on one line. `key` is NULL outside an object. */
 #ifndef PROGRAM_JSON_H
 #define PROGRAM_JSON_H
 
 #include <neap/neap.h>
+#include <stdio.h>
 
 typedef struct json {
+    FILE *file;
+    bool in_page; /* no spaces, and no '<' that could end a <script> */
     int depth;
     bool needs_comma;
 } json;
@@ -20,6 +23,9 @@ void json_integer(json *out, const char *key, int64_t value);
 
 /* JSON has no NaN or infinities, so they become "nan", "inf" and "-inf". */
 void json_number(json *out, const char *key, double value);
+
+/* To three decimals, for what was measured. */
+void json_rounded(json *out, const char *key, double value);
 
 /* Nested lists, or one number for rank 0. */
 void json_values(json *out, const char *key, const neap_tensor *tensor);

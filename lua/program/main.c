@@ -1,3 +1,4 @@
+#include "advice.h"
 #include "commands.h"
 
 #include <errno.h>
@@ -12,22 +13,33 @@ static const char usage[] =
     "  run GRAPH            run a YAML or ONNX graph on files\n"
     "  check GRAPH          validate, and list inputs, params, outputs and advisories\n"
     "  bench GRAPH          time warm runs into preallocated outputs\n"
+    "  report GRAPH         profile the steps, as text or into the files named below\n"
     "  tune GRAPH           measure block sizes and thread splits, and save the best\n"
     "  ops [NAME]           list the operations, or describe one\n"
     "  info                 describe the CPU, its caches, the paths and the devices\n"
     "\n"
     "For a graph, where NAME= may be left out if there is only one:\n"
     "  -i NAME=PATH         read an input from an image, a sound, .npy or .safetensors\n"
-    "  -o NAME=PATH         write an output; one without -o is printed\n"
+    "  -o NAME=PATH         write an output, or any node; an output without -o is printed\n"
     "  -p NAME=VALUE        set a param to 1.5, true, '[1, 2]' or a file\n"
     "  --watch              run again, keeping state, whenever a file changes\n"
     "  --block N            stream the input in blocks of N frames\n"
     "  --align              with --block, remove the graph's latency from the outputs\n"
     "  --rate N             frames per second of sound outputs (that of the input)\n"
     "  --encoding NAME      their samples: f32, i16, i24 or i32\n"
-    "  --seconds N          how long bench runs (1), and tune at most (10)\n"
+    "  --seconds N          how long bench runs (1), report (0.1), and tune at most (10)\n"
     "  --dump-passes        show the primitives after each pass of the planner\n"
     "A batch: neap run GRAPH -i 'in/*.png' -o 'out/{stem}.png'\n"
+    "\n"
+    "To find what is slow or wrong:\n"
+    "  --html PATH          report: one page with the graph, times, memory and advisories\n"
+    "  --trace PATH         report: the timeline, for Perfetto\n"
+    "  --dot PATH           report: the graph by step, for Graphviz\n"
+    "  --strict             check, bench, report: exit with 1 on any advisory\n"
+    "  --silence CODE[:NODE]  leave an advisory out, everywhere or at one node\n"
+    "  --budget-ms N        advise on runs that take longer\n"
+    "  --check-finite       fail at the first node that makes a NaN or an infinity\n"
+    "  --tap NODE           make a node one more output\n"
     "\n"
     "For every command, with the variable that a flag overrides:\n"
     "  --threads N                      NEAP_THREADS\n"
@@ -50,14 +62,18 @@ typedef struct command {
 
 enum {
     GRAPH_FLAGS = FLAG_INPUT | FLAG_PARAM | FLAG_DUMP_PASSES,
+    WATCHFUL_FLAGS = FLAG_SILENCE | FLAG_BUDGET | FLAG_CHECK_FINITE,
+    TIMING_FLAGS = GRAPH_FLAGS | WATCHFUL_FLAGS | FLAG_SECONDS | FLAG_STRICT,
+    REPORT_FLAGS = FLAG_HTML | FLAG_TRACE | FLAG_DOT | FLAG_TAP | FLAG_RATE,
     RUN_FLAGS = FLAG_OUTPUT | FLAG_WATCH | FLAG_BLOCK | FLAG_ALIGN | FLAG_RATE | FLAG_ENCODING
 };
 
 static const command script = {"a script", run_script, 0, NEEDS_FILE};
 static const command commands[] = {
-    {"run", run_graph, GRAPH_FLAGS | RUN_FLAGS, NEEDS_FILE},
-    {"check", check_graph, GRAPH_FLAGS, NEEDS_FILE},
-    {"bench", bench_graph, GRAPH_FLAGS | FLAG_SECONDS, NEEDS_FILE},
+    {"run", run_graph, GRAPH_FLAGS | RUN_FLAGS | WATCHFUL_FLAGS | FLAG_TAP, NEEDS_FILE},
+    {"check", check_graph, GRAPH_FLAGS | FLAG_SILENCE | FLAG_STRICT, NEEDS_FILE},
+    {"bench", bench_graph, TIMING_FLAGS, NEEDS_FILE},
+    {"report", report_graph, TIMING_FLAGS | REPORT_FLAGS, NEEDS_FILE},
     {"tune", tune_graph, GRAPH_FLAGS | FLAG_SECONDS, NEEDS_FILE},
     {"ops", show_operations, 0, ANY_SUBJECT},
     {"info", show_info, 0, NO_SUBJECT},
@@ -77,7 +93,7 @@ static bool check_usage(const command *chosen, const arguments *args, neap_error
 {
     if (!chosen) {
         return fail(error, NULL,
-                    "unknown command '%s'; there are run, check, bench, tune, ops and info",
+                    "unknown command '%s'; there are run, check, bench, report, tune, ops and info",
                     args->command);
     }
     if (chosen->subject == NO_SUBJECT && args->subject) {
@@ -91,6 +107,7 @@ static bool check_usage(const command *chosen, const arguments *args, neap_error
                     chosen->name);
     }
     return arguments_allow(args, chosen->flags, chosen->name, error) &&
+           check_silenced(args, error) &&
            (args->block || !(args->flags & FLAG_ALIGN) ||
             fail(error, NULL, "--align needs --block"));
 }

@@ -111,7 +111,7 @@ bool show_operations(neap_context *context, const arguments *args, neap_error *e
     if (args->subject && neap_operation_find(args->subject, &operation, error) != NEAP_OK) {
         return false;
     }
-    json out = {0};
+    json out = {stdout};
     if (args->json) {
         operation ? describe_json(&out, operation) : list_json(&out);
     } else {

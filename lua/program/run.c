@@ -1,4 +1,5 @@
 /* neap run GRAPH */
+#include "advice.h"
 #include "commands.h"
 #include "cutting.h"
 #include "inputs.h"
@@ -107,7 +108,7 @@ static size_t run_batch(session *self, const batch *files, json *out)
 
 static bool run_files(session *self, const batch *files, neap_error *error)
 {
-    json *out = self->args->json ? &(json){0} : NULL;
+    json *out = self->args->json ? &(json){stdout} : NULL;
     size_t failed = 0;
     if (files->lead) {
         failed = run_batch(self, files, out);

@@ -1,6 +1,9 @@
 #include "session.h"
 
+#include "advice.h"
+#include "folders.h"
 #include "params.h"
+#include "taps.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,22 +30,6 @@ static bool match_name(const session *self, neap_port_kind kind, const char *wor
     return found->port != EVERY_PORT;
 }
 
-/* Tells a misspelt name from a path that holds '='. */
-static bool seems_named(const char *word)
-{
-    size_t length = strcspn(word, "=");
-    if (!word[length] || path_exists(word)) {
-        return false;
-    }
-    while (length > 0 && word[length] != '/') {
-        length--;
-    }
-    char *folder = new_text("%.*s", (int)length, word);
-    bool named = !path_exists(folder);
-    free(folder);
-    return named;
-}
-
 static bool bind(const session *self, neap_port_kind kind, const char *word, binding *found,
                  neap_error *error)
 {
@@ -56,7 +43,7 @@ static bool bind(const session *self, neap_port_kind kind, const char *word, bin
         free(name);
         return !error->file[0] && fail(error, graph, "%s", error->message);
     }
-    size_t count = neap_pipeline_port_count(self->pipeline, kind);
+    size_t count = neap_graph_port_count(self->graph, kind); /* a tap always goes by its name */
     if (count == 0) {
         return fail(error, graph, "the graph has no %ss, so '%s' has no use", nouns[kind], word);
     }
@@ -139,7 +126,10 @@ static bool compile(session *self, neap_error *error)
 {
     neap_compile_options options = {sizeof options};
     options.dump = self->args->flags & FLAG_DUMP_PASSES ? dump_pass : NULL;
-    return neap_pipeline_create(self->graph, &options, &self->pipeline, error) == NEAP_OK;
+    options.budget_ms = self->args->budget_ms;
+    options.check_finite = self->args->flags & FLAG_CHECK_FINITE;
+    return create_with_taps(self, options, &self->pipeline, error) &&
+           silence_advisories(self, error);
 }
 
 bool session_load(session *self, neap_error *error)
@@ -163,6 +153,7 @@ bool session_load(session *self, neap_error *error)
 void session_close(session *self)
 {
     unbind(self);
+    neap_advisories_release(self->advisories);
     neap_pipeline_release(self->pipeline);
     neap_graph_release(self->graph);
 }
@@ -171,7 +162,8 @@ bool with_session(neap_context *context, const arguments *args,
                   bool (*work)(session *self, neap_error *error), neap_error *error)
 {
     session self = {context, args};
-    bool succeeded = session_load(&self, error) && work(&self, error);
+    bool succeeded =
+        session_load(&self, error) && work(&self, error) && pass_strictly(&self, error);
     session_close(&self);
     return succeeded;
 }
@@ -191,54 +183,4 @@ int64_t session_latency(const session *self)
 {
     neap_stats stats = {sizeof stats};
     return neap_pipeline_stats(self->pipeline, &stats, NULL) == NEAP_OK ? stats.latency : 0;
-}
-
-static void print_advisory(json *out, const neap_advisory *advisory)
-{
-    json_open(out, NULL, '{');
-    json_text(out, "code", advisory->code);
-    json_text(out, "severity", advisory->severity);
-    json_text(out, "node", advisory->node);
-    json_text(out, "file", advisory->file);
-    json_integer(out, "line", advisory->line);
-    json_text(out, "message", advisory->message);
-    json_text(out, "fix", advisory->fix);
-    json_number(out, "cost_us", advisory->cost_us);
-    json_integer(out, "count", (int64_t)advisory->count);
-    json_close(out, '}');
-}
-
-/* These are about how the pipeline is called, which is not up to the user here. */
-static bool concerns_the_caller(const neap_advisory *advisory)
-{
-    return strcmp(advisory->code, "output_allocated") == 0 ||
-           strcmp(advisory->code, "replanned") == 0;
-}
-
-void session_advise(const session *self, json *out)
-{
-    neap_error error;
-    neap_advisories *list = NULL;
-    if (neap_pipeline_advisories(self->pipeline, &list, &error) != NEAP_OK) {
-        say("neap: cannot list the advisories: %s\n", error.message);
-        return;
-    }
-    if (out) {
-        json_open(out, "advisories", '[');
-    }
-    const neap_advisory *advisory = NULL;
-    for (size_t i = 0; (advisory = neap_advisories_at(list, i)); i++) {
-        if (concerns_the_caller(advisory)) {
-            continue;
-        }
-        if (out) {
-            print_advisory(out, advisory);
-        } else {
-            say("%s\n", advisory->text);
-        }
-    }
-    if (out) {
-        json_close(out, ']');
-    }
-    neap_advisories_release(list);
 }

@@ -36,8 +36,9 @@ typedef struct session {
     neap_graph *graph;
     neap_pipeline *pipeline;
     ports inputs, params, outputs;
-    bool *is_fixed; /* whether each input keeps its tensor through a batch */
-    double began;   /* by clock_seconds(), before loading */
+    bool *is_fixed;              /* whether each input keeps its tensor through a batch */
+    neap_advisories *advisories; /* as last found */
+    double began;                /* by clock_seconds(), before loading */
 } session;
 
 /* Loads the graph that `args` name, calls `work`, and frees everything. */
@@ -57,8 +58,5 @@ void session_drop_outputs(session *self);
 
 /* In frames, as far as the latest plan tells. */
 int64_t session_latency(const session *self);
-
-/* To standard error, or as the member "advisories" if `out` is not NULL. */
-void session_advise(const session *self, json *out);
 
 #endif

@@ -53,7 +53,7 @@ static void report(const session *self, const search *found)
     if (self->args->json) {
         info.values = &values;
         info.loaded = true;
-        json out = {0};
+        json out = {stdout};
         json_open(&out, NULL, '{');
         print_tuning_json(&out, &info);
         json_number(&out, "default_us", round(found->default_us * 1e3) / 1e3);

@@ -143,7 +143,7 @@ static void show_failure(const watcher *w, const neap_error *error)
     }
     say_error(error);
     if (w->session.args->json) {
-        json out = {0};
+        json out = {stdout};
         json_open(&out, NULL, '{');
         json_text(&out, "error", error->message);
         json_close(&out, '}');

@@ -1,0 +1,11 @@
+# Replaces each {{FILE}} in PAGE/page.html with that file, and writes the result to OUTPUT as C.
+file(READ ${PAGE}/page.html text)
+string(REGEX MATCHALL "{{[a-z]+\\.[a-z]+}}" marks "${text}")
+foreach(mark ${marks})
+  string(REGEX REPLACE "[{}]" "" name ${mark})
+  file(READ ${PAGE}/${name} part)
+  string(REPLACE ${mark} "${part}" text "${text}")
+endforeach()
+string(HEX "${text}" digits)
+string(REGEX REPLACE "(..)" "0x\\1," bytes ${digits})
+file(WRITE ${OUTPUT} "const unsigned char page_text[] = {${bytes}0};\n")
