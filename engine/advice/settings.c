@@ -40,7 +40,14 @@ static bool is_interpreted(const np_step *step, const void *about)
 
 static double interpreter_us(np_adviser *a, const void *about)
 {
-    return np_try(a, &(np_trial){np_variant(a), NULL, is_interpreted, about}).selected * JIT_SAVING;
+    double cycles = 0, in_maths = 0;
+    for (const np_step *step = a->plan->steps; step < a->plan->steps + a->plan->step_count;
+         step++) {
+        cycles += is_interpreted(step, about) ? step->cycles : 0;
+        in_maths += is_interpreted(step, about) ? step->maths_cycles : 0;
+    }
+    double us = np_try(a, &(np_trial){np_variant(a), NULL, is_interpreted}).selected;
+    return us * JIT_SAVING * (1 - in_maths / cycles);
 }
 
 static void jit(np_adviser *a)
