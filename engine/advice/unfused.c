@@ -30,7 +30,7 @@ static const struct {
     [NP_APART_ONE_ROW] = {"one_row", "$M and $R meet at a reduction that spans the whole tensor or "
                                      "its first axis, so there are no rows to go through together"},
     [NP_APART_LONG_ROWS] = {"long_rows",
-                            "the rows that pass from $M to $R are too long to stay in the cache"},
+                            "the rows of $M are too long to stay in the cache for the next pass"},
     [NP_APART_HALO] = {"kept", "$M is also an output or read by a later step, so it is stored "
                                "whole before the filter in $R reads around each row"},
     [NP_APART_ORDER] = {"not_adjacent", "other steps run between $M and $R"},
@@ -69,9 +69,6 @@ const char *np_apart_words(np_region *region, np_apart apart, const np_origin *m
     const char *rest = reasons[apart].words;
     for (const char *sign; (sign = strchr(rest, '$')) != NULL; rest = sign + 2) {
         np_text_add(&text, rest, (size_t)(sign - rest));
-        if (maker == reader && apart != NP_APART_PHASE) {
-            np_text_print(&text, "%s", sign[1] == 'M' ? "one pass of " : "the next pass of ");
-        }
         add_node(&text, sign[1] == 'M' ? maker : reader);
     }
     np_text_print(&text, "%s", rest);

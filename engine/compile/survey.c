@@ -117,8 +117,9 @@ void np_survey_group(np_sink *sink, const np_group *group, size_t first)
     }
 }
 
-static np_apart apart_anyway(const np_plan_survey *survey, const np_step_note *note)
+static np_apart apart_anyway(const np_sink *sink, const np_step_note *note)
 {
+    const np_plan_survey *survey = sink->survey;
     const np_step_note *other = &survey->steps.items[note->neighbour];
     if (note->group == other->group) {
         return NP_APART_PHASE;
@@ -128,6 +129,10 @@ static np_apart apart_anyway(const np_plan_survey *survey, const np_step_note *n
     }
     if (note->kind == NP_CHECK || other->kind == NP_CHECK) {
         return NP_APART_CHECK;
+    }
+    if (note->passed == sink->steps.items[note->neighbour].origin &&
+        note->apart != NP_APART_LONG_ROWS) {
+        return NP_APART_PHASE;
     }
     return survey->is_unfused ? NP_APART_FUSION_OFF : note->apart;
 }
@@ -156,7 +161,7 @@ static void find_neighbours(np_plan_survey *survey, const np_sink *sink)
         if (step + 1 == survey->steps.count) {
             note->neighbour = SIZE_MAX;
         } else if (note->neighbour) {
-            note->apart = apart_anyway(survey, note);
+            note->apart = apart_anyway(sink, note);
         } else {
             note->neighbour = step + 1;
             note->apart =

@@ -19,7 +19,7 @@ typedef enum np_apart {
     NP_APART_ORDER, /* other stages come between */
 
     /* These concern two steps, whatever the value. */
-    NP_APART_PHASE, /* of one kernel */
+    NP_APART_PHASE, /* of one kernel or node */
     NP_APART_CALLBACK,
     NP_APART_CHECK,
     NP_APART_FUSION_OFF,
