@@ -124,6 +124,25 @@ void np_note_overrun(np_facts *facts, const np_plan *plan, const np_run_times *t
     }
 }
 
+bool np_step_calls_host(const np_step *step)
+{
+    return strcmp(step->kernel, "callback") == 0;
+}
+
+/* An interruption only ever adds time, so a time may fall at once, but rises by steps. */
+void np_note_callbacks(np_facts *facts, const np_plan *plan, const np_run_times *times)
+{
+    for (size_t i = 0, at = 0; times->step_ends && i < plan->step_count && at < NP_TIMED_CALLBACKS;
+         i++) {
+        if (np_step_calls_host(&plan->steps[i])) {
+            int64_t ns = times->step_ends[i] - (i ? times->step_ends[i - 1] : times->bound);
+            int64_t before = facts->callbacks[at].ns;
+            facts->callbacks[at].origin = plan->steps[i].origin;
+            facts->callbacks[at++].ns = before ? np_least(ns, before + before / 4 + 1) : ns;
+        }
+    }
+}
+
 static bool is_denormal(const char *element, neap_type type)
 {
     uint32_t single = 0;
@@ -189,10 +208,15 @@ static void sample_buffers(np_facts *facts, const np_recipe *recipe, const np_pl
     facts->sampled_run = this_run(facts);
 }
 
+bool np_run_is_sampled(const np_facts *facts)
+{
+    return this_run(facts) <= FIRST_RUNS || this_run(facts) - facts->sampled_run >= SAMPLE_PERIOD;
+}
+
 void np_note_run(np_facts *facts, const np_recipe *recipe, const np_plan *plan)
 {
     uint64_t run = this_run(facts);
-    if (run <= FIRST_RUNS || run - facts->sampled_run >= SAMPLE_PERIOD) {
+    if (np_run_is_sampled(facts)) {
         sample_buffers(facts, recipe, plan);
     }
     facts->has_news |= (run & (run - 1)) == 0;

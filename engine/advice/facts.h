@@ -1,10 +1,10 @@
-/* What runs record about themselves. Recording allocates nothing and never reads the clock. */
+/* What runs record about themselves. Recording allocates nothing, and reads no clock itself. */
 #ifndef NP_ADVICE_FACTS_H
 #define NP_ADVICE_FACTS_H
 
 #include "compile/compile.h"
 
-enum { NP_HOT_RUNS = 8, NP_SAMPLE_SIZE = 16, NP_SLOWEST_STEPS = 3 };
+enum { NP_HOT_RUNS = 8, NP_SAMPLE_SIZE = 16, NP_SLOWEST_STEPS = 3, NP_TIMED_CALLBACKS = 16 };
 
 /* The runs in which something happened. They count from 1. */
 typedef struct np_tally {
@@ -73,6 +73,10 @@ typedef struct np_facts {
     np_port_facts *ports[NP_PORT_KINDS]; /* by neap_port_kind */
     np_contents_facts *keepers;
     np_overruns overruns;
+    struct {
+        const np_origin *origin;
+        int64_t ns;
+    } callbacks[NP_TIMED_CALLBACKS];
 } np_facts;
 
 /* It raises on the region's trap. */
@@ -99,6 +103,11 @@ typedef struct np_run_times {
 
 void np_note_overrun(np_facts *facts, const np_plan *plan, const np_run_times *times,
                      int64_t budget_ns);
+
+/* A trial may not call the host, so the sampled runs of a plan that does are timed. */
+bool np_step_calls_host(const np_step *step);
+bool np_run_is_sampled(const np_facts *facts);
+void np_note_callbacks(np_facts *facts, const np_plan *plan, const np_run_times *times);
 
 /* Counts the run, which has succeeded, and has not committed its state yet. */
 void np_note_run(np_facts *facts, const np_recipe *recipe, const np_plan *plan);

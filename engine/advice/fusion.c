@@ -2,7 +2,6 @@
 #include "advice/trial.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { LEAST_OUTPUT_BYTES = 1 << 16, MOST_SUSPECTS = 16 };
 
@@ -12,21 +11,37 @@ static bool is_fused(const np_step *step)
                          step->kernel) >= 0;
 }
 
-/* NaN if `after` has no fewer steps. */
-static double split_us(np_adviser *a, const np_recipe *before, const np_recipe *after)
+static bool is_split(np_adviser *a, const np_trial *trial)
 {
-    int64_t steps = np_count_steps(a, after, is_fused);
-    return steps >= 0 && steps < np_count_steps(a, before, is_fused)
-               ? np_try(a, &(np_trial){before, after}).saved
-               : NAN;
+    int64_t steps = np_count_steps(a, trial->after, is_fused);
+    return steps >= 0 && steps < np_count_steps(a, trial->before, is_fused);
 }
 
-static double callback_us(np_adviser *a, const void *node)
+static bool is_callback(const np_step *step, const void *about)
 {
+    (void)about;
+    return np_step_calls_host(step);
+}
+
+/* This and output_us() give NaN if nothing is split. */
+static double callback_us(np_adviser *a, const void *about)
+{
+    const np_node *node = about;
     np_recipe *before = np_variant(a), *after = np_variant(a);
     np_variant_inline(a, before, node);
     np_variant_inline(a, after, NULL);
-    return split_us(a, before, after);
+    np_trial trial = {before, after, is_callback};
+    if (!is_split(a, &trial)) {
+        return NAN;
+    }
+    np_outcome outcome = np_try(a, &trial);
+    double own_us = 0;
+    for (int i = 0; i < NP_TIMED_CALLBACKS; i++) {
+        if (a->facts->callbacks[i].origin == &node->origin) {
+            own_us = (double)a->facts->callbacks[i].ns / 1000;
+        }
+    }
+    return outcome.saved + (own_us > outcome.selected ? own_us - outcome.selected : 0);
 }
 
 static void check_callback(np_adviser *a, const np_node *node)
@@ -39,25 +54,22 @@ static void check_callback(np_adviser *a, const np_node *node)
         return;
     }
     const char *name = node->origin.operation;
-    np_report(a,
-              (np_finding){
-                  NP_CODE_FUSION_BROKEN, site,
-                  NP_WORDS(a,
-                           "the callback %s splits one pass over the data into three, and its "
-                           "own time comes on top",
-                           name),
-                  NP_WORDS(a,
-                           "define %s with build, from Neap's operations, instead of run; or move "
-                           "it to the start or the end of the graph",
-                           name),
-                  cost_us, a->runs});
+    np_report(
+        a, (np_finding){
+               NP_CODE_FUSION_BROKEN, site,
+               NP_WORDS(a, "the callback %s splits what could be one pass over the data into three",
+                        name),
+               NP_WORDS(a, "define %s with build, from Neap's own operations, instead of with run",
+                        name),
+               cost_us, a->runs});
 }
 
 static double output_us(np_adviser *a, const void *output)
 {
     np_recipe *after = np_variant(a);
     np_variant_drop_output(a, after, output);
-    return split_us(a, np_variant(a), after);
+    np_trial trial = {np_variant(a), after};
+    return is_split(a, &trial) ? np_try(a, &trial).saved : NAN;
 }
 
 static bool is_on_the_way(np_adviser *a, const neap_port *output)
@@ -99,7 +111,7 @@ void np_advise_on_fusion(np_adviser *a)
     int suspects = 0;
     for (size_t i = 0; i < a->plan->step_count && suspects < MOST_SUSPECTS; i++) {
         const np_step *step = &a->plan->steps[i];
-        const np_node *node = strcmp(step->kernel, "callback") ? NULL : np_node_of(a, step->origin);
+        const np_node *node = np_step_calls_host(step) ? np_node_of(a, step->origin) : NULL;
         if (node) {
             check_callback(a, node);
             suspects++;

@@ -1,10 +1,11 @@
 /* thread_count, and the slow_path of a setting that holds the whole pipeline back. */
 #include "advice/trial.h"
 
-/* A trial must not start threads or generate code that the user has ruled out, so these two savings
+/* A trial must not start threads or generate code that the user has ruled out, so these savings
  * are shares of the measured time, found with bench/advice. */
 #define THREAD_EFFICIENCY 0.85
 #define JIT_SAVING 0.55
+#define JIT_SAVING_IN_MATHS 0.07
 
 enum { LARGE_CYCLES = 1000000 };
 
@@ -47,7 +48,7 @@ static double interpreter_us(np_adviser *a, const void *about)
         in_maths += is_interpreted(step, about) ? step->maths_cycles : 0;
     }
     double us = np_try(a, &(np_trial){np_variant(a), NULL, is_interpreted}).selected;
-    return us * JIT_SAVING * (1 - in_maths / cycles);
+    return us * (JIT_SAVING * (cycles - in_maths) + JIT_SAVING_IN_MATHS * in_maths) / cycles;
 }
 
 static void jit(np_adviser *a)

@@ -42,7 +42,8 @@ struct neap_pipeline {
     np_facts facts;
     np_silence_list silences; /* this and the next are the graph's, as they were */
     np_label_list labels;
-    int64_t *step_ends; /* under a budget: room to time each step */
+    bool calls_host;    /* in some plan */
+    int64_t *step_ends; /* for that or a budget: room to time each step */
     size_t step_room;
     bool *is_new;          /* per output: allocated by this run */
     neap_spec *specs;      /* per input: room to ask for a plan */

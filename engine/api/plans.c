@@ -112,7 +112,10 @@ static neap_status grow_arena(neap_pipeline *p, size_t bytes, neap_error *error)
 static neap_status grow_step_room(neap_pipeline *p, const np_plan *plan, neap_error *error)
 {
     size_t room = plan->step_count + (plan->range ? plan->step_count + 16 : 0);
-    if (p->options.budget_ms == 0 || room <= p->step_room) {
+    for (size_t i = 0; i < plan->step_count; i++) {
+        p->calls_host |= np_step_calls_host(&plan->steps[i]);
+    }
+    if ((p->options.budget_ms == 0 && !p->calls_host) || room <= p->step_room) {
         return NEAP_OK;
     }
     void *memory;

@@ -199,20 +199,26 @@ void np_run_finish(neap_pipeline *p, neap_tensor **outputs, neap_status status)
     }
 }
 
-static void check_budget(neap_pipeline *p, np_run_times *times)
+static void note_times(neap_pipeline *p, np_run_times *times)
 {
+    np_float_mode mode = np_float_mode_enter(false);
     double budget_ns = p->options.budget_ms * 1e6;
     times->end = np_clock();
-    if ((double)(times->end - times->start) > budget_ns) {
+    if (budget_ns > 0 && (double)(times->end - times->start) > budget_ns) {
         np_note_overrun(&p->facts, p->plans, times, (int64_t)budget_ns);
     }
+    if (p->calls_host) {
+        np_note_callbacks(&p->facts, p->plans, times);
+    }
+    np_float_mode_leave(mode);
 }
 
 static neap_status run(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor **outputs,
                        neap_error *error)
 {
     const np_deadline deadline = np_context_deadline(p->context);
-    const bool is_timed = p->options.budget_ms > 0;
+    const bool is_timed =
+        p->options.budget_ms > 0 || (p->calls_host && np_run_is_sampled(&p->facts));
     const uint64_t plans = p->facts.plans;
     np_run_times times = {is_timed ? np_clock() : 0};
     neap_status status = np_run_begin(p, inputs, outputs, error);
@@ -228,9 +234,7 @@ static neap_status run(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor
     }
     status = np_cursor_drain(&cursor, &deadline);
     if (is_timed && status == NEAP_OK) {
-        np_float_mode mode = np_float_mode_enter(false);
-        check_budget(p, &times);
-        np_float_mode_leave(mode);
+        note_times(p, &times);
     }
     np_run_finish(p, outputs, status);
     return status;
