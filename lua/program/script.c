@@ -51,6 +51,20 @@ static int run_protected(lua_State *L)
     return succeeded ? 0 : lua_error(L);
 }
 
+/* Standard output is the script's own, so these are text even with --json. */
+static void advise_on_loops(lua_State *L)
+{
+    neap_advisories *list = NULL;
+    if (neap_lua_advisories(L, &list, NULL) != NEAP_OK) {
+        return;
+    }
+    const neap_advisory *advisory = NULL;
+    for (size_t i = 0; (advisory = neap_advisories_at(list, i)); i++) {
+        say("%s\n", advisory->text);
+    }
+    neap_advisories_release(list);
+}
+
 bool run_script(neap_context *context, const arguments *args, neap_error *error)
 {
     lua_State *L = luaL_newstate();
@@ -61,8 +75,10 @@ bool run_script(neap_context *context, const arguments *args, neap_error *error)
     lua_pushcfunction(L, run_protected);
     lua_pushlightuserdata(L, &self);
     bool succeeded = lua_pcall(L, 1, 0, 0) == LUA_OK;
-    if (!succeeded) {
-        (void)fflush(stdout);
+    (void)fflush(stdout);
+    if (succeeded) {
+        advise_on_loops(L);
+    } else {
         say("%s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "neap: the script failed");
         error->message[0] = '\0';
     }

@@ -56,6 +56,14 @@ describe("advisories", function()
         fails("neap run scale.yaml -i x.npy --budget-ms 0", 2, "a number above 0")
     end)
 
+    it("follow a script that has a slow loop", function()
+        program.write("loop.lua", [[
+            local t = require("neap").zeros({ 100000 })
+            for i = 0, math.tointeger(arg[1]) do t:set(i, 1) end]])
+        assert.matches("^loop.lua:2:.*element_loop", succeeds("neap run loop.lua 99999").err)
+        assert.equal("", succeeds("neap run loop.lua 9").err)
+    end)
+
     it("do not blame the user for a batch of many sizes", function()
         local values = {}
         for i = 1, 24 do
@@ -87,5 +95,21 @@ describe("advisories", function()
         for _, model in ipairs({ "face-detector", "lander-policy", "speech-denoiser" }) do
             is_left_alone(("%s/models/%s.onnx"):format(DATA, model))
         end
+    end)
+end)
+
+describe("debugging", function()
+    it("names the node that makes a NaN", function()
+        assert.same({ 0, 0, 1 }, program.json("neap run chain.yaml -i x.npy").outputs.result.values)
+        assert.matches("^chain.yaml:5:", fails("neap run chain.yaml -i x.npy --check-finite", 1, "root").err)
+    end)
+
+    it("taps a node by its name", function()
+        assert.same({ -1, 0, 1 }, program.json("neap run chain.yaml -i x.npy --tap lower").outputs.lower.values)
+        succeeds("neap run chain.yaml -i x.npy -o lower=lower.npy -o result.npy --tap lower")
+        assert.equal(program.npy({ -1, 0, 1 }):sub(-12), program.read("lower.npy"):sub(-12))
+        assert.equal(program.npy({ 0, 0, 1 }):sub(-12), program.read("result.npy"):sub(-12))
+        fails("neap run chain.yaml -i x.npy -o lowre=a.npy", 1, "did you mean 'lower'")
+        fails("neap run chain.yaml -i x.npy -o reslt=a.npy", 1, "did you mean 'result'")
     end)
 end)

@@ -36,7 +36,8 @@ function chart({ intro, height, labels, bars, end, tickText }) {
 
 function bar(step, name, hint, left, width, top, height) {
   return html("div.bar", {
-    style: `left:${left * 100}%;width:${width * 100}%;top:${top}px;height:${height}px;background:${colourOf(step.kernel)}`,
+    style: `left:${left * 100}%;width:${width * 100}%;top:${top}px;height:${height}px;` +
+      `background:${colourOf(step.kernel)}`,
     title: `${legible(name)}\n${hint}`,
     onclick: () => visit(step),
   }, height >= 14 && html("span", shortened(name, MOST_CHARACTERS)));

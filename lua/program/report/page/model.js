@@ -71,7 +71,7 @@ function scaled(amount, base, units) {
 const time = (us) => scaled(us * 1000, 1000, ["ns", "µs", "ms", "s"]);
 const bytes = (count) => scaled(count, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
 const amount = (count) => scaled(count, 1000, ["", "k", "M", "G", "T"]);
-const percent = (share) => `${(share * 100).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
+const percent = (share) => share < 0.001 ? "<0.1%" : `${(share * 100).toFixed(share < 0.0995 ? 1 : 0)}%`;
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const spec = (port) => `${port.type}[${port.shape.join(", ")}]`;
 const titleOf = (node) => node.name || node.operation;

@@ -7,7 +7,8 @@ function showSummary() {
   const working = nodes.filter((node) => node.steps.length).length;
   const folded = nodes.filter((node) => node.fate === "folded").length;
   const madeUp = data.inputs.filter((input) => input.made_up).map((input) => input.name);
-  const costliest = data.advisories[0];
+  const cost = largest(data.advisories, (advisory) => advisory.cost_us);
+  const verdict = data.advisories.length ? "listed below" : "nothing to fix";
   fill("summary",
     html("h1", { title: data.file }, title),
     html("p.quiet", [data.name, data.description].filter(Boolean).join(": ")),
@@ -20,7 +21,7 @@ function showSummary() {
       tile("Steps", steps.length, `compute ${counted(working, "node")}${folded ? `; ${folded} folded away` : ""}`),
       tile("Arena", bytes(data.arena_bytes), `${counted(data.buffers.length, "buffer")} and scratch`),
       tile("Advisories", data.advisories.length || "None",
-        costliest ? `the first costs about ${time(costliest.cost_us)} a run` : "nothing to fix")),
+        cost > 0 ? `the first costs about ${time(cost)} a run` : verdict)),
     html("div.split", kernels.map(([name, us]) =>
       html("i", { style: `flex:${us / (data.time_us || 1)};background:${colourOf(name)}`,
         title: `${name}: ${time(us)}` }))),
