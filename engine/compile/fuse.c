@@ -3,7 +3,6 @@
 #include "compile/fuser.h"
 
 #include "compile/operands.h"
-#include "ir/views.h"
 
 #include <string.h>
 
@@ -115,86 +114,6 @@ static bool store_from_reader(np_fuser *f, const np_value *value)
     return whole;
 }
 
-static void store_parts(np_fuser *f, const np_value *concat, np_buffer *buffer)
-{
-    int axis = (int)((const np_concat_details *)concat->details)->axis;
-    np_domain shape = np_domain_of(concat);
-    np_affine to = np_affine_dense(f->builder, &shape);
-    for (int i = 0; i < concat->operand_count; i++) {
-        np_domain part = np_domain_of(concat->operands[i]);
-        np_cluster_open(f, concat->operands[i], &part, buffer, &to, concat->origin);
-        to.offset = np_dim_add(f->builder, to.offset,
-                               np_dim_mul(f->builder, part.extents[axis], to.strides[axis]));
-    }
-}
-
-static bool joins_channels(np_fuser *f, const np_value *concat)
-{
-    int axis = (int)((const np_concat_details *)concat->details)->axis;
-    np_domain shape = np_domain_of(concat);
-    return shape.extents[axis].code <= NP_MAX_CHANNELS &&
-           np_dim_is(np_affine_dense(f->builder, &shape).strides[axis], 1);
-}
-
-/* Interleaved channels are split into planes fastest by walking them in their own order. */
-static bool store_planes(np_fuser *f, const np_value *view, np_buffer *buffer)
-{
-    int order[NEAP_MAX_RANK];
-    np_domain shape = np_domain_of(view);
-    if (shape.rank < 2 || !np_is_permutation(f->builder, view, order) ||
-        shape.extents[order[shape.rank - 1]].code > NP_MAX_CHANNELS) {
-        return false;
-    }
-    np_affine dense = np_affine_dense(f->builder, &shape);
-    np_domain walked = shape;
-    np_affine to = {0};
-    for (int axis = 0; axis < shape.rank; axis++) {
-        walked.extents[axis] = shape.extents[order[axis]];
-        to.strides[axis] = dense.strides[order[axis]];
-    }
-    np_cluster_open(f, view->operands[0], &walked, buffer, &to, view->origin);
-    return true;
-}
-
-/* An output that only reshapes a value lends that value its buffer. */
-static bool lend_buffer(np_fuser *f, const np_value *view)
-{
-    if (!np_is_reshape(f->builder, view) || np_is_leaf(view->operands[0])) {
-        return false;
-    }
-    np_demand *demand = &f->demands[view->id];
-    np_demand *source = &f->demands[view->operands[0]->id];
-    if (source->buffer || !demand->buffer ||
-        (f->fusion == NEAP_FUSION_OFF && view->origin != view->operands[0]->origin)) {
-        return false;
-    }
-    source->buffer = demand->buffer;
-    source->first_reader = demand->first_reader;
-    return true;
-}
-
-static void load_rest(np_fuser *f, const np_value *value)
-{
-    for (np_site *site = f->demands[value->id].sites; site; site = site->next) {
-        if (!site->computed) {
-            np_site_load(f, site);
-        }
-    }
-}
-
-static void store_alone(np_fuser *f, const np_value *value)
-{
-    load_rest(f, value);
-    np_buffer *buffer = np_fuser_buffer(f, value, 0);
-    if (value->kind == NP_CONCAT && !joins_channels(f, value)) {
-        store_parts(f, value, buffer);
-    } else if (!lend_buffer(f, value) && !store_planes(f, value, buffer)) {
-        np_domain shape = np_domain_of(value);
-        np_affine dense = np_affine_dense(f->builder, &shape);
-        np_site_compute(f, np_cluster_open(f, value, &shape, buffer, &dense, value->origin));
-    }
-}
-
 static bool compute_sites(np_fuser *f, const np_value *value)
 {
     bool all = true;
@@ -238,21 +157,21 @@ static void place_fusible(np_fuser *f, const np_value *value)
         return;
     }
     if (is_output(demand->buffer) && value->kind != NP_VIEW &&
-        (value->kind != NP_CONCAT || joins_channels(f, value))) {
+        (value->kind != NP_CONCAT || np_joins_channels(f, value))) {
         offer_to_newest(f, value);
     }
     if (store_from_reader(f, value)) {
         note_stored(f, value, is_only ? NP_APART_WHOLE : NP_APART_SHARED);
-        load_rest(f, value);
+        np_load_rest(f, value);
     } else {
         note_stored(f, value, why_alone(f, value));
-        store_alone(f, value);
+        np_store_alone(f, value);
     }
 }
 
 static void place_primitive(np_fuser *f, const np_value *value)
 {
-    load_rest(f, value);
+    np_load_rest(f, value);
     np_buffer *result = f->demands[value->id].buffer;
     if (!result) {
         return;
@@ -325,7 +244,7 @@ np_stage_list np_fuse(np_module *module, const np_backend *backend, neap_fusion 
     for (size_t id = b->values.count; id-- > 0;) {
         const np_value *value = b->values.items[id];
         if (np_is_leaf(value)) {
-            load_rest(&f, value);
+            np_load_rest(&f, value);
         } else if (np_value_count(value) > 0) {
             (value->kind > NP_CONCAT ? place_primitive : place_fusible)(&f, value);
         }

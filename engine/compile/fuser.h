@@ -46,6 +46,13 @@ bool np_cluster_has_room(const np_cluster *cluster, int sites);
 bool np_site_compute(np_fuser *f, np_site *site);
 void np_site_load(np_fuser *f, np_site *site);
 
+/* stores.c: has the value's sites load it, unless they are computed; and also stores it. */
+void np_load_rest(np_fuser *f, const np_value *value);
+void np_store_alone(np_fuser *f, const np_value *value);
+
+/* Whether a concat only puts the channels of each pixel together. */
+bool np_joins_channels(np_fuser *f, const np_value *concat);
+
 /* With fusion off, a cluster holds one node's values only. */
 bool np_may_enter(const np_fuser *f, const np_cluster *cluster, const np_value *value);
 

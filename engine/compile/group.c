@@ -2,101 +2,19 @@
  * them stays in the cache. */
 #include "compile/order.h"
 
+#include "compile/span.h"
 #include "compile/survey.h"
-#include "ir/stencil.h"
 
 enum { MOST_STAGES = 32 };
 
-/* The stages from `first` up to `end`, walked as this many rows. */
-typedef struct span {
-    np_stage **stages;
-    size_t first, end;
-    int64_t rows;
-} span;
-
-static bool contains(const span *s, const np_stage *stage)
+static bool is_inner(const np_stage_span *s, const np_buffer *buffer)
 {
-    return stage && stage->position >= s->first && stage->position < s->end;
-}
-
-static bool is_made_in(const span *s, const np_buffer *buffer)
-{
-    return contains(s, buffer->last_writer);
-}
-
-static bool is_inner(const span *s, const np_buffer *buffer)
-{
-    return buffer->kind == NP_BUFFER_TEMPORARY && is_made_in(s, buffer) &&
-           contains(s, buffer->last_reader);
-}
-
-/* Whether the iterations of row y touch only row y of the stream's buffer. */
-static bool stays_in_row(const np_loop_nest *nest, int stream, int64_t rows)
-{
-    const np_walk *walk = &nest->walks[stream];
-    const np_stream *walked = &nest->program.streams[stream];
-    int64_t count = walk->buffer->bytes / nk_storage_size(walked->storage);
-    int64_t reach[2] = {walk->offset, walk->offset + walked->channels - 1};
-    int64_t left = np_nest_iterations(nest) / rows;
-    int64_t row_stride = count / rows;
-    for (int loop = nest->depth - 1; loop >= 0; loop--) {
-        int64_t inner = np_least(nest->extents[loop], left);
-        int64_t outer = nest->extents[loop] / inner;
-        if (left % inner || nest->extents[loop] % inner ||
-            (outer > 1 && walk->strides[loop] * inner != row_stride)) {
-            return false;
-        }
-        reach[walk->strides[loop] > 0] += walk->strides[loop] * (inner - 1);
-        left /= inner;
-        row_stride *= outer;
-    }
-    return walked->role != NP_STREAM_TABLE && count % rows == 0 && reach[0] >= 0 &&
-           reach[1] < count / rows;
-}
-
-static bool map_fits(const span *s, const np_loop_nest *nest)
-{
-    if (np_nest_iterations(nest) % s->rows || np_nest_crossed_loop(nest) >= 0) {
-        return false;
-    }
-    for (int i = 0; i < nest->program.stream_count; i++) {
-        const np_buffer *buffer = nest->walks[i].buffer;
-        if (buffer && (buffer->writers == 1 || nest->program.streams[i].role != NP_STREAM_WRITE) &&
-            is_made_in(s, buffer) && (buffer->writers > 1 || !stays_in_row(nest, i, s->rows))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool source_fits(const span *s, const np_access *source)
-{
-    return !is_made_in(s, source->buffer) ||
-           (source->buffer->writers == 1 &&
-            np_access_count(source) * (int64_t)neap_type_size(source->type) ==
-                source->buffer->bytes);
-}
-
-static bool stage_fits(const span *s, const np_stage *stage, np_group_kind kind)
-{
-    const np_stencil_details *stencil = stage->details;
-    switch (stage->kind) {
-    case NP_MAP:
-        return map_fits(s, stage->nest);
-    case NP_REDUCE:
-        return stage->result.shape[0] % s->rows == 0 && source_fits(s, stage->operands);
-    case NP_STENCIL:
-        return kind == NP_GROUP_BAND && stage->result.shape[0] == s->rows &&
-               source_fits(s, stage->operands) &&
-               !(stencil->border == NP_BORDER_WRAP && is_made_in(s, stage->operands[0].buffer)) &&
-               !(stage->operand_count > 1 && is_made_in(s, stage->operands[1].buffer));
-    default:
-        return false;
-    }
+    return buffer->kind == NP_BUFFER_TEMPORARY && np_is_made_in(s, buffer) &&
+           np_span_holds(s, buffer->last_reader);
 }
 
 typedef struct survey {
-    const span *s;
+    const np_stage_span *s;
     bool reads_inside, feeds_inside, feeds_outside;
     int64_t row_bytes;
 } survey;
@@ -105,15 +23,15 @@ static void survey_buffer(void *user, np_buffer *buffer, bool writes)
 {
     survey *found = user;
     if (!writes) {
-        found->reads_inside = found->reads_inside || is_made_in(found->s, buffer);
+        found->reads_inside = found->reads_inside || np_is_made_in(found->s, buffer);
         return;
     }
     found->feeds_outside = found->feeds_outside || !is_inner(found->s, buffer);
-    found->feeds_inside = found->feeds_inside || contains(found->s, buffer->last_reader);
+    found->feeds_inside = found->feeds_inside || np_span_holds(found->s, buffer->last_reader);
     found->row_bytes += buffer->bytes / found->s->rows;
 }
 
-static survey survey_stage(const span *s, size_t position)
+static survey survey_stage(const np_stage_span *s, size_t position)
 {
     survey found = {s};
     np_stage_visit(s->stages[position], survey_buffer, &found);
@@ -127,17 +45,17 @@ typedef struct grouping {
 } grouping;
 
 /* A row is the least that a task takes, so it must not read much more than it may keep. */
-static bool has_long_rows(const grouping *g, const span *s, const np_stage *stage)
+static bool has_long_rows(const grouping *g, const np_stage_span *s, const np_stage *stage)
 {
     return g->kind == NP_GROUP_ROW && stage->kind == NP_REDUCE &&
            np_access_count(stage->operands) / s->rows > g->backend->row_bytes;
 }
 
-static np_apart why_unfit(const grouping *g, const span *s)
+static np_apart why_unfit(const grouping *g, const np_stage_span *s)
 {
     int64_t row_bytes = 0;
     for (size_t i = s->first; i < s->end; i++) {
-        if (!stage_fits(s, s->stages[i], g->kind)) {
+        if (!np_stage_fits(s, s->stages[i], g->kind)) {
             return NP_APART_ROWS;
         }
         if (has_long_rows(g, s, s->stages[i])) {
@@ -160,20 +78,20 @@ static np_apart why_unfit(const grouping *g, const span *s)
 }
 
 typedef struct refusal {
-    const span *s;
+    const np_stage_span *s;
     np_apart apart;
 } refusal;
 
 static void mark_link(void *user, np_buffer *buffer, bool writes)
 {
     const refusal *r = user;
-    if (writes ? contains(r->s, buffer->last_reader) : is_made_in(r->s, buffer)) {
+    if (writes ? np_span_holds(r->s, buffer->last_reader) : np_is_made_in(r->s, buffer)) {
         buffer->apart = r->apart;
     }
 }
 
 /* Notes the reason on what passes between the span and a stage that stays out of it. */
-static void refuse(const span *s, size_t position, np_apart apart)
+static void refuse(const np_stage_span *s, size_t position, np_apart apart)
 {
     const np_stage *stage = s->stages[position];
     if (stage->kind == NP_MAP || stage->kind == NP_REDUCE || stage->kind == NP_STENCIL) {
@@ -182,9 +100,9 @@ static void refuse(const span *s, size_t position, np_apart apart)
 }
 
 /* Takes in the stage just before or just after the span, if it fits. */
-static bool widen(const grouping *g, span *s, size_t position)
+static bool widen(const grouping *g, np_stage_span *s, size_t position)
 {
-    span wider = *s;
+    np_stage_span wider = *s;
     wider.first -= position < s->first;
     wider.end += position >= s->end;
     np_apart apart = why_unfit(g, &wider);
@@ -198,12 +116,12 @@ static bool widen(const grouping *g, span *s, size_t position)
 
 /* Neighbouring bands both compute the rows between them, so only the stages after the last stencil
  * may write what outlives the step. Returns the first stage that breaks this, or the end. */
-static size_t first_leak(const span *s)
+static size_t first_leak(const np_stage_span *s)
 {
     size_t last_stencil = s->first;
     for (size_t i = s->first; i < s->end; i++) {
         const np_stage *stage = s->stages[i];
-        if (stage->kind == NP_STENCIL && is_made_in(s, stage->operands[0].buffer)) {
+        if (stage->kind == NP_STENCIL && np_is_made_in(s, stage->operands[0].buffer)) {
             last_stencil = i;
         }
     }
@@ -211,7 +129,7 @@ static size_t first_leak(const span *s)
         /* What is read only outside, as one of two filters of an image may be, has no halo. */
         bool is_read_inside = false;
         for (size_t later = i + 1; later < s->end && !is_read_inside; later++) {
-            span just_this = {s->stages, i, i + 1, s->rows};
+            np_stage_span just_this = {s->stages, i, i + 1, s->rows};
             is_read_inside = survey_stage(&just_this, later).reads_inside;
         }
         if (is_read_inside && survey_stage(s, i).feeds_outside) {
@@ -221,9 +139,9 @@ static size_t first_leak(const span *s)
     return s->end;
 }
 
-static span grow(const grouping *g, np_stage_list stages, size_t free_from, size_t anchor)
+static np_stage_span grow(const grouping *g, np_stage_list stages, size_t free_from, size_t anchor)
 {
-    span s = {stages.items, anchor, anchor + 1, stages.items[anchor]->result.shape[0]};
+    np_stage_span s = {stages.items, anchor, anchor + 1, stages.items[anchor]->result.shape[0]};
     while (s.first > free_from && widen(g, &s, s.first - 1)) {
     }
     if (s.first == free_from && free_from > 1 && stages.items[free_from - 2]->epilogue) {
@@ -234,7 +152,7 @@ static span grow(const grouping *g, np_stage_list stages, size_t free_from, size
     for (;;) {
         size_t leak = first_leak(&s);
         if (leak < s.end) {
-            refuse(&(span){s.stages, leak + 1, SIZE_MAX}, leak, NP_APART_HALO);
+            refuse(&(np_stage_span){s.stages, leak + 1, SIZE_MAX}, leak, NP_APART_HALO);
         }
         if (leak < anchor) {
             s.first = leak + 1;
@@ -252,7 +170,7 @@ static span grow(const grouping *g, np_stage_list stages, size_t free_from, size
 
 /* The stream that a map writes out while it reads `inner` for the last time, in just the same way.
  */
-static np_buffer *heir_of(const span *s, const np_buffer *inner)
+static np_buffer *heir_of(const np_stage_span *s, const np_buffer *inner)
 {
     const np_loop_nest *nest = inner->last_reader->nest;
     for (int out = 0; nest && out < nest->program.stream_count; out++) {
@@ -271,7 +189,7 @@ static np_buffer *heir_of(const span *s, const np_buffer *inner)
 
 /* Keeps an inner buffer in the rows of the result that it turns into. The result's cache misses
  * then overlap with the heavy work, and not with the light pass that finishes it. */
-static bool move_into_result(const span *s, const np_buffer *inner)
+static bool move_into_result(const np_stage_span *s, const np_buffer *inner)
 {
     np_buffer *heir = heir_of(s, inner);
     for (size_t at = s->first; heir && at < s->end; at++) {
@@ -284,7 +202,7 @@ static bool move_into_result(const span *s, const np_buffer *inner)
 }
 
 typedef struct collector {
-    const span *s;
+    const np_stage_span *s;
     np_region *region;
     NP_LIST(np_buffer *) inner;
 } collector;
@@ -300,7 +218,7 @@ static void collect_inner(void *user, np_buffer *buffer, bool writes)
     }
 }
 
-static void compile_span(const np_backend *backend, np_sink *sink, const span *s,
+static void compile_span(const np_backend *backend, np_sink *sink, const np_stage_span *s,
                          np_group_kind kind)
 {
     collector c = {s, sink->work};
@@ -326,26 +244,27 @@ static void compile_span(const np_backend *backend, np_sink *sink, const span *s
 }
 
 /* The stages that can join this one, which is none where it starts no group. */
-static span group_around(grouping *g, np_stage_list stages, size_t free_from, size_t anchor)
+static np_stage_span group_around(grouping *g, np_stage_list stages, size_t free_from,
+                                  size_t anchor)
 {
     const np_stage *stage = stages.items[anchor];
-    span s = {stages.items, anchor, anchor, 1};
+    np_stage_span s = {stages.items, anchor, anchor, 1};
     if (stage->epilogue) {
         g->kind = NP_GROUP_TILE;
         s.end += 2;
     } else if (stage->kind == NP_STENCIL || stage->kind == NP_REDUCE) {
         g->kind = stage->kind == NP_STENCIL ? NP_GROUP_BAND : NP_GROUP_ROW;
-        span grown = grow(g, stages, free_from, anchor);
+        np_stage_span grown = grow(g, stages, free_from, anchor);
         s = stage->kind == NP_STENCIL || grown.end - grown.first > 1 ? grown : s;
     }
     return s;
 }
 
-static void compile_singly(const np_backend *backend, np_sink *sink, const span *s)
+static void compile_singly(const np_backend *backend, np_sink *sink, const np_stage_span *s)
 {
     for (size_t at = s->first; at < s->end; at++) {
         sink->origin = s->stages[at]->origin;
-        compile_span(backend, sink, &(span){s->stages, at, at + 1, 1}, NP_GROUP_SINGLE);
+        compile_span(backend, sink, &(np_stage_span){s->stages, at, at + 1, 1}, NP_GROUP_SINGLE);
     }
 }
 
@@ -356,14 +275,14 @@ void np_compile_groups(np_stage_list stages, const np_backend *backend, neap_fus
     size_t done = 0;
     for (size_t anchor = 0; anchor < stages.count; anchor++) {
         grouping g = {backend, fusion};
-        span s = group_around(&g, stages, done, anchor);
+        np_stage_span s = group_around(&g, stages, done, anchor);
         if (s.end > s.first) {
-            compile_singly(backend, sink, &(span){stages.items, done, s.first});
+            compile_singly(backend, sink, &(np_stage_span){stages.items, done, s.first});
             sink->origin = stages.items[anchor]->origin;
             compile_span(backend, sink, &s, g.kind);
             done = s.end;
             anchor = s.end - 1;
         }
     }
-    compile_singly(backend, sink, &(span){stages.items, done, stages.count});
+    compile_singly(backend, sink, &(np_stage_span){stages.items, done, stages.count});
 }

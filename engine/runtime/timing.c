@@ -50,7 +50,8 @@ static void find_medians(np_timing *t, np_region *region)
     for (size_t step = 0; step < steps; step++) {
         int64_t *own = times + step * runs;
         qsort(own, runs, sizeof *own, by_size);
-        t->medians[step] = (double)(own[(runs - 1) / 2] + own[runs / 2]) / 2;
+        const int64_t middles = own[(runs - 1) / 2] + own[runs / 2];
+        t->medians[step] = (double)middles / 2;
     }
 }
 
