@@ -16,6 +16,7 @@ typedef struct tile_shape {
     int rows, vectors;
     int tail; /* the lanes in use in the last vector */
     tile_path path;
+    bool is_idle; /* it has nothing to fetch */
 } tile_shape;
 
 NK_INLINE int lanes_of(tile_shape shape, int vector)
@@ -102,9 +103,11 @@ NK_INLINE uintptr_t take_tap(tile_sums sums, tile_shape shape, const nk_block *b
             for (int k = 0; k < 4; k++) {
                 take_in(sums, shape, sources, at + k, weights + k * NK_PANEL, 0);
             }
-            nk_fetch_ahead(ahead);
-            nk_fetch_ahead(ahead + 2 * step);
-            ahead += 4 * step;
+            if (!shape.is_idle) {
+                nk_fetch_ahead(ahead);
+                nk_fetch_ahead(ahead + 2 * step);
+                ahead += 4 * step;
+            }
         }
         left &= 3;
     }
@@ -178,30 +181,33 @@ static int next_height(int64_t left)
 }
 
 /* The common cases have loops of their own, since short sums would feel the cost of each call. */
-#define DEFINE_WHOLE_TILES(name, path)                                                             \
-    static __attribute__((noinline)) uintptr_t name(const nk_block *restrict block, int64_t rows,  \
-                                                    int64_t column, uintptr_t ahead)               \
-    {                                                                                              \
-        for (const nk_pair *row = block->rows; row < block->rows + rows; row += NK_TILE_ROWS) {    \
-            ahead = tile((tile_shape){NK_TILE_ROWS, NK_PANEL_VECTORS, NK_LANES, path}, block, row, \
-                         column, ahead);                                                           \
-        }                                                                                          \
-        return ahead;                                                                              \
+#define DEFINE_WHOLE_TILES(name, ...)                                                             \
+    static __attribute__((noinline)) uintptr_t name(const nk_block *restrict block, int64_t rows, \
+                                                    int64_t column, uintptr_t ahead)              \
+    {                                                                                             \
+        for (const nk_pair *row = block->rows; row < block->rows + rows; row += NK_TILE_ROWS) {   \
+            ahead = tile((tile_shape){NK_TILE_ROWS, NK_PANEL_VECTORS, NK_LANES, __VA_ARGS__},     \
+                         block, row, column, ahead);                                              \
+        }                                                                                         \
+        return ahead;                                                                             \
     }
 DEFINE_WHOLE_TILES(any_tiles, ANY_TAPS)
 DEFINE_WHOLE_TILES(one_tap_tiles, ONE_TAP)
+DEFINE_WHOLE_TILES(warm_tiles, ONE_TAP, true)
 DEFINE_WHOLE_TILES(flat_tiles, FLAT_TAPS)
 
-static uintptr_t one_panel(const nk_block *block, int64_t column, uintptr_t ahead)
+/* Takes the rows from `row` on. */
+static uintptr_t one_panel(const nk_block *block, int64_t row, int64_t column, uintptr_t ahead)
 {
-    int64_t row = 0, left = block->columns - column;
-    if (left >= NK_PANEL && block->row_count >= NK_TILE_ROWS) {
+    int64_t left = block->columns - column;
+    if (left >= NK_PANEL && row == 0 && block->row_count >= NK_TILE_ROWS) {
         int64_t over = block->row_count % NK_TILE_ROWS;
         row = block->row_count - (over ? over + NK_TILE_ROWS : 0);
-        bool one_tap = block->tap_count == 1 && !block->accumulates && runs_in_order(block);
-        ahead = (one_tap             ? one_tap_tiles
-                 : block->depth == 1 ? flat_tiles
-                                     : any_tiles)(block, row, column, ahead);
+        if (block->tap_count == 1 && !block->accumulates && runs_in_order(block)) {
+            ahead = (block->ahead_step ? one_tap_tiles : warm_tiles)(block, row, column, ahead);
+        } else {
+            ahead = (block->depth == 1 ? flat_tiles : any_tiles)(block, row, column, ahead);
+        }
     }
     int last = (int)(left < NK_PANEL ? left : NK_PANEL) - 1;
     while (row < block->row_count) {
@@ -213,15 +219,31 @@ static uintptr_t one_panel(const nk_block *block, int64_t column, uintptr_t ahea
     return ahead;
 }
 
+/* A last vector alone would wait for its own sums, so it joins the panel before it, on lower tiles.
+ * Returns how many rows those took. */
+static __attribute__((noinline)) int64_t panel_and_vector(const nk_block *restrict block,
+                                                          int64_t column)
+{
+    enum { ROWS = 4 };
+    tile_shape shape = {ROWS, NK_PANEL_VECTORS + 1, (int)(block->columns - column - NK_PANEL)};
+    int64_t row = 0;
+    for (; row + ROWS <= block->row_count; row += ROWS) {
+        tile(shape, block, block->rows + row, column, 0);
+    }
+    return row;
+}
+
 void NK_PER_ISA(nk_product_f32)(const nk_block *block)
 {
     /* Fetching from an address without a page would walk the page tables each time. */
     uintptr_t ahead = block->ahead_step ? block->ahead : (uintptr_t)block;
-    int64_t column = 0;
+    int64_t row = 0, column = 0;
     for (; block->row_count == 1 && column + WIDE <= block->columns; column += WIDE) {
         tile((tile_shape){1, WIDE_VECTORS, NK_LANES}, block, block->rows, column, ahead);
     }
     for (; column < block->columns; column += NK_PANEL) {
-        ahead = one_panel(block, column, ahead);
+        int64_t beyond = block->columns - column - NK_PANEL;
+        row = beyond > 0 && beyond <= NK_LANES ? panel_and_vector(block, column) : row;
+        ahead = one_panel(block, row, column, ahead);
     }
 }

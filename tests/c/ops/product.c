@@ -41,7 +41,7 @@ static void check_product(neap_type type, int64_t rows, int64_t depth, int64_t c
 static void every_tile_is_one_fma_chain(void **state)
 {
     (void)state;
-    static const int64_t widths[] = {1, 7, 8, 16, 17, 40, 63, 64, 65};
+    static const int64_t widths[] = {1, 7, 8, 16, 17, 24, 40, 63, 64, 65, 80};
     for (int64_t rows = 1; rows <= 8; rows++) {
         for (size_t i = 0; i < sizeof widths / sizeof *widths; i++) {
             check_product(NEAP_F32, rows, 5, widths[i]);
@@ -54,6 +54,7 @@ static void passes_and_tasks_keep_the_chain(void **state)
     (void)state;
     check_product(NEAP_F32, 13, 1100, 19);
     check_product(NEAP_F32, 101, 300, 83);
+    check_product(NEAP_F32, 27, 700, 131);
     check_product(NEAP_F32, 1000, 3, 5);
     check_product(NEAP_F32, 1, 700, 400);
     check_product(NEAP_F32, 150, 33, 1);

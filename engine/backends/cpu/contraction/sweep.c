@@ -11,6 +11,9 @@
 /* Fewer columns make poor rows for an epilogue, and use only half of a pair of cache lines. */
 #define FEWEST_COLUMNS 32
 
+/* So few go with the block before them. */
+#define SPARE_COLUMNS 8
+
 /* Threads finish together only with several tasks each. */
 #define TASKS_PER_THREAD 6
 #define SHORTEST_TASK (NP_TASK_CYCLES / 4.0)
@@ -103,7 +106,8 @@ static void size_tasks(np_sweep_state *state, int64_t rows, int64_t columns, dou
     int64_t blocks =
         np_ceil_div(units, np_most(1, elements / np_most(NK_TILE_ROWS, wanted) / unit));
     state->columns_per_task = np_ceil_div(units, blocks) * unit;
-    state->column_blocks = np_ceil_div(state->sweep.columns, state->columns_per_task);
+    state->column_blocks =
+        np_ceil_div(np_most(1, state->sweep.columns - SPARE_COLUMNS), state->columns_per_task);
 
     columns = np_least(columns, state->columns_per_task);
     state->rows_per_task = np_most(NK_TILE_ROWS, np_least(elements / columns, MOST_ROWS));
@@ -156,7 +160,7 @@ static void lay_out_scratch(np_sweep_state *state, int64_t widest_region, np_ste
 {
     int64_t rows = np_least(widest_region, 2 * state->rows_per_task + NK_TILE_ROWS);
     int64_t tile_rows = state->is_transient ? np_least(rows, 2 * state->rows_per_tile) : 0;
-    int64_t columns = np_least(state->sweep.columns, state->columns_per_task);
+    int64_t columns = np_least(state->sweep.columns, state->columns_per_task + SPARE_COLUMNS);
     state->flattens = state->sweep.code.likes_flat_taps && state->sweep.depth.count < NP_SHORT_TAP;
     int64_t taps = state->most_taps * (state->flattens ? np_most(1, state->sweep.depth.count) : 1);
     state->taps_at = np_step_reserve(step, taps * (int64_t)sizeof(nk_pair));

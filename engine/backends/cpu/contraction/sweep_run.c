@@ -295,7 +295,8 @@ void np_sweep_run(const void *state, const np_task *task)
     int64_t pieces = s->first_piece[s->region_count];
     int64_t group = task->index / (pieces * s->column_blocks) * s->groups_per_task;
     task_place at = place_of(s, pieces, task->index % (pieces * s->column_blocks));
-    nk_block block = {.columns = np_least(s->columns_per_task, s->sweep.columns - at.column)};
+    bool is_last = at.column == (s->column_blocks - 1) * s->columns_per_task;
+    nk_block block = {.columns = is_last ? s->sweep.columns - at.column : s->columns_per_task};
     describe_piece(s, at.piece, task->scratch, &block);
     for (int64_t end = np_least(group + s->groups_per_task, s->group_count); group < end; group++) {
         run_block(s, task, group, &at, &block);
