@@ -32,12 +32,15 @@ static const np_node *packed_port(np_adviser *a, const np_step *step)
 {
     const np_node *node = strcmp(step->kernel, "pack") == 0 ? np_node_of(a, step->origin) : NULL;
     np_operand_list operands = node ? np_operands_of(a, node) : (np_operand_list){0};
-    size_t weights = node && np_node_is(node, "qlinear_matmul|qlinear_conv") ? 3 : 1;
-    if (operands.count <= weights) {
-        return NULL;
+    size_t first = node && np_node_is(node, "qlinear_matmul|qlinear_conv") ? 3 : 1;
+    size_t end = first + (node && np_node_is(node, "lstm|gru") ? 2 : 1);
+    for (size_t at = first; at < end && at < operands.count; at++) {
+        const np_node *port = source_of(a, operands.items[at]);
+        if (is_unchanging_port(a, port) && port != source_of(a, operands.items[0])) {
+            return port;
+        }
     }
-    const np_node *port = source_of(a, operands.items[weights]);
-    return is_unchanging_port(a, port) && port != source_of(a, operands.items[0]) ? port : NULL;
+    return NULL;
 }
 
 static bool packs_for(const np_step *step, const void *about)

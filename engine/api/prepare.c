@@ -87,6 +87,7 @@ static void record(void *argument)
     np_preparation made = {np_region_copy(&p->region, p->wanted.least, bytes),
                            np_region_copy(&p->region, p->wanted.most, bytes)};
     NP_PUSH(&p->region, &p->preparations, made);
+    p->facts.has_news = true;
 }
 
 /* Once the shapes that runs have planned for are prepared, those plans are in the past. */
@@ -101,8 +102,10 @@ static void forgive_replans(neap_pipeline *p)
         }
     }
     for (size_t i = 0; i < count; i++) {
-        inputs[i].replans.count = 0;
-        inputs[i].replan_ns = 0;
+        if (!inputs[i].by_value) {
+            inputs[i].replans.count = 0;
+            inputs[i].replan_ns = 0;
+        }
     }
 }
 
@@ -139,7 +142,6 @@ neap_status np_pipeline_prepare(neap_pipeline *p, const neap_spec *least, const 
     }
     if (status == NEAP_OK) {
         p->plans->prepared = true;
-        p->facts.has_news = true;
         forgive_replans(p);
     }
     return status;
