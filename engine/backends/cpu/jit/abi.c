@@ -9,7 +9,7 @@ static const int kept_by_callee[] = {NP_RBX, NP_RBP, NP_R12, NP_R13, NP_R14, NP_
 static const int kept_by_caller[] = {NP_RCX, NP_RDX, NP_RSI, NP_RDI, NP_R8, NP_R9, NP_R10, NP_R11};
 static const int arguments[] = {NP_RDI, NP_RSI, NP_RDX};
 
-static void push_all(np_assembler *a, const int *registers, size_t count, uint32_t chosen)
+static void push_all(np_x86_code *a, const int *registers, size_t count, uint32_t chosen)
 {
     for (size_t i = 0; i < count; i++) {
         if (chosen >> registers[i] & 1) {
@@ -18,7 +18,7 @@ static void push_all(np_assembler *a, const int *registers, size_t count, uint32
     }
 }
 
-static void pop_all(np_assembler *a, const int *registers, size_t count, uint32_t chosen)
+static void pop_all(np_x86_code *a, const int *registers, size_t count, uint32_t chosen)
 {
     for (size_t i = count; i-- > 0;) {
         if (chosen >> registers[i] & 1) {
@@ -29,7 +29,7 @@ static void pop_all(np_assembler *a, const int *registers, size_t count, uint32_
 
 void np_jit_emit_entry(np_jit_function *f)
 {
-    np_assembler *a = &f->code;
+    np_x86_code *a = &f->code;
     f->entry = a->count;
     np_emit_branch_target(a);
     push_all(a, kept_by_callee, NP_COUNT(kept_by_callee), f->general_registers);
@@ -56,7 +56,7 @@ static void move_vectors(np_jit_function *f, np_x86_op op, int place)
 
 void np_jit_emit_thunk(np_jit_function *f)
 {
-    np_assembler *a = &f->code;
+    np_x86_code *a = &f->code;
     int vectors = np_jit_reserve(f, 2 * f->graph->lanes * f->vector_bytes);
     f->call_out_thunk = a->count;
     move_vectors(f, NP_X86_STORE, vectors);

@@ -2,6 +2,7 @@
 #include "backends/cpu/jit/function.h"
 
 #include "backends/cpu/jit/call_out.h"
+#include "base/checked.h"
 #include <string.h>
 
 /* Enough for any one instruction: three operands, a result and a mask. */
@@ -36,11 +37,6 @@ static const bool *find_needed(const np_jit_graph *g, int copies)
     return needed;
 }
 
-static int larger(int a, int b)
-{
-    return a > b ? a : b;
-}
-
 typedef struct demand {
     int nodes, registers;
     int chain; /* the most nodes that wait one on another */
@@ -64,11 +60,12 @@ static demand measure(const np_jit_graph *g, const bool *needed)
             const np_jit_node *operand = &g->nodes.items[node->operands[k]];
             if (operand->level == NP_JIT_EACH_VECTOR) {
                 live += uses[node->operands[k]]++ == (operand->op == NP_X86_LOAD);
-                waiting[node->operands[k]] = larger(waiting[node->operands[k]], waiting[i] + 1);
+                waiting[node->operands[k]] =
+                    (int)np_most(waiting[node->operands[k]], waiting[i] + 1);
             }
         }
-        most.registers = larger(most.registers, live);
-        most.chain = larger(most.chain, waiting[i]);
+        most.registers = (int)np_most(most.registers, live);
+        most.chain = (int)np_most(most.chain, waiting[i]);
     }
     return most;
 }
@@ -135,7 +132,7 @@ static void load_pinned_constants(np_jit_function *f)
 
 static void emit_loop(np_jit_function *f, int copies, const bool *needed)
 {
-    np_assembler *a = &f->code;
+    np_x86_code *a = &f->code;
     int columns = copies * f->graph->lanes;
     np_emit_immediate(a, NP_COMPARE, np_register(NP_COLUMNS), columns);
     size_t skip = np_emit_jump(a, NP_IF_LESS, 0);
@@ -161,7 +158,7 @@ static void emit_tail(np_jit_function *f, const bool *needed)
 static void emit_rows(np_jit_function *f, int copies, const bool *unrolled, const bool *single)
 {
     const np_jit_graph *g = f->graph;
-    np_assembler *a = &f->code;
+    np_x86_code *a = &f->code;
     bool *either = NP_NEW(g->sink->work, bool, g->nodes.count);
     for (size_t i = 0; i < g->nodes.count; i++) {
         either[i] = unrolled[i] || single[i];
@@ -187,7 +184,7 @@ const void *np_jit_generate(np_jit_function *f, np_map_hints hints)
 {
     np_jit_graph *g = f->graph;
     np_region *work = g->sink->work;
-    f->code = (np_assembler){.region = work, .evex = np_jit_is_wide(g)};
+    f->code = (np_x86_code){.region = work, .evex = np_jit_is_wide(g)};
     f->hints = hints;
     f->vector_bytes = 4 * g->lanes;
     f->scratch_bytes = sizeof(np_call_out_vectors);
@@ -198,7 +195,8 @@ const void *np_jit_generate(np_jit_function *f, np_map_hints hints)
     demand one = measure(g, single);
     int copies = choose_copies(g, one, hints);
     const bool *unrolled = find_needed(g, copies);
-    place_invariants(f, unrolled, single, larger(copies * one.registers + 1, LEAST_FREE_REGISTERS));
+    place_invariants(f, unrolled, single,
+                     (int)np_most(copies * one.registers + 1, LEAST_FREE_REGISTERS));
     np_jit_plan_walkers(f, single);
 
     if (g->call_outs.count > 0) {

@@ -33,7 +33,7 @@ typedef struct np_jit_walker {
 typedef struct np_jit_function {
     np_jit_graph *graph;
     np_map_hints hints;
-    np_assembler code;
+    np_x86_code code;
     size_t entry, call_out_thunk;
     int vector_bytes;
     int scratch_bytes;

@@ -2,7 +2,7 @@
 
 #include "base/checked.h"
 
-static void store_first_bytes(np_assembler *a, np_rm to, int64_t bytes, int value, int spare)
+static void store_first_bytes(np_x86_code *a, np_rm to, int64_t bytes, int value, int spare)
 {
     if (bytes >= 32) {
         NP_EMIT(a, NP_X86_STORE, 32, value, .rm = to);
@@ -27,7 +27,7 @@ static void store_first_bytes(np_assembler *a, np_rm to, int64_t bytes, int valu
 
 void np_jit_store_tail_avx2(np_jit_function *f, const np_jit_node *store, int value, int spare)
 {
-    np_assembler *a = &f->code;
+    np_x86_code *a = &f->code;
     int64_t expected = f->hints.columns % f->graph->lanes;
     size_t done = 0;
     if (expected != 0) {

@@ -122,7 +122,7 @@ static void stage_stream(np_jit_function *f, const np_stream *stream, const np_j
 {
     enum { STAGED = NP_R8, ELEMENT = NP_R9 };
     static const int borrowed[] = {NP_COLUMNS, STAGED, ELEMENT};
-    np_assembler *a = &f->code;
+    np_x86_code *a = &f->code;
     int size = nk_storage_size(stream->storage);
     bool reads = stream->role == NP_STREAM_READ;
     np_emit_general(a, NP_MOVE_TO_REG, NP_TEMPORARY, walker->position);
@@ -175,7 +175,7 @@ np_rm np_jit_address(np_jit_function *f, const np_jit_node *node, int copy, bool
 
 size_t np_jit_load_run(np_jit_function *f, const np_jit_node *gather, int positions, int result)
 {
-    np_assembler *a = &f->code;
+    np_x86_code *a = &f->code;
     int64_t last_start = f->graph->program->streams[gather->stream].table_count - f->graph->lanes;
     np_rm first = np_memory(NP_SCRATCH, offsetof(np_call_out_vectors, a));
     NP_EMIT(a, NP_X86_EXTRACT_32, 16, positions, .rm = first);

@@ -15,7 +15,7 @@ const np_x86_encoding np_x86_encodings[NP_X86_OP_COUNT] = {
 };
 
 /* Every instruction begins with this, and then cannot run out of room. */
-static void begin(np_assembler *a)
+static void begin(np_x86_code *a)
 {
     if (a->count + LONGEST_INSTRUCTION > a->capacity) {
         a->capacity = 2 * a->capacity + 2048;
@@ -24,12 +24,12 @@ static void begin(np_assembler *a)
     }
 }
 
-static inline void put(np_assembler *a, int byte)
+static inline void put(np_x86_code *a, int byte)
 {
     a->bytes[a->count++] = (uint8_t)byte;
 }
 
-static inline void put_number(np_assembler *a, int64_t number, int bytes)
+static inline void put_number(np_x86_code *a, int64_t number, int bytes)
 {
     memcpy(a->bytes + a->count, &number, (size_t)bytes);
     a->count += (size_t)bytes;
@@ -47,7 +47,7 @@ static bool fits_byte(int64_t number)
 
 /* EVEX scales a one-byte offset by a size that depends on the instruction, so it gets none but 0.
  */
-static void put_operands(np_assembler *a, int reg, np_rm rm, bool evex)
+static void put_operands(np_x86_code *a, int reg, np_rm rm, bool evex)
 {
     int fields = (reg & 7) << 3;
     int base = rm.base & 7;
@@ -71,7 +71,7 @@ static void put_operands(np_assembler *a, int reg, np_rm rm, bool evex)
     }
 }
 
-static void put_vex(np_assembler *a, const np_vector_instruction *in, np_x86_encoding encoding)
+static void put_vex(np_x86_code *a, const np_vector_instruction *in, np_x86_encoding encoding)
 {
     int extensions = bit(in->reg, 3) << 2 | bit(in->rm.index, 3) << 1 | bit(in->rm.base, 3);
     int last = (~in->vvvv & 15) << 3 | (in->bytes == 32) << 2 | encoding.prefix;
@@ -85,7 +85,7 @@ static void put_vex(np_assembler *a, const np_vector_instruction *in, np_x86_enc
     }
 }
 
-static void put_evex(np_assembler *a, const np_vector_instruction *in, np_x86_encoding encoding)
+static void put_evex(np_x86_code *a, const np_vector_instruction *in, np_x86_encoding encoding)
 {
     int x = in->rm.memory ? bit(in->rm.index, 3) : bit(in->rm.base, 4);
     int extensions = bit(in->reg, 3) << 3 | x << 2 | bit(in->rm.base, 3) << 1 | bit(in->reg, 4);
@@ -97,7 +97,7 @@ static void put_evex(np_assembler *a, const np_vector_instruction *in, np_x86_en
     put(a, in->zeroing << 7 | in->bytes / 32 << 5 | (high_v ^ 1) << 3 | in->mask);
 }
 
-void np_emit_vector(np_assembler *a, const np_vector_instruction *instruction)
+void np_emit_vector(np_x86_code *a, const np_vector_instruction *instruction)
 {
     np_x86_encoding encoding = np_x86_encodings[instruction->op];
     bool evex = a->evex && !(encoding.flags & NP_X86_ONLY_VEX);
@@ -120,7 +120,7 @@ void np_emit_vector(np_assembler *a, const np_vector_instruction *instruction)
     }
 }
 
-static void put_general(np_assembler *a, int bytes, int opcode, int reg, np_rm rm)
+static void put_general(np_x86_code *a, int bytes, int opcode, int reg, np_rm rm)
 {
     begin(a);
     if (bytes == 2) {
@@ -131,29 +131,29 @@ static void put_general(np_assembler *a, int bytes, int opcode, int reg, np_rm r
     put_operands(a, reg, rm, false);
 }
 
-void np_emit_general(np_assembler *a, np_general_op op, int reg, np_rm rm)
+void np_emit_general(np_x86_code *a, np_general_op op, int reg, np_rm rm)
 {
     put_general(a, 8, (int)op, reg, rm);
 }
 
-void np_emit_narrow_move(np_assembler *a, np_general_op op, int bytes, int reg, np_rm rm)
+void np_emit_narrow_move(np_x86_code *a, np_general_op op, int bytes, int reg, np_rm rm)
 {
     put_general(a, bytes, (int)op - (bytes == 1), reg, rm);
 }
 
-void np_emit_immediate(np_assembler *a, np_immediate_op op, np_rm rm, int64_t immediate)
+void np_emit_immediate(np_x86_code *a, np_immediate_op op, np_rm rm, int64_t immediate)
 {
     put_general(a, 8, fits_byte(immediate) ? 0x83 : 0x81, (int)op, rm);
     put_number(a, immediate, fits_byte(immediate) ? 1 : 4);
 }
 
-void np_emit_multiply(np_assembler *a, int reg, np_rm rm, int64_t factor)
+void np_emit_multiply(np_x86_code *a, int reg, np_rm rm, int64_t factor)
 {
     put_general(a, 8, 0x69, reg, rm);
     put_number(a, factor, 4);
 }
 
-void np_emit_prefetch(np_assembler *a, np_rm memory)
+void np_emit_prefetch(np_x86_code *a, np_rm memory)
 {
     begin(a);
     put(a, 0x40 | bit(memory.index, 3) << 1 | bit(memory.base, 3));
@@ -162,12 +162,12 @@ void np_emit_prefetch(np_assembler *a, np_rm memory)
     put_operands(a, 1, memory, false);
 }
 
-void np_emit_call_through(np_assembler *a, np_rm rm)
+void np_emit_call_through(np_x86_code *a, np_rm rm)
 {
     put_general(a, 4, 0xFF, 2, rm);
 }
 
-static void put_with_register(np_assembler *a, int rex, int opcode, int reg)
+static void put_with_register(np_x86_code *a, int rex, int opcode, int reg)
 {
     begin(a);
     if (rex != 0 || reg >= NP_R8) {
@@ -176,41 +176,41 @@ static void put_with_register(np_assembler *a, int rex, int opcode, int reg)
     put(a, opcode | (reg & 7));
 }
 
-void np_emit_pointer(np_assembler *a, int reg, const void *pointer)
+void np_emit_pointer(np_x86_code *a, int reg, const void *pointer)
 {
     put_with_register(a, 8, 0xB8, reg);
     put_number(a, (int64_t)(intptr_t)pointer, 8);
 }
 
-void np_emit_push(np_assembler *a, int reg)
+void np_emit_push(np_x86_code *a, int reg)
 {
     put_with_register(a, 0, 0x50, reg);
 }
 
-void np_emit_pop(np_assembler *a, int reg)
+void np_emit_pop(np_x86_code *a, int reg)
 {
     put_with_register(a, 0, 0x58, reg);
 }
 
-void np_emit_return(np_assembler *a)
+void np_emit_return(np_x86_code *a)
 {
     begin(a);
     put(a, 0xC3);
 }
 
-void np_emit_clear_upper(np_assembler *a)
+void np_emit_clear_upper(np_x86_code *a)
 {
     begin(a);
     put_number(a, 0x77F8C5, 3);
 }
 
-void np_emit_branch_target(np_assembler *a)
+void np_emit_branch_target(np_x86_code *a)
 {
     begin(a);
     put_number(a, 0xFA1E0FF3, 4);
 }
 
-size_t np_emit_jump(np_assembler *a, np_jump kind, size_t target)
+size_t np_emit_jump(np_x86_code *a, np_jump kind, size_t target)
 {
     begin(a);
     if (kind < NP_CALL) {
@@ -221,7 +221,7 @@ size_t np_emit_jump(np_assembler *a, np_jump kind, size_t target)
     return a->count;
 }
 
-void np_land_jump(np_assembler *a, size_t jump)
+void np_land_jump(np_x86_code *a, size_t jump)
 {
     int32_t distance = (int32_t)(a->count - jump);
     memcpy(a->bytes + jump - 4, &distance, 4);

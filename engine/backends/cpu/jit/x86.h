@@ -24,12 +24,12 @@ enum {
     NP_R15
 };
 
-typedef struct np_assembler {
+typedef struct np_x86_code {
     np_region *region;
     bool evex;
     uint8_t *bytes;
     size_t count, capacity;
-} np_assembler;
+} np_x86_code;
 
 /* A register, or the memory at base + index * scale + offset. */
 typedef struct np_rm {
@@ -61,7 +61,7 @@ typedef struct np_vector_instruction {
     bool zeroing;
 } np_vector_instruction;
 
-void np_emit_vector(np_assembler *a, const np_vector_instruction *instruction);
+void np_emit_vector(np_x86_code *a, const np_vector_instruction *instruction);
 #define NP_EMIT(a, ...) np_emit_vector(a, &(np_vector_instruction){__VA_ARGS__})
 
 /* On 64-bit general registers. */
@@ -80,23 +80,23 @@ typedef enum np_immediate_op {
     NP_COMPARE = 7
 } np_immediate_op;
 
-void np_emit_general(np_assembler *a, np_general_op op, int reg, np_rm rm);
-void np_emit_immediate(np_assembler *a, np_immediate_op op, np_rm rm, int64_t immediate);
-void np_emit_multiply(np_assembler *a, int reg, np_rm rm, int64_t factor);
-void np_emit_pointer(np_assembler *a, int reg, const void *pointer);
+void np_emit_general(np_x86_code *a, np_general_op op, int reg, np_rm rm);
+void np_emit_immediate(np_x86_code *a, np_immediate_op op, np_rm rm, int64_t immediate);
+void np_emit_multiply(np_x86_code *a, int reg, np_rm rm, int64_t factor);
+void np_emit_pointer(np_x86_code *a, int reg, const void *pointer);
 
 /* One of the two moves, of 1, 2 or 4 bytes. */
-void np_emit_narrow_move(np_assembler *a, np_general_op op, int bytes, int reg, np_rm rm);
+void np_emit_narrow_move(np_x86_code *a, np_general_op op, int bytes, int reg, np_rm rm);
 
 /* It never faults. */
-void np_emit_prefetch(np_assembler *a, np_rm memory);
+void np_emit_prefetch(np_x86_code *a, np_rm memory);
 
-void np_emit_push(np_assembler *a, int reg);
-void np_emit_pop(np_assembler *a, int reg);
-void np_emit_call_through(np_assembler *a, np_rm rm);
-void np_emit_return(np_assembler *a);
-void np_emit_clear_upper(np_assembler *a);
-void np_emit_branch_target(np_assembler *a);
+void np_emit_push(np_x86_code *a, int reg);
+void np_emit_pop(np_x86_code *a, int reg);
+void np_emit_call_through(np_x86_code *a, np_rm rm);
+void np_emit_return(np_x86_code *a);
+void np_emit_clear_upper(np_x86_code *a);
+void np_emit_branch_target(np_x86_code *a);
 
 typedef enum np_jump {
     NP_IF_ZERO = 0x84,
@@ -108,7 +108,7 @@ typedef enum np_jump {
 } np_jump;
 
 /* To an earlier `count`, or else to where np_land_jump() is later given the result. */
-size_t np_emit_jump(np_assembler *a, np_jump kind, size_t target);
-void np_land_jump(np_assembler *a, size_t jump);
+size_t np_emit_jump(np_x86_code *a, np_jump kind, size_t target);
+void np_land_jump(np_x86_code *a, size_t jump);
 
 #endif
