@@ -1,6 +1,7 @@
 #include "backends/cpu/contraction/weights.h"
 
 #include "backends/cpu/contraction/derived.h"
+#include "backends/cpu/contraction/repack.h"
 
 #include "kernels/transpose.h"
 
@@ -16,8 +17,8 @@ typedef struct packing {
     nk_transpose_block transpose;
     int64_t size;  /* of an element */
     int64_t pitch; /* the columns of a panel */
-    int64_t lines, panels, chunks, items, items_per_task;
-    np_place from, to;
+    int64_t lines, panels, chunks, items;
+    int64_t offset; /* of a constant, in bytes */
 } packing;
 
 int64_t np_stack_count(const np_stack *stack)
@@ -74,8 +75,9 @@ static void copy_lines(const packing *p, char *to, const char *from, int64_t lin
     }
 }
 
-static void pack_items(const packing *p, char *to, const char *from, int64_t first, int64_t end)
+static void pack_items(const void *user, char *to, const char *from, int64_t first, int64_t end)
 {
+    const packing *p = user;
     const np_weight_layout *layout = &p->layout;
     for (int64_t item = first; item < end; item++) {
         int64_t tap = item % layout->taps.count, rest = item / layout->taps.count;
@@ -91,30 +93,6 @@ static void pack_items(const packing *p, char *to, const char *from, int64_t fir
                    np_least(p->lines, layout->depth.count - k),
                    np_least(p->pitch, layout->columns.count - column));
     }
-}
-
-static void run_packing(const void *state, const np_task *task)
-{
-    const packing *p = state;
-    int64_t first = task->index * p->items_per_task;
-    pack_items(p, np_address(task, p->to), np_address(task, p->from), first,
-               np_least(first + p->items_per_task, p->items));
-}
-
-static np_buffer *pack_on_each_run(np_sink *sink, const np_access *operand, packing p,
-                                   int64_t bytes)
-{
-    np_buffer *buffer = np_sink_temporary(sink, bytes);
-    double cycles = (double)bytes / 8 + (double)p.items * 50;
-    p.items_per_task = np_items_per_task(cycles / (double)p.items);
-    p.from = np_sink_read(sink, operand);
-    p.to = np_sink_use(sink, buffer, true, 0);
-    np_sink_add(sink, &(np_step){.run = run_packing,
-                                 .state = np_region_copy(sink->keep, &p, sizeof p),
-                                 .task_count = np_ceil_div(p.items, p.items_per_task),
-                                 .cycles = cycles,
-                                 .kernel = "pack"});
-    return buffer;
 }
 
 static int64_t packed_bytes(np_sink *sink, const packing *p)
@@ -134,17 +112,17 @@ static int64_t packed_bytes(np_sink *sink, const packing *p)
 static void fill_panels(const void *user, const void *source, void *result)
 {
     const packing *p = user;
-    pack_items(p, result, (const char *)source + p->from.offset, 0, p->items);
+    pack_items(p, result, (const char *)source + p->offset, 0, p->items);
 }
 
 static const void *pack_constant(np_sink *sink, const np_access *operand, packing *p, int64_t bytes)
 {
-    p->from.offset = operand->offset * p->size;
+    p->offset = operand->offset * p->size;
     struct {
         char form[8];
         int64_t offset, size, pitch;
         np_weight_layout layout;
-    } recipe = {"panels", p->from.offset, p->size, p->pitch, p->layout};
+    } recipe = {"panels", p->offset, p->size, p->pitch, p->layout};
     return np_derive(sink, &(np_derivation){operand->buffer, &recipe, sizeof recipe, (size_t)bytes,
                                             fill_panels, p});
 }
@@ -169,7 +147,9 @@ static np_weights pack(np_sink *sink, const np_access *operand, const np_weight_
     } else if (operand->buffer->kind == NP_BUFFER_CONSTANT) {
         weights.constant = pack_constant(sink, operand, &p, bytes);
     } else {
-        weights.buffer = pack_on_each_run(sink, operand, p, bytes);
+        weights.buffer = np_repack(sink, operand,
+                                   &(np_repacking){pack_items, &p, sizeof p, p.items, bytes,
+                                                   (double)bytes / 8 + (double)p.items * 50});
     }
     return weights;
 }

@@ -1,6 +1,7 @@
 #include "backends/cpu/integer/panels.h"
 
 #include "backends/cpu/contraction/derived.h"
+#include "backends/cpu/contraction/repack.h"
 #include "backends/cpu/integer/taming.h"
 
 #include <string.h>
@@ -20,9 +21,8 @@ typedef struct packing {
     recipe recipe;
     const nk_integer *kernels;
     np_panels panels;
-    int64_t count, per_task; /* of panels */
-    np_place from, to;
-    char *spare; /* room for the sums and weights of one panel, while planning */
+    int64_t count; /* of panels */
+    char *spare;   /* room for the sums and weights of one panel, while planning */
 } packing;
 
 static void place_column(int8_t *to, const uint8_t *from, const packing *p, int64_t first)
@@ -125,29 +125,11 @@ static void measure_excess(const void *user, const void *source, void *result)
     *(int64_t *)result = tame < p->count ? writer.bytes + empty_lists : 0;
 }
 
-static void pack_some(const void *state, const np_task *task)
+static void pack_some(const void *user, char *to, const char *from, int64_t first, int64_t end)
 {
-    const packing *p = state;
-    int64_t first = task->index * p->per_task;
-    for (int64_t i = first; i < np_least(first + p->per_task, p->count); i++) {
-        pack_in_place(p, np_address(task, p->to), np_address(task, p->from), i);
+    for (int64_t i = first; i < end; i++) {
+        pack_in_place(user, to, (const uint8_t *)from, i);
     }
-}
-
-static np_buffer *pack_on_each_run(np_sink *sink, const np_access *operand, packing p,
-                                   int64_t bytes)
-{
-    np_buffer *buffer = np_sink_temporary(sink, bytes);
-    double cycles = (double)bytes / 3 + (double)p.count * 100;
-    p.per_task = np_items_per_task(cycles / (double)p.count);
-    p.from = np_sink_read(sink, operand);
-    p.to = np_sink_use(sink, buffer, true, 0);
-    np_sink_add(sink, &(np_step){.run = pack_some,
-                                 .state = np_region_copy(sink->keep, &p, sizeof p),
-                                 .task_count = np_ceil_div(p.count, p.per_task),
-                                 .cycles = cycles,
-                                 .kernel = "pack"});
-    return buffer;
 }
 
 static const void *derive(np_sink *sink, const np_access *operand, const packing *p, int64_t bytes,
@@ -190,7 +172,10 @@ np_panels np_panels_prepare(np_sink *sink, const nk_integer *kernels, const np_a
     np_panels *panels = &p.panels;
     lay_out(sink, &p);
     if (operand->buffer->kind != NP_BUFFER_CONSTANT) {
-        panels->memory.buffer = pack_on_each_run(sink, operand, p, panels->lists_at);
+        double cycles = (double)panels->lists_at / 3 + (double)p.count * 100;
+        panels->memory.buffer =
+            np_repack(sink, operand,
+                      &(np_repacking){pack_some, &p, sizeof p, p.count, panels->lists_at, cycles});
         panels->method = kernels->saturation ? NP_SPLIT_PRODUCT : NP_PLAIN_PRODUCT;
         return *panels;
     }
