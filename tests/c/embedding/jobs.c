@@ -122,6 +122,8 @@ static void a_cancelled_job_leaves_the_state_and_frees_the_pipeline(void **state
         assert_fails(neap_pipeline_start(p, &x.as.tensor, NULL, &second, &error), NEAP_ERROR_BUSY,
                      "running");
         assert_fails(run_into(p, x, expected, &error), NEAP_ERROR_BUSY, "running");
+        assert_true(first_state(p) == 0);
+        assert_int_equal(stats_of(p).runs, 0);
         neap_job_cancel(job);
         bool ended = false;
         assert_fails(neap_job_done(job, &ended, &error), NEAP_ERROR_CANCELLED, "cancelled");

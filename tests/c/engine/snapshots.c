@@ -91,6 +91,22 @@ static void another_count_of_channels_is_another_graph(void **state)
     neap_pipeline_release(stereo);
 }
 
+static void a_snapshot_during_a_job_is_of_its_start(void **state)
+{
+    (void)state;
+    neap_error error;
+    neap_pipeline *p = after_two_runs(ECHO(""));
+    const snapshot before = snapshot_of(p);
+    neap_tensor *x = TENSOR("f32[2]", 6, 7).as.tensor;
+    neap_job *job = NULL;
+    assert_ok(neap_pipeline_start(p, &x, NULL, &job, &error));
+    assert_state_is(p, &before);
+    assert_ok(neap_job_wait(job, &error));
+    assert_tensor(RUN_ON(p, TENSOR("f32[1]", 0)).items[0], 0, TENSOR("f32[1]", 5 + 3));
+    neap_job_release(job);
+    neap_pipeline_release(p);
+}
+
 /* Saved games hold such bytes, so they must go on restoring. */
 static void a_stored_snapshot_of_version_1_restores(void **state)
 {
@@ -189,6 +205,7 @@ int main(void)
         cmocka_unit_test(a_snapshot_replays_here_and_in_a_new_pipeline),
         cmocka_unit_test(the_names_and_order_of_nodes_do_not_count),
         cmocka_unit_test(another_count_of_channels_is_another_graph),
+        cmocka_unit_test(a_snapshot_during_a_job_is_of_its_start),
         cmocka_unit_test(a_stored_snapshot_of_version_1_restores),
         cmocka_unit_test(bad_snapshots_change_nothing),
         cmocka_unit_test(a_right_checksum_over_wrong_entries_is_safe),
