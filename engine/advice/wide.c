@@ -68,7 +68,9 @@ static double promotion_us(np_adviser *a, const void *node)
 {
     promotion p = find_promotion(a, node);
     neap_type *types = NP_NEW(&a->work, neap_type, a->value_count);
-    types[p.culprit->index] = mending_type(a, p);
+    if (p.culprit) {
+        types[p.culprit->index] = mending_type(a, p);
+    }
     np_recipe *narrow = np_variant(a);
     np_variant_cast(a, narrow, types);
     return np_try(a, &(np_trial){np_variant(a), narrow}).saved;

@@ -131,6 +131,10 @@ neap_status np_pipeline_prepare(neap_pipeline *p, const neap_spec *least, const 
     }
     memcpy(p->specs, wanted->most, inputs->count * sizeof(neap_spec));
     status = status ? status : np_pipeline_select(p, NULL, np_params_acquire(&p->params), error);
+    if (status != NEAP_OK) {
+        return status;
+    }
+    p->plans->prepared = true;
     for (np_plan *plan = p->plans; status == NEAP_OK && plan; plan = is_range ? plan->next : NULL) {
         status = np_pipeline_reserve_staging(p, plan, error);
     }
@@ -141,7 +145,6 @@ neap_status np_pipeline_prepare(neap_pipeline *p, const neap_spec *least, const 
         p->region.trap = NULL;
     }
     if (status == NEAP_OK) {
-        p->plans->prepared = true;
         forgive_replans(p);
     }
     return status;
