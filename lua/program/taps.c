@@ -58,7 +58,8 @@ static void suggest_output(const session *self, const words *taps, neap_error *e
         size_t index = 0;
         neap_error other;
         if (strstr(error->message, quoted) && !strstr(error->message, "did you mean") &&
-            neap_pipeline_find(plain, NEAP_OUTPUTS, taps->items[i], &index, &other) != NEAP_OK) {
+            neap_pipeline_find(plain, NEAP_OUTPUTS, taps->items[i], &index, &other) != NEAP_OK &&
+            strstr(other.message, "did you mean")) {
             *error = other;
         }
         free(quoted);
