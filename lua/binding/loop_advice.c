@@ -43,7 +43,7 @@ static void say_shape(words *out, const neap_spec *spec)
 
 static const char *variable_in(const npl_loop *loop)
 {
-    return loop->variable[0] ? loop->variable : "x";
+    return loop->variable[0] ? loop->variable : "tensor";
 }
 
 static void word_eager(const npl_loop *loop, words *message, words *fix)

@@ -14,8 +14,8 @@ enum { LARGE_BYTES = 64 << 10, LEAST_ELEMENTS = 16 };
 enum { NAMING_SAMPLES = 128 };
 
 /* What a warm pipeline would still cost, and what it would save. bench/advice has the check. */
-static const double run_us = 0.25;              /* p:run() itself */
-static const double call_us = 0.8;              /* an immediate operation's fixed cost */
+static const double run_us = 0.45;              /* p:run() itself */
+static const double call_us = 1;                /* an immediate operation's fixed cost */
 static const double fused_us_per_byte = 2.5e-5; /* of a result that stays in a fused step */
 static const double fresh_us_per_byte = 1e-4;   /* of a result in new memory */
 static const double element_us = 0.5;           /* the most that get or set with its sums takes */
@@ -97,7 +97,7 @@ static void name_operation(lua_State *L, const npl_module *m, lua_Debug *frame, 
     for (int i = 1; i <= computed.argument_count; i++) {
         const npl_object *object = npl_test(L, m, i);
         if (object && object->kind == NPL_TENSOR && !npl_ending(object)) {
-            note_tensor(loop, npl_variable_of(L, frame, i), npl_handle(L, object));
+            note_tensor(loop, npl_any_variable_of(L, frame, i), npl_handle(L, object));
         }
     }
 }
@@ -170,7 +170,7 @@ static void name_element(lua_State *L, lua_Debug *frame, npl_loop *loop, const n
                          bool writes)
 {
     char name[NPL_NODE_TEXT];
-    const char *variable = npl_variable_of(L, frame, 1);
+    const char *variable = npl_any_variable_of(L, frame, 1);
     (void)snprintf(name, sizeof name, "%.32s:%s", variable ? variable : "_",
                    writes ? "set" : "get");
     add_part(loop, name);

@@ -44,6 +44,22 @@ const char *npl_variable_of(lua_State *L, lua_Debug *frame, int index)
     return wanted.found;
 }
 
+const char *npl_any_variable_of(lua_State *L, lua_Debug *frame, int index)
+{
+    enum { MOST_GLOBALS = 500 };
+    const char *found = npl_variable_of(L, frame, index);
+    int top = lua_gettop(L);
+    lua_pushglobaltable(L);
+    lua_pushnil(L);
+    for (int i = 0; !found && i < MOST_GLOBALS && lua_next(L, top + 1); i++) {
+        bool is_it = lua_type(L, -2) == LUA_TSTRING && lua_rawequal(L, -1, index);
+        found = is_it ? lua_tostring(L, -2) : NULL;
+        lua_pop(L, 1);
+    }
+    lua_settop(L, top);
+    return found;
+}
+
 static void append(char name[NPL_NODE_TEXT], const char *text)
 {
     size_t length = strlen(name);

@@ -9,6 +9,9 @@ enum { NPL_NODE_TEXT = 96 };
 /* The frame's innermost local variable, or else upvalue, that holds what is at `index`, or NULL. */
 const char *npl_variable_of(lua_State *L, lua_Debug *frame, int index);
 
+/* The same, or else a global. It is slower. */
+const char *npl_any_variable_of(lua_State *L, lua_Debug *frame, int index);
+
 /* "sub(x, soft)" or "mul(_, amount)", for the arguments from `first` to `last`. Lua does not tell
  * which variable will take the result, but a line often has several operations, and their operands
  * tell them apart. */

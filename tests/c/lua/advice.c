@@ -51,7 +51,8 @@ static void a_loop_is_found_after_many_lukewarm_lines(void **state)
                "load(('for _ = 1, 200 do x = x + 1 end\\n'):rep(60))()\n"
                "assert(#neap.advisories() == 0)\n"
                "load('for _ = 1, 1000 do\\n' .. ('x = x + 1\\n'):rep(6) .. 'end')()\n"
-               "assert(#neap.advisories() == 6)");
+               "assert(#neap.advisories() == 6)\n"
+               "assert(neap.advisories()[1].fix:find('g:input(\"x\"', 1, true))");
     lua_close(L);
 }
 
