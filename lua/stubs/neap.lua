@@ -260,9 +260,21 @@ function Pipeline:start(inputs, outputs) end
 function Pipeline:begin(inputs, outputs) end
 
 ---@alias neap.AdvisoryCode
----| "replanned"|"weights_repacked"|"copied_operand"|"output_allocated"|"fusion_broken"
----| "wide_type"|"narrow_type"|"slow_path"|"thread_count"|"denormals"|"device_fallback"
----| "device_transfer"|"eager_loop"|"element_loop"|"over_budget"|string
+---| "replanned"
+---| "weights_repacked"
+---| "copied_operand"
+---| "output_allocated"
+---| "fusion_broken"
+---| "wide_type"
+---| "narrow_type"
+---| "slow_path"
+---| "thread_count"
+---| "denormals"
+---| "device_fallback"
+---| "device_transfer"
+---| "eager_loop"
+---| "element_loop"
+---| "over_budget"
 
 ---`tostring` gives its text.
 ---@class neap.Advisory

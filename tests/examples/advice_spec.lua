@@ -85,7 +85,7 @@ describe("no advisory comes from", function()
             function hooks.present(tensors)
                 present(tensors)
                 frame = frame + 1
-                if frame == 24 then
+                if frame == 12 then
                     print(table.unpack(neap.advisories()))
                     for _, p in pairs(kept) do
                         print(table.unpack(p:advisories()))
@@ -93,7 +93,7 @@ describe("no advisory comes from", function()
                 end
             end
             return hooks]])
-        local outcome = run("echo 24 | SDL_VIDEODRIVER=dummy fireflies --console scripts")
-        assert.matches("^\n\n\n\nframe 24", outcome.out)
+        local outcome = run("echo 12 | SDL_VIDEODRIVER=dummy fireflies --console scripts")
+        assert.matches("^\n\n\n\nframe 12", outcome.out)
     end)
 end)

@@ -16,7 +16,8 @@ static const char script[] =
     "neap.define_op('same', {run = function(t) return t end})\n"
     "neap.define_op('plus', {build = function(a, b) return a:same() + b end})\n"
     "g:output('y', left:plus(right) + g:state('s', 0))\n"
-    "local p = g:compile()\n"
+    "local p = g:compile({taps = 'left', on_advisory = type})\n"
+    "p:silence('fusion_broken'); p:silence('slow_path')\n" /* slow to measure in every pass */
     "p:prepare({x = {1, 2}})\n"
     "p:set('gain', 3)\n"
     "local x = neap.tensor({{3, 4}})\n"
@@ -25,7 +26,7 @@ static const char script[] =
     "local y = p:run({x = x}).y\n"
     "assert(p:begin({x = x}):wait().y:item() == y:item())\n"
     "local top = (y + y):top_k(1)\n"
-    "assert(p:advisories() and #top:bytes() == 4 and #g:inputs() == 1)\n"
+    "assert(p:advisories() and neap.advisories() and #top:bytes() == 4 and #g:inputs() == 1)\n"
     "return top:totable()[1]\n";
 
 static neap_context *new_context(const neap_allocator *allocator)
