@@ -52,7 +52,8 @@ static int64_t evaluations(const np_builder *b, const np_site *site)
         bool is_steady = axis == rank - 1 && extent >= LONG_ROW && stays;
         count *= is_steady && !narrows(site->value) ? 1 : extent;
     }
-    return (moves ? count : 1) * (np_same_for_channels(cluster, &site->at) ? 1 : cluster->channels);
+    return (moves || narrows(site->value) ? count : 1) *
+           (np_same_for_channels(cluster, &site->at) ? 1 : cluster->channels);
 }
 
 /* Sites that pick channels of one pixel share their instructions once the channels are unrolled. */
