@@ -196,9 +196,33 @@ static void note_buffers(np_plan_survey *survey, const np_plan *plan, const np_s
     }
 }
 
+/* A buffer may be written in parts, by several steps. */
+static void find_reads(np_plan_survey *survey, const np_sink *sink)
+{
+    typedef NP_LIST(size_t) step_list;
+    step_list *writers = NP_NEW(sink->work, step_list, sink->buffers.count);
+    size_t *last_reader = NP_NEW(sink->work, size_t, survey->steps.count);
+    for (size_t i = 0; i < sink->uses.count; i++) {
+        const np_use *use = &sink->uses.items[i];
+        const size_t step = (size_t)use->step;
+        step_list *own = &writers[use->buffer->slot];
+        for (size_t j = 0; !use->writes && j < own->count; j++) {
+            const size_t writer = own->items[j];
+            if (writer < step && last_reader[writer] != step) {
+                last_reader[writer] = step;
+                NP_PUSH(sink->lasting, &survey->steps.items[step].reads, writer);
+            }
+        }
+        if (use->writes) {
+            NP_PUSH(sink->work, own, step);
+        }
+    }
+}
+
 void np_survey_memory(const np_plan *plan, const np_sink *sink)
 {
     sink->survey->steps.count = plan->step_count;
     find_neighbours(sink->survey, sink);
+    find_reads(sink->survey, sink);
     note_buffers(sink->survey, plan, sink);
 }

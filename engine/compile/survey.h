@@ -17,6 +17,7 @@ typedef struct np_step_note {
     np_primitive kind; /* of its group's first stage */
     size_t group;      /* the first step of that */
 
+    NP_LIST(size_t) reads;
     size_t neighbour; /* SIZE_MAX for the last step */
     np_apart apart;
     const np_origin *passed; /* the maker of what the neighbour reads, or NULL */

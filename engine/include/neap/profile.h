@@ -69,6 +69,8 @@ typedef struct neap_profile_step {
     size_t neighbour;
     const char *unfused_code;
     const char *unfused; /* in words */
+
+    neap_indices reads; /* the earlier steps whose results it reads */
 } neap_profile_step;
 
 typedef struct neap_profile_edge {
