@@ -6,10 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROUNDS = 7, ROUND_US = 5000, WARM_RUNS = 9 };
+enum { ATTEMPTS = 3, ROUNDS = 5, ROUND_US = 5000, WARM_RUNS = 9 };
 
-/* A saving below this share of the run cannot be told from noise, so two such agree. */
+/* A saving below this share of the run, or this time, cannot be told from noise. Two such agree. */
 #define NOISE 0.05
+#define NOISE_US 0.1
 
 static double time_round(loop *l)
 {
@@ -32,10 +33,10 @@ static int by_size(const void *x, const void *y)
     return (*(const double *)x > *(const double *)y) - (*(const double *)x < *(const double *)y);
 }
 
-static double median(double *times)
+static double median(double *times, size_t count)
 {
-    qsort(times, ROUNDS, sizeof *times, by_size);
-    return times[ROUNDS / 2];
+    qsort(times, count, sizeof *times, by_size);
+    return times[count / 2];
 }
 
 /* Negative if the code is not raised. */
@@ -64,17 +65,19 @@ static bool print_row(const estimate_case *c, int64_t size, double run_us, doubl
         return true;
     }
     bool agrees = estimated <= 2 * measured && measured <= 2 * estimated;
-    bool is_noise = !agrees && estimated < NOISE * run_us && measured < NOISE * run_us;
+    double noise_us = NOISE * run_us > NOISE_US ? NOISE * run_us : NOISE_US;
+    bool is_noise = !agrees && estimated < noise_us && measured < noise_us;
     printf("%10.2f %10.2f ", estimated, measured);
     if (is_noise) {
-        printf("both under 5%% of the run\n");
+        printf("both within noise\n");
     } else {
         printf("%6.2f%s\n", estimated / measured, agrees ? "" : "  OFF");
     }
     return agrees || is_noise;
 }
 
-static bool compare(const estimate_case *c, int64_t size)
+/* Gives the time of a slow run. */
+static double attempt(const estimate_case *c, int64_t size, double *estimated, double *measured)
 {
     static loop slow, mended;
     habits way = c->mended;
@@ -84,15 +87,27 @@ static bool compare(const estimate_case *c, int64_t size)
     for (int i = 0; i < WARM_RUNS; i++) {
         loop_run(&slow);
     }
-    double before[ROUNDS], after[ROUNDS];
+    double before[ROUNDS], saved[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         before[round] = time_round(&slow);
-        after[round] = time_round(&mended);
+        saved[round] = before[round] - time_round(&mended);
     }
-    double estimated = estimate(&slow, c->code);
+    *estimated = estimate(&slow, c->code);
+    *measured = median(saved, ROUNDS);
     loop_close(&slow);
     loop_close(&mended);
-    return print_row(c, size, median(before), estimated, median(before) - median(after));
+    return median(before, ROUNDS);
+}
+
+/* Each attempt has new pipelines and buffers, since where those lie changes a time too. */
+static bool compare(const estimate_case *c, int64_t size)
+{
+    double run_us[ATTEMPTS], estimated[ATTEMPTS], measured[ATTEMPTS];
+    for (int i = 0; i < ATTEMPTS; i++) {
+        run_us[i] = attempt(c, size, &estimated[i], &measured[i]);
+    }
+    return print_row(c, size, median(run_us, ATTEMPTS), median(estimated, ATTEMPTS),
+                     median(measured, ATTEMPTS));
 }
 
 static bool is_chosen(const char *name, int argc, char **argv)

@@ -97,12 +97,27 @@ static void output_allocated(np_adviser *a, const neap_port *port, const np_port
                      per_run(a, own->allocations, np_recall(a, allocation_us, own)), count});
 }
 
-static void copy_all(void *argument)
+/* A run also passes over the buffer into another as large, which shares the caches with the copy.
+ */
+typedef struct copying {
+    np_step step;
+    char *slot, *other;
+    size_t bytes;
+} copying;
+
+static void pass_over(void *argument)
 {
-    const np_step *step = argument;
-    for (int64_t task = 0; task < step->task_count; task++) {
-        step->run(step->state, &(np_task){.index = task});
+    const copying *c = argument;
+    memcpy(c->other, c->slot, c->bytes);
+}
+
+static void copy_and_pass_over(void *argument)
+{
+    const copying *c = argument;
+    for (int64_t task = 0; task < c->step.task_count; task++) {
+        c->step.run(c->step.state, &(np_task){.index = task});
     }
+    pass_over(argument);
 }
 
 /* The bytes that lie before the first element, and all that the elements span. */
@@ -142,19 +157,20 @@ static double copy_us(np_adviser *a, const np_port_facts *own, bool inward)
     while (span_of(&like, &before) + (double)like.bytes > MOST_TRIED_BYTES) {
         halve_widest_axis(&like);
     }
-    size_t room = like.bytes + 1 + (size_t)span_of(&like, &before);
+    size_t room = 2 * like.bytes + 1 + (size_t)span_of(&like, &before);
     void *memory;
     if (np_clock() >= a->measures_until ||
         np_heap_allocate(a->work.heap, room, &memory, NULL) != NEAP_OK) {
         return (double)bytes / UNTRIED_BYTES_PER_US;
     }
     np_staging copy = {&like, memset(memory, 0, room), inward};
-    like.data = copy.slot + like.bytes + like.contiguous + before;
-    np_step step = np_staging_step(&copy, a->plan->threads);
-    np_timed piece = {copy_all, &step};
-    np_time(a, &piece, 1);
+    like.data = copy.slot + 2 * like.bytes + like.contiguous + before;
+    copying c = {np_staging_step(&copy, a->plan->threads), copy.slot, copy.slot + like.bytes,
+                 like.bytes};
+    np_timed pieces[] = {{copy_and_pass_over, &c}, {pass_over, &c}};
+    np_time(a, pieces, 2);
     neap_free(memory);
-    return piece.us / step.threads * (double)count / (double)like.count;
+    return (pieces[0].us - pieces[1].us) / c.step.threads * (double)count / (double)like.count;
 }
 
 static double copy_in_us(np_adviser *a, const void *about)

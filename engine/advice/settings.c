@@ -4,7 +4,7 @@
 /* A trial must not start threads or generate code that the user has ruled out, so these savings
  * are shares of the measured time, found with bench/advice. */
 #define THREAD_EFFICIENCY 0.85
-#define JIT_SAVING 0.55
+#define JIT_SAVING 0.62
 #define JIT_SAVING_IN_MATHS 0.07
 
 enum { LARGE_CYCLES = 1000000 };

@@ -1,6 +1,13 @@
 #include "advice/trial.h"
 
-enum { MOST_ROUNDS = 5, MOST_PIECES = 2, ROUND_NS = 3000000, ENOUGH_NS = 100000000 };
+enum {
+    LEAST_ROUNDS = 3,
+    MOST_ROUNDS = 5,
+    MOST_PIECES = 2,
+    BATCH_NS = 500000,
+    ROUND_NS = 3000000,
+    ENOUGH_NS = 100000000
+};
 
 double np_step_us(const neap_context *context, const np_step *step)
 {
@@ -14,15 +21,20 @@ double np_step_us(const neap_context *context, const np_step *step)
  */
 static double time_round(const np_timed *piece)
 {
+    int64_t start = np_clock();
     piece->work(piece->argument);
-    int64_t start = np_clock(), elapsed = 0, calls = 0;
-    while (elapsed < ROUND_NS) {
-        for (int64_t more = calls / 2 + 1; more > 0; more--, calls++) {
+    int64_t now = np_clock(), calls = BATCH_NS / (now - start + 1) + 1, least = INT64_MAX;
+    int batches = 0;
+    for (start = now; now - start < ROUND_NS; batches++) {
+        int64_t begun = now;
+        for (int64_t call = 0; call < calls; call++) {
             piece->work(piece->argument);
         }
-        elapsed = np_clock() - start;
+        now = np_clock();
+        least = np_least(least, now - begun);
     }
-    return (double)elapsed / 1000 / (double)calls;
+    return (piece->is_shared ? (double)(now - start) / batches : (double)least) / 1000 /
+           (double)calls;
 }
 
 static void insert_in_order(double *times, int count, double time)
@@ -36,13 +48,14 @@ static void insert_in_order(double *times, int count, double time)
 void np_time(const np_adviser *a, np_timed *pieces, int count)
 {
     double times[MOST_PIECES][MOST_ROUNDS];
-    int64_t until = np_least(np_clock() + ENOUGH_NS, a->measures_until);
+    int64_t enough = np_clock() + ENOUGH_NS;
     int rounds = 0;
     do {
         for (int i = 0; i < count; i++) {
             insert_in_order(times[i], rounds, time_round(&pieces[i]));
         }
-    } while (++rounds < MOST_ROUNDS && np_clock() < until);
+    } while (++rounds < MOST_ROUNDS && np_clock() < a->measures_until &&
+             (rounds < LEAST_ROUNDS || np_clock() < enough));
     /* Other programs only ever add time, so the typical one is below the middle. */
     for (int i = 0; i < count; i++) {
         pieces[i].us = times[i][(rounds - 1) / 3];

@@ -32,6 +32,7 @@ double np_step_us(const neap_context *context, const np_step *step);
 typedef struct np_timed {
     void (*work)(void *argument);
     void *argument;
+    bool is_shared; /* among threads, whose uneven turns are part of its time */
     double us;
 } np_timed;
 
