@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 enum { FEWEST_RUNS = 3, MOST_RUNS = 101, WAIT_NS = 50000000 };
+enum { MOST_TRACES = 3, TRACING_NS = 200 /* per step */ };
 
 /* Per step and thread. More tasks than that are merged. */
 enum { MOST_SPANS = 32, FEWEST_SPANS = 2, SPANS_PER_THREAD = 4096 };
@@ -16,7 +17,6 @@ static int64_t run_once(const np_timing *t, const np_plan *plan, int64_t *ends, 
     cursor.step_ends = ends;
     const int64_t start = np_clock();
     for (;;) {
-
         neap_status status = np_cursor_drain(&cursor, &trap->deadline);
         if (status != NEAP_ERROR_RANGE || !t->ignores_values) {
             np_check(trap, status);
@@ -125,6 +125,16 @@ static void trace(np_timing *t, np_region *region)
     }
 }
 
+/* A run that the system interrupted would make a misleading timeline. */
+static bool was_usual(const np_timing *t)
+{
+    double usual = 0;
+    for (size_t step = 0; step < t->plan->step_count; step++) {
+        usual += t->medians[step] + TRACING_NS;
+    }
+    return t->plan->step_count == 0 || (double)t->ends[t->plan->step_count - 1] <= 2 * usual;
+}
+
 void np_time_plan(np_timing *t, np_region *region)
 {
     t->ends = NP_NEW(region, int64_t, t->plan->step_count);
@@ -135,4 +145,8 @@ void np_time_plan(np_timing *t, np_region *region)
     }
     find_medians(t, region);
     trace(t, region);
+    for (int tries = 1; tries < MOST_TRACES && !was_usual(t); tries++) {
+        t->spans.count = 0;
+        trace(t, region);
+    }
 }
