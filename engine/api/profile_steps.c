@@ -55,6 +55,9 @@ static void describe_step(np_profiler *p, size_t index)
                                 .neighbour = note->neighbour,
                                 .unfused_code = np_apart_code(note->apart),
                                 .unfused = ""};
+    made->reads = (neap_indices){
+        np_region_copy(region, note->reads.items, note->reads.count * sizeof(size_t)),
+        note->reads.count};
     hold_to_limits(context, made, &note->work);
     if (strcmp(step->kernel, "callback") == 0) {
         made->isa = "host";
