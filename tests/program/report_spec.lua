@@ -46,6 +46,7 @@ describe("neap report", function()
         assert.near(found.time_us, total, 0.01)
         assert.near(2 * 300 * 300 * 200, operations, 1e6)
         assert.equal("raised", found.nodes[found.steps[1].main_node + 1].name)
+        assert.same({ {}, { 0 } }, { found.steps[1].reads, found.steps[2].reads })
         assert.is_true(#found.steps[1].unfused > 0 and #found.spans >= #found.steps and #found.buffers > 0)
         assert.same({ { name = "x", type = "f32", shape = { 300, 200 }, made_up = true } }, found.inputs)
         local text = succeeds(REPORT .. "scale.yaml").out

@@ -27,6 +27,7 @@ static void print_step(const neap_profile *profile, size_t index, json *out)
     const neap_profile_step *step = neap_profile_step_at(profile, index);
     json_text(out, "name", step_title(profile, step));
     print_indices(out, "nodes", step->nodes);
+    print_indices(out, "reads", step->reads);
     print_index(out, "main_node", step->main_node);
     json_text(out, "kernel", step->kernel);
     json_text(out, "isa", step->isa);

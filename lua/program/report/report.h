@@ -13,7 +13,7 @@ typedef struct link_end {
 
 typedef struct data_link {
     link_end from, to;
-    size_t node; /* whose value it carries */
+    size_t node; /* whose value it carries, or NEAP_NO_INDEX */
 } data_link;
 
 typedef struct data_links {
