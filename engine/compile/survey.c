@@ -134,7 +134,11 @@ static np_apart apart_anyway(const np_sink *sink, const np_step_note *note)
         note->apart != NP_APART_LONG_ROWS) {
         return NP_APART_PHASE;
     }
-    return survey->is_unfused ? NP_APART_FUSION_OFF : note->apart;
+    if (survey->is_unfused) {
+        return NP_APART_FUSION_OFF;
+    }
+    /* Grouping gives a reason of its own for any next step that could have joined. */
+    return note->apart == NP_APART_ORDER && other == note + 1 ? NP_APART_WHOLE : note->apart;
 }
 
 static void find_neighbours(np_plan_survey *survey, const np_sink *sink)
@@ -164,8 +168,9 @@ static void find_neighbours(np_plan_survey *survey, const np_sink *sink)
             note->apart = apart_anyway(sink, note);
         } else {
             note->neighbour = step + 1;
-            note->apart =
-                steps[step + 1].group == note->group ? NP_APART_PHASE : NP_APART_INDEPENDENT;
+            note->apart = steps[step + 1].group == note->group ? NP_APART_PHASE
+                          : note->kind == NP_CHECK             ? NP_APART_CHECK
+                                                               : NP_APART_INDEPENDENT;
         }
     }
 }

@@ -106,6 +106,57 @@ static void neighbours_say_why_they_are_apart(void **state)
                  "kept");
     check_reason("  a: exp(x)\n  y: a[:300] * 2\n  z: a[100:] * 3", "y, z", "f32[500]", "shared");
     check_reason("  a: exp(x)\n  y: sin(x[:300])", "a, y", "f32[500]", "independent");
+    check_reason("  a: sum(x, -1)\n  y: cum_sum(a, 0)", "y", "f32[40, 40]", "needed_whole");
+    check_reason("  a: matmul(x, x)\n  y: a + matmul(x, transpose(x))", "y", "f32[40, 40]",
+                 "taken");
+    check_reason("  a: sum(x, -1, true)\n  y: cum_sum(x, 0) / a", "y", "f32[40, 40]",
+                 "not_adjacent");
+    check_reason("  a: sum(x, -1, true)\n  y: x / a", "y", "f32[2, 1500000]", "long_rows");
+}
+
+static void check_first_reasons(const char *nodes, neap_compile_options options, const char *code,
+                                size_t count)
+{
+    long_text text = {0};
+    append(&text, "inputs: {x: {type: f32, shape: [64, 64]}}\nnodes:\n%s\noutputs: [y]", nodes);
+    neap_pipeline *p = pipeline_with(text.chars, options);
+    neap_profile *profile = profile_of(p, NULL);
+    assert_true(profile->step_count > count);
+    for (size_t i = 0; i < count; i++) {
+        assert_string_equal(step_at(profile, i)->unfused_code, code);
+    }
+    neap_profile_release(profile);
+    neap_pipeline_release(p);
+    free(text.chars);
+}
+
+static void passes_checks_and_full_steps_are_reasons(void **state)
+{
+    (void)state;
+    check_first_reasons("  y: matmul(x, x)", (neap_compile_options){0}, "phase", 1);
+    check_first_reasons("  y: sin(exp(x))", (neap_compile_options){.check_finite = true},
+                        "check_finite", 4);
+    long_text chain = {0};
+    append(&chain, "  y: x[0]");
+    for (int i = 1; i < 64; i++) {
+        append(&chain, " + x[%d]", i);
+    }
+    check_first_reasons(chain.chars, (neap_compile_options){0}, "too_large", 1);
+    free(chain.chars);
+}
+
+static void what_follows_from_a_range_is_steady(void **state)
+{
+    (void)state;
+    neap_error error;
+    neap_pipeline *p = PIPELINE(
+        "inputs: {x: {type: f32, shape: [N, 8]}}\nnodes: {a: 1 / N, y: x * a}\noutputs: [y]");
+    assert_ok(neap_pipeline_prepare_range(p, &(neap_spec){NEAP_F32, 2, {1, 8}},
+                                          &(neap_spec){NEAP_F32, 2, {64, 8}}, NULL, &error));
+    neap_profile *profile = profile_of(p, NULL);
+    assert_string_equal(step_at(profile, 0)->unfused_code, "steady");
+    neap_profile_release(profile);
+    neap_pipeline_release(p);
 }
 
 static void fusion_that_is_off_is_the_reason(void **state)
@@ -277,6 +328,8 @@ int main(void)
         cmocka_unit_test(each_node_has_its_fate_and_steps),
         cmocka_unit_test(bytes_and_operations_follow_from_the_shapes),
         cmocka_unit_test(neighbours_say_why_they_are_apart),
+        cmocka_unit_test(passes_checks_and_full_steps_are_reasons),
+        cmocka_unit_test(what_follows_from_a_range_is_steady),
         cmocka_unit_test(fusion_that_is_off_is_the_reason),
         cmocka_unit_test(a_range_is_profiled_at_its_latest_size_and_state_stays),
         cmocka_unit_test(only_given_inputs_can_fail_for_their_values),
