@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A line is hot after about 500 small operations, 32 large ones or 7,000 elements. */
-enum { OPERATION_SAMPLES = 32, ELEMENT_SAMPLES = 56, MOST_SKIPPED_OPERATIONS = 30 };
+/* A line is hot after about 500 small operations, 32 large ones or 3,500 elements. */
+enum { OPERATION_SAMPLES = 32, ELEMENT_SAMPLES = 27, MOST_SKIPPED_OPERATIONS = 30 };
 enum { LARGE_BYTES = 64 << 10, LEAST_ELEMENTS = 16 };
 
 /* Looking for variables is slow, and by then a line has shown all of its calls. */

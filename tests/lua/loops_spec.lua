@@ -107,6 +107,15 @@ describe("element_loop", function()
         assert.is_true(a.cost_us > 0)
     end)
 
+    it("finds one sweep over a small picture", function()
+        local tile = neap.zeros({ 64, 64 })
+        assert.equal(1, #advice_on(function()
+            for i = 0, 64 * 64 - 1 do
+                tile:set(i // 64, i % 64, i)
+            end
+        end))
+    end)
+
     it("has other words for a line that only reads", function()
         local total = 0
         local found = advice_on(function()
