@@ -89,13 +89,13 @@ static void print_advisory(json *out, const neap_advisory *advisory)
     json_close(out, '}');
 }
 
-void print_advisories(const session *self, json *out)
+void print_advisories(const neap_advisories *list, json *out)
 {
     if (out) {
         json_open(out, "advisories", '[');
     }
     const neap_advisory *advisory = NULL;
-    for (size_t i = 0; (advisory = session_advisory(self, i)); i++) {
+    for (size_t i = 0; list && (advisory = neap_advisories_at(list, i)); i++) {
         if (out) {
             print_advisory(out, advisory);
         } else {
@@ -110,7 +110,7 @@ void print_advisories(const session *self, json *out)
 void session_advise(session *self, json *out)
 {
     find_advisories(self);
-    print_advisories(self, out);
+    print_advisories(self->advisories, out);
 }
 
 bool pass_strictly(const session *self, neap_error *error)

@@ -17,7 +17,7 @@ void find_advisories(session *self);
 const neap_advisory *session_advisory(const session *self, size_t index);
 
 /* To standard error, or as the member "advisories" if `out` is not NULL. */
-void print_advisories(const session *self, json *out);
+void print_advisories(const neap_advisories *list, json *out);
 
 /* Finds and prints them. */
 void session_advise(session *self, json *out);

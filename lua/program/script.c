@@ -1,4 +1,5 @@
 /* neap run FILE.lua */
+#include "advice.h"
 #include "commands.h"
 #include <neap/lua.h>
 
@@ -52,15 +53,20 @@ static int run_protected(lua_State *L)
 }
 
 /* Standard output is the script's own, so these are text even with --json. */
-static void advise_on_loops(lua_State *L)
+/* Standard output is the script's, so JSON goes to standard error too. */
+static void advise_on_loops(lua_State *L, bool as_json)
 {
     neap_advisories *list = NULL;
     if (neap_lua_advisories(L, &list, NULL) != NEAP_OK) {
         return;
     }
-    const neap_advisory *advisory = NULL;
-    for (size_t i = 0; (advisory = neap_advisories_at(list, i)); i++) {
-        say("%s\n", advisory->text);
+    if (as_json && neap_advisories_at(list, 0)) {
+        json out = {stderr};
+        json_open(&out, NULL, '{');
+        print_advisories(list, &out);
+        json_close(&out, '}');
+    } else {
+        print_advisories(list, NULL);
     }
     neap_advisories_release(list);
 }
@@ -77,7 +83,7 @@ bool run_script(neap_context *context, const arguments *args, neap_error *error)
     bool succeeded = lua_pcall(L, 1, 0, 0) == LUA_OK;
     (void)fflush(stdout);
     if (succeeded) {
-        advise_on_loops(L);
+        advise_on_loops(L, args->json);
     } else {
         say("%s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "neap: the script failed");
         error->message[0] = '\0';

@@ -61,6 +61,8 @@ describe("advisories", function()
             local t = require("neap").zeros({ 100000 })
             for i = 0, math.tointeger(arg[1]) do t:set(i, 1) end]])
         assert.matches("^loop.lua:2:.*element_loop", succeeds("neap run loop.lua 99999").err)
+        assert.matches('^{"advisories": %[{"code": "element_loop".*"line": 2,',
+            succeeds("neap run --json loop.lua 99999").err)
         assert.equal("", succeeds("neap run loop.lua 9").err)
     end)
 

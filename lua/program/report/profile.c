@@ -167,5 +167,5 @@ void print_profile(const report *found, json *out)
     print_list(profile, "outputs", profile->output_count, print_output, out);
     print_list(profile, "spans", profile->span_count, print_span, out);
     print_list(profile, "buffers", profile->buffer_count, print_buffer, out);
-    print_advisories(found->source, out);
+    print_advisories(found->source->advisories, out);
 }

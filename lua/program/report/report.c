@@ -155,7 +155,7 @@ static void print_result(const report *found)
         write_table(found, stdout);
         (void)fflush(stdout);
     }
-    print_advisories(found->source, NULL);
+    print_advisories(found->source->advisories, NULL);
 }
 
 static bool report_session(session *self, neap_error *error)
