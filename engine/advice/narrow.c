@@ -1,5 +1,5 @@
 /* narrow_type: follows the range of each integer value, to tell which arithmetic can wrap. */
-#include "advice/adviser.h"
+#include "advice/ordered.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -12,11 +12,22 @@ typedef struct range {
 typedef struct analysis {
     np_adviser *a;
     range *ranges; /* by value */
+    const int64_t *bare_uses;
     const np_node *node;
     np_operand_list operands;
 } analysis;
 
-static const char wrapping[] = "add|sub|mul|neg|pow|add_n|matmul|gemm|dot";
+static bool shifts_right(const np_node *node)
+{
+    const neap_arg *direction = &node->args[2];
+    return direction->kind == NEAP_ARG_TEXT && np_same_word(direction->as.text, "right");
+}
+
+static bool may_wrap(const np_node *node)
+{
+    return np_node_is(node, "add|sub|mul|neg|pow|add_n|matmul|gemm|dot") ||
+           (np_node_is(node, "bit_shift") && !shifts_right(node));
+}
 
 static bool is_narrow(neap_type type)
 {
@@ -76,35 +87,11 @@ static range operand(const analysis *n, size_t position)
                                         : all_of(NEAP_NO_TYPE);
 }
 
-static bool reads(np_adviser *a, const neap_value *result, const char *names,
-                  const neap_value *value)
-{
-    if (!np_node_is(result->node, names)) {
-        return false;
-    }
-    np_operand_list operands = np_operands_of(a, result->node);
-    return operands.items[0] == value ||
-           (np_node_is(result->node, "min|max|bitwise_and") && operands.items[1] == value);
-}
-
-/* Whether x - y cannot be negative, as in max(a, b) - min(a, b) and dilate(a) - erode(a). */
-static bool is_ordered(np_adviser *a, const neap_value *x, const neap_value *y)
-{
-    np_operand_list within = np_operands_of(a, x->node);
-    for (size_t i = 0; i <= within.count; i++) {
-        const neap_value *at = i < within.count ? within.items[i] : x;
-        if (at != &a->literal && (at == x || reads(a, x, "max|dilate|reduce_max", at)) &&
-            (at == y || reads(a, y, "min|erode|reduce_min|mod|floor_div|bitwise_and", at))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static range difference(const analysis *n)
 {
     range x = operand(n, 0), y = operand(n, 1);
-    bool ordered = y.low >= 0 && is_ordered(n->a, n->operands.items[0], n->operands.items[1]);
+    bool ordered = y.low >= 0 && (n->bare_uses[n->node->results.items[0]->index] == 0 ||
+                                  np_is_ordered(n->a, n->operands.items[0], n->operands.items[1]));
     return (range){ordered ? 0 : x.low - y.high, x.high - y.low};
 }
 
@@ -139,6 +126,9 @@ static range exact_arithmetic(const analysis *n)
     if (np_node_is(n->node, "neg")) {
         return (range){-x.high, -x.low};
     }
+    if (np_node_is(n->node, "bit_shift")) {
+        return product(x, power((range){2, 2}, operand(n, 1)));
+    }
     if (np_node_is(n->node, "mul|pow")) {
         return (np_node_is(n->node, "mul") ? product : power)(x, operand(n, 1));
     }
@@ -149,12 +139,6 @@ static range whole_part(range x)
 {
     return (range){fabs(x.low) < 0x1p52 ? (double)(int64_t)x.low - (x.low < 0) : x.low,
                    fabs(x.high) < 0x1p52 ? (double)(int64_t)x.high : x.high};
-}
-
-static bool shifts_right(const np_node *node)
-{
-    const neap_arg *direction = &node->args[2];
-    return direction->kind == NEAP_ARG_TEXT && np_same_word(direction->as.text, "right");
 }
 
 static range bounded_pair(const analysis *n, range unknown)
@@ -169,11 +153,12 @@ static range bounded_pair(const analysis *n, range unknown)
                    ? (range){0, lesser(x.low >= 0 ? x.high : y.high, y.low >= 0 ? y.high : x.high)}
                    : unknown;
     }
+    if (np_node_is(n->node, "bitwise_or|bitwise_xor")) {
+        return x.low >= 0 && y.low >= 0 ? (range){0, x.high + y.high} : unknown;
+    }
     if (np_node_is(n->node, "bit_shift")) {
         double divisor = (double)(INT64_C(1) << (int)lesser(greater(y.low, 0), 62));
-        range shifted =
-            whole_part((range){lesser(x.low, 0) / divisor, greater(x.high, 0) / divisor});
-        return shifts_right(n->node) ? shifted : unknown;
+        return whole_part((range){lesser(x.low, 0) / divisor, greater(x.high, 0) / divisor});
     }
     if (np_node_is(n->node, "mod")) {
         return y.low >= 0 ? (range){x.low < 0 ? -y.high : 0, greater(y.high - 1, 0)} : unknown;
@@ -198,7 +183,8 @@ static range clipped(const analysis *n)
 static range bounded(const analysis *n, range unknown)
 {
     const np_node *node = n->node;
-    if (np_node_is(node, "min|max|bitwise_and|bit_shift|mod|floor_div|trunc_div")) {
+    if (np_node_is(
+            node, "min|max|bitwise_and|bitwise_or|bitwise_xor|bit_shift|mod|floor_div|trunc_div")) {
         return bounded_pair(n, unknown);
     }
     if (np_node_is(node, "where|concat|stack|min_n|max_n")) {
@@ -207,6 +193,9 @@ static range bounded(const analysis *n, range unknown)
             all = hull(all, operand(n, i));
         }
         return all;
+    }
+    if (np_node_is(node, "pad")) {
+        return hull(operand(n, 0), n->operands.count > 1 ? operand(n, 1) : (range){0, 0});
     }
     if (np_node_is(node, "abs|relu")) {
         range x = operand(n, 0);
@@ -267,7 +256,7 @@ static range range_of(const analysis *n, neap_type type)
     if (!n->node->op) {
         return leaf_range(n, held);
     }
-    bool can_wrap = np_node_is(n->node, wrapping) && np_type_is_integer(type), has_wrapped = false;
+    bool can_wrap = may_wrap(n->node) && np_type_is_integer(type), has_wrapped = false;
     range exact = can_wrap ? exact_arithmetic(n) : bounded(n, held);
     for (size_t i = 0; is_narrow(type) && i < n->operands.count; i++) {
         has_wrapped |= operand(n, i).has_wrapped;
@@ -287,7 +276,7 @@ static bool has_suspect(np_adviser *a)
 {
     for (size_t i = 0; i < a->recipe->node_count; i++) {
         const np_node *node = a->recipe->nodes[i];
-        if (!np_is_imported(&node->origin.site) && np_node_is(node, wrapping) &&
+        if (!np_is_imported(&node->origin.site) && may_wrap(node) &&
             is_narrow(np_survey(a)[node->results.items[0]->index].spec.type)) {
             return true;
         }
@@ -300,7 +289,7 @@ void np_advise_on_narrow_types(np_adviser *a)
     if (!has_suspect(a)) {
         return;
     }
-    analysis n = {a, NP_NEW(&a->work, range, a->value_count)};
+    analysis n = {a, NP_NEW(&a->work, range, a->value_count), np_count_bare_uses(a)};
     for (size_t i = 0; i < a->recipe->node_count; i++) {
         n.node = a->recipe->nodes[i];
         n.operands = np_operands_of(a, n.node);

@@ -6,12 +6,19 @@
 
 enum { LEAST_CYCLES = 500, SETTLING_SHARE = 16 };
 
+static bool is_scaled(np_adviser *a, const np_node *node)
+{
+    return np_node_is(node, "mul|div|add|sub") &&
+           np_operands_of(a, node).items[1]->node->kind == NP_NODE_CONSTANT;
+}
+
 /* The node that a value is only another form of. */
 static const np_node *source_of(np_adviser *a, const neap_value *value)
 {
     while (np_node_is(value->node,
                       "transpose|reshape|flatten|squeeze|unsqueeze|expand|expect|slice|"
-                      "identity|cast|dequantize_linear")) {
+                      "identity|cast|dequantize_linear") ||
+           is_scaled(a, value->node)) {
         value = np_operands_of(a, value->node).items[0];
     }
     return value->node;

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-/* Less is arithmetic on shapes, or too little to matter. */
-enum { LEAST_ELEMENTS = 2 * NP_MAX_CONTENTS, LEAST_GENERIC_CYCLES = 10000 };
+/* Less is a clock or a total, arithmetic on shapes, or too little to matter. */
+enum { LEAST_F64 = 2, LEAST_I64 = 2 * NP_MAX_CONTENTS, LEAST_GENERIC_CYCLES = 10000 };
 
 static bool is_wide(neap_type type)
 {
@@ -29,7 +29,8 @@ static promotion find_promotion(np_adviser *a, const np_node *node)
 {
     const np_surveyed *values = np_survey(a), *result = &values[node->results.items[0]->index];
     promotion found = {0};
-    if (!is_wide(result->spec.type) || result->count < LEAST_ELEMENTS) {
+    if (!is_wide(result->spec.type) ||
+        result->count < (result->spec.type == NEAP_F64 ? LEAST_F64 : LEAST_I64)) {
         return found;
     }
     np_operand_list operands = np_operands_of(a, node);
@@ -83,6 +84,10 @@ static const char *cast_words(np_adviser *a, const neap_value *value, neap_type 
     const char *proviso = type == NEAP_F32 ? "7 digits are enough" : "its values fit";
     if (np_node_is(value->node, "cast")) {
         const neap_value *before = np_operands_of(a, value->node).items[0];
+        if (a->values[before->index].spec.type == type) {
+            return NP_WORDS(a, "use %s without the cast, if %s", np_value_words(a, before, from),
+                            proviso);
+        }
         return NP_WORDS(a, "cast %s to %s instead of %s, if %s", np_value_words(a, before, from),
                         name, neap_type_name(a->values[value->index].spec.type), proviso);
     }

@@ -23,6 +23,9 @@ static void wide_type_names_the_operand_to_cast(void **state)
     assert_advised(over("i32, shape: [N, 8]", "u8", "x - sum(x, 1, true)"), "wide_type", 3,
                    "cast the result of sum to i32");
     assert_not_advised(over("i32, shape: [N, 8]", "u8", "x - cast(sum(x, 1, true), i32)"));
+    assert_advised(over("f32, shape: [3]", "f64, shape: [3]", chain), "wide_type", 3, "'k' is f64");
+    assert_advised(over("f32, shape: [N]", "u8", "cast(x, f64) * x"), "wide_type", 3,
+                   "use the input 'x' without the cast");
 
     neap_pipeline *p = over("[f32, f64]", "[f32, f64]", chain);
     assert_not_advised(p);
@@ -43,14 +46,25 @@ static void wide_data_that_was_chosen_gets_none(void **state)
 static void narrow_type_follows_ranges(void **state)
 {
     (void)state;
-    static const char *const wrapping[][2] = {
-        {"(x + k) // 2 + x", "add can reach 510"},   {"x - k", "sub can reach -255"},
-        {"x * 2", "cast the input 'x' to i32"},      {"x // 2 + 129", "256"},
-        {"clip(x, 0, 16) ^ 2", "pow can reach 256"}, {"matmul(x, k)", "matmul"},
-        {"max(x, k) - min(x // 2, 9)", "sub"}};
+    static const char *const wrapping[][2] = {{"(x + k) // 2 + x", "add can reach 510"},
+                                              {"pad(x // 2, [1, 1, 1, 1], 200) * 2", "reach 400"},
+                                              {"x - k", "sub can reach -255"},
+                                              {"x * 2", "cast the input 'x' to i32"},
+                                              {"x // 2 + 129", "256"},
+                                              {"clip(x, 0, 16) ^ 2", "pow can reach 256"},
+                                              {"matmul(x, k)", "matmul"},
+                                              {"max(x, k) - min(x // 2, 9)", "sub"},
+                                              {"bit_shift(x, 2, left)", "reach 1020"},
+                                              {"where(x > k, k - x, 0)", "sub"},
+                                              {"max(where(x > k, x - k, 0), x - k)", "sub"}};
     static const char *const safe[] = {"cast(cast(x, i32) + k, u8, saturate=true)",
                                        "x // 2 + k // 2",
                                        "255 - x",
+                                       "pad(x // 2, [1, 1, 1, 1]) * 2",
+                                       "bitwise_xor(x // 4, k // 4) * 2",
+                                       "where(x > k, x - k, k - x)",
+                                       "where(x < 40, 0, x - 40)",
+                                       "bit_shift(x // 16, 4, left)",
                                        "x // 16 * 16",
                                        "x + 0.5",
                                        "min(x, 200) + 55",

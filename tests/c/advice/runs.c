@@ -116,6 +116,8 @@ static void weights_repacked_needs_weights_that_stay(void **state)
     (void)neap_tensor_edit(w.as.tensor);
     assert_not_advised(RUN_HOT(p, x, w));
 
+    assert_advised(RUN_HOT(KEPT("inputs: {x: {}, w: {}}\noutputs: {y: 'matmul(x, w / 8)'}"), x, w),
+                   "weights_repacked", 2, "the input 'w'");
     assert_advised(RUN_HOT(KEPT(holding("params")), x), "weights_repacked", 3, "the param 'w'");
     assert_not_advised(RUN_HOT(KEPT(holding("constants")), x));
     assert_not_advised(
