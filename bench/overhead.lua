@@ -2,6 +2,8 @@
 -- It reads a number of calls per line, and answers with their seconds.
 local neap = require "neap"
 
+neap.silence("eager_loop") -- that loop is what is timed
+
 local x = neap.tensor { 1, 2, 3, 4 }
 local g = neap.graph()
 g:output("y", g:input("x", "f32", { 4 }) + 1)

@@ -10,11 +10,12 @@ static int table_of(neap_port_kind kind)
 bool npl_has_ports(lua_State *L, neap_port_kind kind)
 {
     int index = table_of(kind);
-    if (!lua_isnil(L, index) && !lua_istable(L, index)) {
+    int type = lua_type(L, index);
+    if (type != LUA_TNIL && type != LUA_TTABLE) {
         npl_fail_kind(L, index, kind == NEAP_INPUTS ? "the inputs" : "the outputs",
                       "a table by name");
     }
-    return lua_istable(L, index);
+    return type == LUA_TTABLE;
 }
 
 size_t npl_find_port(lua_State *L, const neap_pipeline *pipeline, neap_port_kind kind)
