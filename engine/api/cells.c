@@ -8,11 +8,15 @@ static bool is_for(const np_state_cell *cell, int part, const np_state_layout *l
            np_spec_equal(&cell->layout.spec, &layout->spec);
 }
 
+bool np_keeper_is_fixed(const np_keeper *keeper)
+{
+    return keeper->node->kind == NP_NODE_STATE && !keeper->node->dimensions;
+}
+
 bool np_keeper_admits(const np_keeper *keeper, int part, const np_state_layout *layout)
 {
     return keeper->node->kind != NP_NODE_STATE ||
-           (part == 0 && !layout->is_history &&
-            np_spec_equal(&layout->spec, &keeper->node->tensor->spec));
+           (part == 0 && !layout->is_history && np_state_admits(keeper->node, &layout->spec));
 }
 
 static np_state_cell **link_for(np_cells *cells, size_t keeper, int part)
@@ -60,9 +64,9 @@ void np_cells_init(np_cells *cells, const np_recipe *recipe, np_region *region)
     cells->by_keeper = NP_NEW(region, np_state_cell *, recipe->keepers.count);
     for (size_t keeper = 0; keeper < recipe->keepers.count; keeper++) {
         const np_node *node = recipe->keepers.items[keeper].node;
-        if (node->kind == NP_NODE_STATE) {
+        if (np_keeper_is_fixed(&recipe->keepers.items[keeper])) {
             np_state_layout layout = {node->tensor->spec, node->tensor->bytes,
-                                      .initial = node->tensor->data};
+                                      .initial = node->tensor->data, node->tensor->bytes};
             np_state_cell *cell;
             np_check(region->trap, np_cells_obtain(cells, region->heap, keeper, 0, &layout, &cell,
                                                    region->trap->error));
@@ -99,7 +103,7 @@ void np_cells_collect(np_cells *cells, const np_recipe *recipe, const np_plan *p
     for (np_state_cell **link = &cells->first; *link;) {
         np_state_cell *cell = *link;
         if (cell->is_used || cells->is_held || cell->memory->started ||
-            recipe->keepers.items[cell->keeper].node->kind == NP_NODE_STATE) {
+            np_keeper_is_fixed(&recipe->keepers.items[cell->keeper])) {
             cell->is_used = false;
             link = &cell->next;
             continue;
@@ -145,6 +149,12 @@ void np_cells_commit(np_cells *cells, const np_plan *plan)
         }
         np_state_commit(&plan->states[i], cell->memory, plan->slots);
     }
+}
+
+void np_cells_assign(np_cells *cells, np_state_cell *cell, const void *value)
+{
+    stop_other_shapes(cells, cell);
+    np_state_assign(&cell->layout, cell->memory, value);
 }
 
 void np_cells_reset(np_cells *cells)

@@ -20,9 +20,12 @@ typedef struct np_cells {
     bool is_held;              /* none is collected */
 } np_cells;
 
-/* Gives each declared state its cell. It raises on the region's trap. */
+/* Gives each declared state of fixed shape its cell. It raises on the region's trap. */
 void np_cells_init(np_cells *cells, const np_recipe *recipe, np_region *region);
 void np_cells_free(np_cells *cells);
+
+/* Whether it is a declared state of fixed shape, which always has just one cell. */
+bool np_keeper_is_fixed(const np_keeper *keeper);
 
 /* Whether it can have such a piece. An operation can have any. */
 bool np_keeper_admits(const np_keeper *keeper, int part, const np_state_layout *layout);
@@ -34,16 +37,19 @@ neap_status np_cells_obtain(np_cells *cells, np_heap *heap, size_t keeper, int p
 /* Obtains one for each of the plan's states. */
 neap_status np_cells_attach(np_cells *cells, np_plan *plan, neap_error *error);
 
-/* Frees the cells of operations that have not started, and that none of these plans uses. */
+/* Frees the cells that are not fixed, have not started, and that none of these plans uses. */
 void np_cells_collect(np_cells *cells, const np_recipe *recipe, const np_plan *plans);
 
 void np_cells_bind(np_plan *plan);
 void np_cells_commit(np_cells *cells, const np_plan *plan);
 
+/* Starts the cell with this value, in place of the piece's other shapes. */
+void np_cells_assign(np_cells *cells, np_state_cell *cell, const void *value);
+
 /* Takes every piece back to its initial value. */
 void np_cells_reset(np_cells *cells);
 
-/* Of a declared state, or any that has started. It writes nothing, as a job may be reading too. */
+/* Of a fixed state, or any that has started. It writes nothing, as a job may be reading too. */
 const void *np_cell_value(const np_state_cell *cell);
 
 #endif

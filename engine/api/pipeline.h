@@ -74,8 +74,8 @@ void np_pipeline_visit(neap_pipeline *pipeline);
 void np_pipeline_end_visit(neap_pipeline *pipeline);
 
 /* Converts what was given for a param or state. It may have written some of it when it fails. */
-neap_status np_port_store(const neap_port *port, char *elements, const neap_arg *arg,
-                          neap_error *error);
+neap_status np_port_store(const neap_port *port, const neap_spec *wanted, char *elements,
+                          const neap_arg *arg, neap_error *error);
 
 /* Gives the axes of one name the sizes that all of them allow. */
 neap_status np_narrow_by_names(const np_port_list *inputs, neap_spec *least, neap_spec *most,

@@ -128,8 +128,10 @@ static void carry_state(reload *r)
         const np_keeper *heir = heirs[cell->keeper];
         np_state_cell *copy;
         if (cell->memory->started && heir && np_keeper_admits(heir, cell->part, &cell->layout)) {
+            np_state_layout layout = cell->layout;
+            layout.initial = NULL; /* it goes with the old graph */
             np_check(&r->trap, np_cells_obtain(&r->fresh->cells, r->region.heap, heir->index,
-                                               cell->part, &cell->layout, &copy, r->trap.error));
+                                               cell->part, &layout, &copy, r->trap.error));
             np_state_assign(&copy->layout, copy->memory,
                             np_state_live(&cell->layout, cell->memory));
         }

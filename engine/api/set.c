@@ -50,11 +50,10 @@ static neap_arg element_of(const neap_tensor *tensor, int64_t position)
                : neap_arg_int(neap_tensor_get_int(tensor, position));
 }
 
-neap_status np_port_store(const neap_port *port, char *elements, const neap_arg *arg,
-                          neap_error *error)
+neap_status np_port_store(const neap_port *port, const neap_spec *wanted, char *elements,
+                          const neap_arg *arg, neap_error *error)
 {
     const neap_tensor *tensor = arg->kind == NEAP_ARG_TENSOR ? arg->as.tensor : NULL;
-    const neap_spec *wanted = &port->initial->spec;
     neap_spec spec = tensor ? tensor->spec : (neap_spec){0};
     const char *problem = tensor ? NULL : np_literal_spec(arg, &spec);
     if (problem) {
@@ -79,7 +78,7 @@ neap_status np_port_store(const neap_port *port, char *elements, const neap_arg 
         np_literal_visit(arg, set_number, &s);
         return s.status;
     }
-    for (int64_t i = 0; i < port->initial->count; i++) {
+    for (int64_t i = 0, count = np_product(wanted->shape, wanted->rank); i < count; i++) {
         neap_arg number = tensor ? element_of(tensor, spec.rank ? i : 0) : *arg;
         set_number(&s, &number);
     }
@@ -99,7 +98,8 @@ static neap_status set_one(neap_pipeline *p, char *block, const neap_arg *arg, c
     }
     neap_status status = index ? NEAP_OK : np_port_find(ports, NEAP_PARAMS, arg->name, &at, error);
     return status ? status
-                  : np_port_store(ports->items[at], block + p->params.offsets[at], arg, error);
+                  : np_port_store(ports->items[at], &ports->items[at]->initial->spec,
+                                  block + p->params.offsets[at], arg, error);
 }
 
 /* Sets the params that `args` name, or else the one at `index`. */

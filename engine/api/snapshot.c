@@ -31,7 +31,7 @@ static const np_keeper *keeper_of(const neap_pipeline *p, const np_state_cell *c
 
 static bool is_saved(const neap_pipeline *p, const np_state_cell *cell)
 {
-    return cell->memory->started || keeper_of(p, cell)->node->kind == NP_NODE_STATE;
+    return cell->memory->started || np_keeper_is_fixed(keeper_of(p, cell));
 }
 
 static size_t measure(const neap_pipeline *p, bool all)

@@ -73,9 +73,10 @@ static void add_state_buffers(np_sink *sink, np_plan *plan, np_module *module)
         const neap_spec *spec = &uses[i].spec;
         size_t size = neap_type_size(spec->type);
         size_t bytes = (size_t)np_product(spec->shape, spec->rank) * size;
-        *state = (np_plan_state){uses[i].keeper->index,
-                                 uses[i].part,
-                                 {*spec, bytes, uses[i].is_history, uses[i].initial}};
+        *state = (np_plan_state){
+            uses[i].keeper->index,
+            uses[i].part,
+            {*spec, bytes, uses[i].is_history, uses[i].initial, uses[i].initial_bytes}};
         if (uses[i].next) {
             np_buffer *next = np_value_buffer(&module->builder, sink, *update++);
             state->next_slot = as_port(next, NP_BUFFER_STATE, i)->slot;

@@ -36,7 +36,14 @@ static uint64_t of_leaf(const np_node *node)
 {
     uint64_t digest = of_text(of_text(0, node->origin.operation), node->name ? node->name : "");
     const neap_tensor *tensor = node->tensor;
-    if (tensor) {
+    if (node->dimensions) {
+        const np_shape *shape = &node->results.items[0]->shape;
+        digest = mix(digest, tensor->spec.type);
+        for (int axis = 0; axis < shape->rank; axis++) {
+            digest = mix(digest, (uint64_t)(node->dimensions[axis] ? NEAP_ANY_SIZE
+                                                                   : shape->dims[axis].code));
+        }
+    } else if (tensor) {
         digest = np_digest(mix(digest, tensor->spec.type), tensor->spec.shape,
                            (size_t)tensor->spec.rank * sizeof(int64_t));
     }

@@ -168,6 +168,18 @@ static np_value *emit_source(np_builder *b, np_primitive kind, size_t port, neap
     return np_emit(b, kind, type, shape, NULL, 0, &source, sizeof source);
 }
 
+static np_value *lower_state(const np_planner *planner, np_builder *b, const np_node *node)
+{
+    np_shape shape = node->results.items[0]->shape;
+    for (int axis = 0; node->dimensions && axis < shape.rank; axis++) {
+        const np_node *named = node->dimensions[axis];
+        if (named) {
+            shape.dims[axis] = planner->input_shapes[named->port].dims[named->axis];
+        }
+    }
+    return np_declared_state(b, node->tensor, &shape);
+}
+
 static np_value *lower_leaf(np_planner *planner, np_builder *b, const np_node *node)
 {
     switch (node->kind) {
@@ -180,7 +192,7 @@ static np_value *lower_leaf(np_planner *planner, np_builder *b, const np_node *n
         return emit_source(b, NP_PARAM, node->port, spec->type, &shape);
     }
     case NP_NODE_STATE:
-        return np_declared_state(b, node->tensor);
+        return lower_state(planner, b, node);
     case NP_NODE_DIMENSION:
         return np_size(b, planner->input_shapes[node->port].dims[node->axis]);
     default:

@@ -30,6 +30,9 @@ typedef struct np_node {
     neap_tensor *tensor; /* a constant's or initial value's contiguous elements */
     bool is_literal;     /* and then they are f64, i64 or bool */
 
+    /* Only for a state with named sizes: each axis's dimension, or NULL where it is a number. */
+    const struct np_node *const *dimensions;
+
     /* One argument per parameter, without names. Tensors have become constant nodes and names of
      * dimensions their values; types and choices are text. */
     const np_op *op;
@@ -104,6 +107,9 @@ neap_status np_param_check(const neap_port *param, double number, neap_error *er
 /* Calls `visit` on each value among a node's arguments. */
 void np_node_visit(const np_node *node, void (*visit)(void *user, const neap_value *value),
                    void *user);
+
+/* Whether a declared state can have this type and shape. */
+bool np_state_admits(const np_node *state, const neap_spec *spec);
 
 /* The value that replaces a declared state, given what its update lowered to. */
 np_value *np_next_value(np_builder *b, const np_value *state, np_value *given);

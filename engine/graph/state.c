@@ -53,7 +53,7 @@ static void check_next(neap_graph *graph, const np_node *state, const neap_value
     origin.site.node = state->name;
     np_builder b = np_graph_builder(graph, np_region_copy(&graph->scratch, &origin, sizeof origin));
     b.keeper = &(np_keeper){.key = state->name};
-    np_value *live = np_declared_state(&b, state->tensor);
+    np_value *live = np_declared_state(&b, state->tensor, &state->results.items[0]->shape);
     np_value *given = next->node->kind == NP_NODE_CONSTANT
                           ? np_node_constant(&b, next->node)
                           : np_emit(&b, NP_INPUT, next->certainty ? live->type : next->type,

@@ -26,6 +26,7 @@ typedef struct np_state_use {
     bool is_history;
     neap_spec spec;
     const void *initial;
+    size_t initial_bytes;
     np_value *next;
 } np_state_use;
 

@@ -1,5 +1,7 @@
 #include "ir/state.h"
 
+#include <string.h>
+
 static np_value *add_state(np_builder *b, neap_type type, const np_shape *shape, bool is_history)
 {
     if (!b->keeper) {
@@ -31,11 +33,11 @@ np_value *np_history(np_builder *b, neap_type type, const np_shape *shape)
     return add_state(b, type, shape, true);
 }
 
-np_value *np_declared_state(np_builder *b, const neap_tensor *initial)
+np_value *np_declared_state(np_builder *b, const neap_tensor *initial, const np_shape *shape)
 {
-    np_shape shape = np_shape_of(b, initial->spec.rank, initial->spec.shape);
-    np_value *state = add_state(b, initial->spec.type, &shape, false);
+    np_value *state = add_state(b, initial->spec.type, shape, false);
     b->states.items[b->states.count - 1].initial = initial->data;
+    b->states.items[b->states.count - 1].initial_bytes = initial->bytes;
     return state;
 }
 
@@ -52,4 +54,15 @@ void np_update(np_builder *b, const np_value *state, np_value *next)
                 np_value_text(b, next));
     }
     use->next = next;
+}
+
+void np_repeat_bytes(char *to, size_t bytes, const void *piece, size_t piece_bytes)
+{
+    if (bytes == 0) {
+        return;
+    }
+    memmove(to, piece, piece_bytes);
+    for (size_t done = piece_bytes; done < bytes; done *= 2) {
+        memcpy(to + done, to, done < bytes - done ? done : bytes - done);
+    }
 }

@@ -21,7 +21,10 @@ np_value *np_history(np_builder *b, neap_type type, const np_shape *shape);
  */
 void np_update(np_builder *b, const np_value *state, np_value *next);
 
-/* State that is not an operation's, and so may begin as `initial`. */
-np_value *np_declared_state(np_builder *b, const neap_tensor *initial);
+/* State that is not an operation's, and so may begin as `initial`, repeated to fill the shape. */
+np_value *np_declared_state(np_builder *b, const neap_tensor *initial, const np_shape *shape);
+
+/* Fills `bytes` with copies of a piece, whose length divides them. */
+void np_repeat_bytes(char *to, size_t bytes, const void *piece, size_t piece_bytes);
 
 #endif

@@ -37,6 +37,30 @@ static void copy_operation(const np_expansion *e, const np_node *node)
     }
 }
 
+static neap_dimension size_in_caller(const np_expansion *e, const np_node *state,
+                                     const np_node *dimension)
+{
+    const neap_port *input = e->other->ports[NEAP_INPUTS].items[dimension->port];
+    const neap_value *given = e->copies[input->value->index];
+    bool is_known = given->certainty <= NP_SHAPE_CERTAIN;
+    np_dim size = given->shape.dims[dimension->axis];
+    if (is_known && np_dim_is_number(size)) {
+        return (neap_dimension){size.code};
+    }
+    for (size_t i = 0; is_known && i < e->graph->nodes.count; i++) {
+        const np_node *own = e->graph->nodes.items[i];
+        if (own->kind == NP_NODE_DIMENSION &&
+            np_dim_same(own->results.items[0]->contents[0], size)) {
+            return (neap_dimension){NEAP_ANY_SIZE, own->name};
+        }
+    }
+    np_raise(
+        &e->graph->trap, NEAP_ERROR_SHAPE,
+        "the state '%.200s' of %s has the size %.200s, so axis %d of what is given for '%.200s' "
+        "must be a fixed size or a named dimension of an input",
+        state->name, np_expansion_title(e), dimension->name, dimension->axis, input->name);
+}
+
 static void copy_state(const np_expansion *e, const np_node *node)
 {
     neap_graph *graph = e->graph;
@@ -50,9 +74,15 @@ static void copy_state(const np_expansion *e, const np_node *node)
         name = np_region_print(&graph->scratch, "%s%zu/%s", caller, repeat, node->name);
     }
     neap_site site = np_site_of_copy(e, node);
+    const neap_pattern *pattern = &e->other->ports[NEAP_STATES].items[node->port]->pattern;
+    neap_dimension shape[NEAP_MAX_RANK];
+    for (int axis = 0; axis < pattern->rank; axis++) {
+        shape[axis] = pattern->shape[axis].name ? size_in_caller(e, node, node->dimensions[axis])
+                                                : pattern->shape[axis];
+    }
     np_check(&graph->trap,
-             neap_graph_state(graph, name, node->tensor, &site,
-                              &e->copies[node->results.items[0]->index], graph->trap.error));
+             neap_graph_shaped_state(graph, name, node->tensor, pattern->rank, shape, &site,
+                                     &e->copies[node->results.items[0]->index], graph->trap.error));
 }
 
 static void copy_updates(const np_expansion *e)

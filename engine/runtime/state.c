@@ -1,5 +1,7 @@
 #include "runtime/state.h"
 
+#include "ir/state.h"
+
 #include <string.h>
 
 static size_t half_size(const np_state_layout *layout)
@@ -13,10 +15,11 @@ size_t np_state_size(const np_state_layout *layout)
     return sizeof(np_state_memory) + 2 * (size_t)np_round_up((int64_t)layout->bytes, NP_ALIGNMENT);
 }
 
-static void fill(const np_state_layout *layout, np_state_memory *memory, const void *value)
+static void fill(const np_state_layout *layout, np_state_memory *memory, const void *value,
+                 size_t value_bytes)
 {
     if (value) {
-        memmove(memory->halves, value, layout->bytes);
+        np_repeat_bytes(memory->halves, layout->bytes, value, value_bytes);
     } else {
         memset(memory->halves, 0, layout->bytes);
     }
@@ -38,7 +41,7 @@ static bool has_sound_position(const np_state_layout *layout, const np_state_mem
 char *np_state_live(const np_state_layout *layout, np_state_memory *memory)
 {
     if (!memory->started || !has_sound_position(layout, memory)) {
-        fill(layout, memory, layout->initial);
+        fill(layout, memory, layout->initial, layout->initial_bytes);
     }
     return memory->halves + memory->position;
 }
@@ -50,7 +53,7 @@ char *np_state_spare(const np_state_layout *layout, np_state_memory *memory)
 
 void np_state_assign(const np_state_layout *layout, np_state_memory *memory, const void *value)
 {
-    fill(layout, memory, value);
+    fill(layout, memory, value, layout->bytes);
     memory->started = true;
 }
 

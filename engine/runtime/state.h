@@ -10,7 +10,8 @@ typedef struct np_state_layout {
     neap_spec spec;
     size_t bytes; /* of the value */
     bool is_history;
-    const void *initial; /* NULL for zeros */
+    const void *initial;  /* NULL for zeros */
+    size_t initial_bytes; /* which are repeated to fill the value */
 } np_state_layout;
 
 /* Zeroed memory holds a state that has not started. Any other bytes are safe to use too. */

@@ -101,19 +101,24 @@ int npl_add_param(lua_State *L)
 
 int npl_add_state(lua_State *L)
 {
+    enum { TYPE, SHAPE };
     npl_module *m = npl_enter(L);
     npl_take_arguments(L, 4);
     npl_check(L, m, 1, NPL_GRAPH, NPL_SELF);
     const char *name = npl_check_text(L, 2, "the state's name");
-    int type = npl_spread_options(L, 4, (const char *const[]){"type", NULL});
-    make_initial(L, m, 3, npl_optional_type(L, type, NEAP_NO_TYPE), "state");
+    int first = npl_spread_options(L, 4, (const char *const[]){"type", "shape", NULL});
+    make_initial(L, m, 3, npl_optional_type(L, first + TYPE, NEAP_NO_TYPE), "state");
+    neap_pattern pattern = npl_check_pattern(L, first + TYPE, first + SHAPE);
 
     edit e;
     begin_edit(&e, L);
     e.site.node = name;
     const neap_tensor *initial = npl_check(L, m, 3, NPL_TENSOR, "the initial value");
-    return finish_with_value(&e,
-                             neap_graph_state(e.graph, name, initial, &e.site, &e.value, &e.error));
+    return finish_with_value(
+        &e, pattern.rank == NEAP_ANY_RANK
+                ? neap_graph_state(e.graph, name, initial, &e.site, &e.value, &e.error)
+                : neap_graph_shaped_state(e.graph, name, initial, pattern.rank, pattern.shape,
+                                          &e.site, &e.value, &e.error));
 }
 
 int npl_add_update(lua_State *L)

@@ -125,8 +125,8 @@ function Graph:param(name, initial, options) end
 
 ---A value that each run leaves for the next.
 ---@param name string
----@param initial neap.Tensor|neap.Literal Gives the shape too.
----@param options? { type: neap.Type? }
+---@param initial neap.Tensor|neap.Literal Gives the shape too, or is repeated to fill `shape`.
+---@param options? { type: neap.Type?, shape: (integer|string)[]? } Names come from inputs.
 ---@return neap.Value
 function Graph:state(name, initial, options) end
 

@@ -35,18 +35,23 @@ static void finish(np_yaml_entry *entry, const neap_value *value)
     entry->state = NP_ENTRY_BUILT;
 }
 
+static const char *read_dimension_name(np_yaml_file *file, const np_yaml *item)
+{
+    np_lexer lexer = np_lexer_open(file, item);
+    if ((lexer.token.kind != NP_TOKEN_WORD && lexer.token.kind != NP_TOKEN_NAME) ||
+        *np_lexer_rest(&lexer)) {
+        np_yaml_unexpected(file, item, "a size or the name of a dimension");
+    }
+    return lexer.token.text;
+}
+
 static neap_dimension read_dimension(np_yaml_file *file, const np_yaml *item)
 {
     neap_dimension dimension = {NEAP_ANY_SIZE, NULL};
     if (np_yaml_is_null(item) || np_word_index("?|-1", item->as.text) >= 0) {
         return dimension;
     }
-    np_lexer lexer = np_lexer_open(file, item);
-    if ((lexer.token.kind != NP_TOKEN_WORD && lexer.token.kind != NP_TOKEN_NAME) ||
-        *np_lexer_rest(&lexer)) {
-        np_yaml_unexpected(file, item, "a size or the name of a dimension");
-    }
-    dimension.name = lexer.token.text;
+    dimension.name = read_dimension_name(file, item);
     const np_yaml_entry *known = np_table_get_text(&file->names, dimension.name);
     if (!known) {
         np_yaml_declare(file, dimension.name, NP_ROLE_DIMENSION, item->start.place, NULL);
@@ -197,10 +202,23 @@ void np_yaml_read_param(void *argument)
     finish(entry, value);
 }
 
-static neap_dimension refuse_dimension(np_yaml_file *file, const np_yaml *item)
+static neap_dimension read_known_dimension(np_yaml_file *file, const np_yaml *item)
 {
-    np_yaml_fail(file, item->start.place, NEAP_ERROR_SHAPE,
-                 "a state's sizes are fixed numbers, so '%.80s' cannot be one", item->as.text);
+    const char *name = read_dimension_name(file, item);
+    neap_site site = np_yaml_site(file, item->start.place);
+    np_yaml_check(file, item->start.place,
+                  neap_graph_dimension(file->graph, name, &site, NULL, &file->load->error));
+    return (neap_dimension){NEAP_ANY_SIZE, name};
+}
+
+static bool has_names(const neap_pattern *pattern)
+{
+    for (int axis = 0; axis < pattern->rank; axis++) {
+        if (pattern->shape[axis].name) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void np_yaml_read_state(void *argument)
@@ -219,17 +237,24 @@ void np_yaml_read_state(void *argument)
     } else {
         np_yaml_declare(file, entry->name, NP_ROLE_UPDATE, fields[NEXT]->start.place, fields[NEXT]);
     }
+    neap_pattern pattern = {0};
     if (fields[SHAPE]) {
-        np_yaml_shape(file, fields[SHAPE], refuse_dimension);
+        pattern = np_yaml_shape(file, fields[SHAPE], read_known_dimension);
     }
+    const bool is_named = has_names(&pattern);
+    fields[SHAPE] = is_named ? NULL : fields[SHAPE];
     const np_yaml zero = {NP_YAML_SCALAR, .start = entry->definition->start, .as.text = "0"};
     fields[NUMBERS] = fields[NUMBERS] || fields[PATH] ? fields[NUMBERS] : &zero;
     np_yaml_tensor_fields initial = check_fields(entry, keys, fields);
     neap_site site = np_yaml_site(file, entry->place);
     const neap_value *value = NULL;
+    const neap_tensor *tensor = np_yaml_tensor(file, &initial);
+    neap_error *error = &file->load->error;
     np_yaml_check(file, entry->place,
-                  neap_graph_state(file->graph, entry->name, np_yaml_tensor(file, &initial), &site,
-                                   &value, &file->load->error));
+                  is_named
+                      ? neap_graph_shaped_state(file->graph, entry->name, tensor, pattern.rank,
+                                                pattern.shape, &site, &value, error)
+                      : neap_graph_state(file->graph, entry->name, tensor, &site, &value, error));
     finish(entry, value);
 }
 

@@ -85,7 +85,10 @@ static void write_contents(np_yaml_writer *w, const np_node *node, const char *k
         np_spell_elements(&w->text, tensor);
     }
     np_text_print(&w->text, ", type: %s", neap_type_name(tensor->spec.type));
-    if (is_large || tensor->count == 0) {
+    if (node->dimensions) {
+        np_text_print(&w->text, ", ");
+        write_shape(&w->text, &w->graph->ports[NEAP_STATES].items[node->port]->pattern);
+    } else if (is_large || tensor->count == 0) {
         neap_pattern pattern = {.rank = tensor->spec.rank};
         for (int axis = 0; axis < pattern.rank; axis++) {
             pattern.shape[axis].size = tensor->spec.shape[axis];

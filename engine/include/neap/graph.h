@@ -45,7 +45,7 @@ typedef struct neap_port {
     neap_pattern pattern;
     neap_site site;
     const neap_value *value;
-    const neap_tensor *initial; /* of a param or state */
+    const neap_tensor *initial; /* of a param or state; with named sizes, what fills it */
     double min, max;            /* of a param; infinite where not limited */
     const char *description;
     const neap_value *next; /* of a state; NULL until it is updated */
@@ -79,6 +79,14 @@ NEAP_API neap_status neap_graph_param(neap_graph *graph, const char *name,
 NEAP_API neap_status neap_graph_state(neap_graph *graph, const char *name,
                                       const neap_tensor *initial, const neap_site *site,
                                       const neap_value **value, neap_error *error);
+
+/* The same with a shape of its own, whose sizes are numbers or names from earlier inputs.
+ * `initial` is repeated to fill it, and so is one number or has the shape of its last axes. The
+ * state starts afresh in a run that gives it another shape. */
+NEAP_API neap_status neap_graph_shaped_state(neap_graph *graph, const char *name,
+                                             const neap_tensor *initial, int rank,
+                                             const neap_dimension *shape, const neap_site *site,
+                                             const neap_value **value, neap_error *error);
 
 /* Says once what replaces `state` when a run succeeds: a value of its type and shape. A literal
  * takes that type, and one number fills the state. */

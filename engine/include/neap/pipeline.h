@@ -102,11 +102,12 @@ NEAP_API neap_status neap_pipeline_set_at(neap_pipeline *pipeline, size_t index,
  * During a job, the stats, a state and a snapshot can be read. The state is as the job found it. */
 
 /* Copies a declared state, by its index among NEAP_STATES, into the tensor at `value`, or into a
- * new one if that place holds NULL. */
+ * new one if that place holds NULL. One with named sizes has no shape, which is an error, until it
+ * has been prepared, run, set or restored. */
 NEAP_API neap_status neap_pipeline_state(neap_pipeline *pipeline, size_t index, neap_tensor **value,
                                          neap_error *error);
 
-/* `value` is given as for a param. */
+/* `value` is given as for a param. Unless it is one number, it also decides any named sizes. */
 NEAP_API neap_status neap_pipeline_set_state(neap_pipeline *pipeline, size_t index,
                                              const neap_arg *value, neap_error *error);
 

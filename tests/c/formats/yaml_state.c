@@ -61,7 +61,7 @@ static void mistakes_are_placed(void **state)
     assert_refused(WITH_STATE("{init: 0}"), NEAP_ERROR_ARGUMENT, 2, 3, "needs 'next'");
     assert_refused(WITH_STATE("{next: why}"), NEAP_ERROR_NAME, 2, 13, "unknown name 'why'");
     assert_refused(WITH_STATE("{nxt: y}"), NEAP_ERROR_NAME, 2, 7, "did you mean 'next'");
-    assert_refused(WITH_STATE("{shape: [N], next: y}"), NEAP_ERROR_SHAPE, 2, 15, "fixed numbers");
+    assert_refused(WITH_STATE("{shape: [N], next: y}"), NEAP_ERROR_NAME, 2, 15, "no input has");
     assert_refused(WITH_STATE("{shape: [3], init: [1, 2], next: y}"), NEAP_ERROR_SHAPE, 2, 25,
                    "the list has 2");
     assert_refused(WITH_STATE("{type: u8, init: 256, next: y}"), NEAP_ERROR_RANGE, 2, 23, "256");

@@ -1,0 +1,133 @@
+local neap = require "neap"
+local support = require "support"
+local fails, holds = support.fails, support.holds
+
+---Adds up rows of two, from `initial`.
+local function summing(initial, rows)
+    local g = neap.graph()
+    local x = g:input("x", "f32", { "N", 2 })
+    local total = g:state("total", initial or 0, { shape = { rows or "N", 2 } })
+    g:update(total, total + x)
+    g:output("sum", total + x)
+    return g
+end
+
+local function add(p, rows)
+    return p:run({ x = neap.tensor(rows) }).sum:totable()
+end
+
+local ONE, THREE = { { 1, 2 } }, { { 1, 2 }, { 3, 4 }, { 5, 6 } }
+
+describe("state with named sizes", function()
+    it("goes from run to run, and starts afresh with another shape", function()
+        local p = summing({ 10, 20 }):compile()
+        assert.same({ { name = "total", type = "f32", shape = { "N", 2 } } }, p:states())
+        assert.same({ { 11, 22 } }, add(p, ONE))
+        assert.same({ { 12, 24 } }, add(p, ONE))
+        assert.equal(0, p:run({ x = neap.zeros({ 0, 2 }) }).sum.shape[1])
+        assert.same({ { 11, 22 }, { 13, 24 }, { 15, 26 } }, add(p, THREE))
+        assert.same({ { 11, 22 } }, add(p, ONE))
+        holds("f32", { { 11, 22 } }, p:state("total"))
+    end)
+
+    it("has the sizes of the latest plan until it starts", function()
+        local p = summing(7):compile()
+        fails("has no sizes yet", function() p:state("total") end)
+        fails("has no sizes yet", function() p:set_state("total", 1) end)
+        p:prepare({ x = { 1, 2 } })
+        holds("f32", { { 7, 7 } }, p:state("total"))
+        p:set_state("total", 1)
+        assert.same({ { 2, 3 } }, add(p, ONE))
+        p:reset()
+        holds("f32", { { 7, 7 } }, p:state("total", neap.zeros({ 1, 2 })))
+        assert.same({ { 8, 9 } }, add(p, ONE))
+    end)
+
+    it("takes its sizes from what it is set to", function()
+        local p = summing():compile()
+        p:set_state("total", THREE)
+        p:set_state("total", neap.tensor(ONE))
+        fails("is f32[N, 2], but got f32[1, 3]", function() p:set_state("total", { { 1, 2, 3 } }) end)
+        holds("f32", ONE, p:state("total"))
+        assert.same({ { 2, 4 } }, add(p, ONE))
+        assert.same(THREE, add(p, THREE))
+    end)
+
+    it("is saved and restored, also before there is a plan", function()
+        local p, other = summing():compile(), summing({ 1, 1 }):compile()
+        local unstarted = p:snapshot()
+        add(p, THREE)
+        other:restore(p:snapshot())
+        holds("f32", THREE, other:state("total"))
+        assert.same({ { 2, 4 }, { 6, 8 }, { 10, 12 } }, add(other, THREE))
+        p:restore(unstarted)
+        assert.same(THREE, add(p, THREE))
+        fails("another graph", function() summing(0, 3):compile():restore(p:snapshot()) end)
+    end)
+
+    it("outlives a reload that its shape fits", function()
+        local p = summing():compile()
+        add(p, ONE)
+        p:reload(summing(100))
+        collectgarbage()
+        assert.same({ { 2, 4 } }, add(p, ONE))
+        p:reset()
+        assert.same({ { 101, 102 } }, add(p, ONE))
+        p:reload(summing(0, 1))
+        holds("f32", { { 101, 102 } }, p:state("total"))
+        p:reload(summing(0, 3))
+        assert.same(THREE, add(p, THREE))
+    end)
+
+    it("is left alone by an unfinished job and by a profile", function()
+        local p = summing(5):compile()
+        local job = p:begin({ x = neap.tensor(ONE) })
+        holds("f32", { { 5, 5 } }, p:state("total"))
+        job:wait()
+        job = p:begin({ x = neap.tensor(THREE) })
+        holds("f32", { { 6, 7 } }, p:state("total"))
+        job:cancel()
+        p:profile({ x = neap.tensor(THREE) }, { runs = 1 })
+        assert.same({ { 7, 9 } }, add(p, ONE))
+    end)
+
+    it("takes the caller's sizes in a called graph", function()
+        local g = neap.graph()
+        local x = g:input("x", "f32", { "rows", 2 })
+        g:output("sum", g:call(summing(), { x = x }).sum + g:call(summing(), { x = neap.tensor(ONE) }).sum)
+        assert.same({ { "rows", 2 }, { 1, 2 } }, { g:states()[1].shape, g:states()[2].shape })
+        local p = g:compile()
+        add(p, THREE)
+        assert.same({ { 4, 8 }, { 8, 12 }, { 12, 16 } }, add(p, THREE))
+        fails("a fixed size or a named dimension", function() g:call(summing(), { x = x:slice("::2") }) end)
+    end)
+
+    it("is read from YAML, and saved as it", function()
+        local g = neap.parse([[
+state: {total: {type: i32, shape: [N, 2], init: [10, 20], next: sum}}
+inputs: {x: {type: f32, shape: [N, 2]}}
+nodes: {sum: "total + cast(x, i32)"}
+outputs: [sum]
+]])
+        local base = os.tmpname()
+        g:save(base .. ".yaml")
+        local p = neap.load(base .. ".yaml"):compile()
+        os.remove(base)
+        os.remove(base .. ".yaml")
+        assert.same({ { name = "total", type = "i32", shape = { "N", 2 } } }, p:states())
+        add(p, ONE)
+        assert.same({ { 12, 24 } }, add(p, ONE))
+    end)
+
+    it("refuses what cannot work", function()
+        local g = neap.graph()
+        local x = g:input("x", "f32", { "rows", 2 })
+        fails("did you mean 'rows'", function() g:state("s", 0, { shape = { "row" } }) end)
+        fails("-1 is not a size", function() g:state("s", 0, { shape = { "rows", -1 } }) end)
+        fails("cannot fill the shape [rows]", function() g:state("s", { 1, 2 }, { shape = { "rows" } }) end)
+        fails("its next value is", function() g:update(g:state("s", 0, { shape = { "rows", 3 } }), x) end)
+        g:state("square", 0, { shape = { "rows", "rows" } })
+        fails("but got f32[1, 2]", function() g:compile():set_state("square", ONE) end)
+        fails("range", function() summing():compile():prepare({ x = { { max = 4096 }, 2 } }) end)
+    end)
+end)
