@@ -86,6 +86,11 @@ static void output_allocated(np_adviser *a, const neap_port *port, const np_port
         return;
     }
     uint64_t count = own->allocations.count;
+
+    /* A trial may meet page faults that the runs were spared, by the state of the host's heap. */
+    double each_us = np_recall(a, allocation_us, own),
+           run_us = (double)a->facts->allocating_ns / 1000;
+    each_us = run_us > 0 && run_us < each_us ? run_us : each_us;
     np_report(a, (np_finding){
                      NP_CODE_OUTPUT_ALLOCATED, &port->site,
                      NP_WORDS(a, "%" PRIu64 " runs each allocated %" PRIu64 " bytes for '%s'",
@@ -94,7 +99,7 @@ static void output_allocated(np_adviser *a, const neap_port *port, const np_port
                               "keep the first run's '%s' and pass it to the later ones, which then "
                               "fill it again: outputs = p:run(inputs, outputs)",
                               port->name),
-                     per_run(a, own->allocations, np_recall(a, allocation_us, own)), count});
+                     per_run(a, own->allocations, each_us), count});
 }
 
 /* A run also passes over the buffer into another as large, which shares the caches with the copy.

@@ -71,6 +71,14 @@ void np_note_allocation(np_facts *facts, size_t output, const neap_tensor *tenso
     }
 }
 
+void np_note_allocating_run(np_facts *facts, const np_run_times *times)
+{
+    int64_t ns = times->end - times->start, mean = facts->allocating_ns;
+    if (!times->planned) {
+        facts->allocating_ns = mean ? mean + (ns - mean) / 4 : ns;
+    }
+}
+
 void np_note_shapes(np_facts *facts, const neap_spec *inputs, size_t count)
 {
     for (size_t i = 0; i < count; i++) {

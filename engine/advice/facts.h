@@ -73,6 +73,7 @@ typedef struct np_facts {
     np_port_facts *ports[NP_PORT_KINDS]; /* by neap_port_kind */
     np_contents_facts *keepers;
     np_overruns overruns;
+    int64_t allocating_ns; /* a running mean of the sampled runs that allocated an output; or 0 */
     struct {
         const np_origin *origin;
         int64_t ns;
@@ -103,6 +104,8 @@ typedef struct np_run_times {
 
 void np_note_overrun(np_facts *facts, const np_plan *plan, const np_run_times *times,
                      int64_t budget_ns);
+
+void np_note_allocating_run(np_facts *facts, const np_run_times *times);
 
 /* A trial may not call the host, so the sampled runs of a plan that does are timed. */
 bool np_step_calls_host(const np_step *step);

@@ -199,7 +199,17 @@ void np_run_finish(neap_pipeline *p, neap_tensor **outputs, neap_status status)
     }
 }
 
-static void note_times(neap_pipeline *p, np_run_times *times)
+static bool allocates_output(const neap_pipeline *p, neap_tensor *const *outputs)
+{
+    for (size_t i = 0; outputs && i < p->recipe.ports[NEAP_OUTPUTS].count; i++) {
+        if (!outputs[i]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void note_times(neap_pipeline *p, np_run_times *times, bool allocated)
 {
     np_float_mode mode = np_float_mode_enter(false);
     double budget_ns = p->options.budget_ms * 1e6;
@@ -210,6 +220,9 @@ static void note_times(neap_pipeline *p, np_run_times *times)
     if (p->calls_host) {
         np_note_callbacks(&p->facts, p->plans, times);
     }
+    if (allocated) {
+        np_note_allocating_run(&p->facts, times);
+    }
     np_float_mode_leave(mode);
 }
 
@@ -217,8 +230,9 @@ static neap_status run(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor
                        neap_error *error)
 {
     const np_deadline deadline = np_context_deadline(p->context);
+    const bool allocates = allocates_output(p, outputs);
     const bool is_timed =
-        p->options.budget_ms > 0 || (p->calls_host && np_run_is_sampled(&p->facts));
+        p->options.budget_ms > 0 || ((p->calls_host || allocates) && np_run_is_sampled(&p->facts));
     const uint64_t plans = p->facts.plans;
     np_run_times times = {is_timed ? np_clock() : 0};
     neap_status status = np_run_begin(p, inputs, outputs, error);
@@ -234,7 +248,7 @@ static neap_status run(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor
     }
     status = np_cursor_drain(&cursor, &deadline);
     if (is_timed && status == NEAP_OK) {
-        note_times(p, &times);
+        note_times(p, &times, allocates);
     }
     np_run_finish(p, outputs, status);
     return status;
