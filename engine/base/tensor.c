@@ -97,6 +97,7 @@ static neap_status make_tensor(np_heap *heap, const neap_spec *spec, bool owns,
     atomic_init(&made->references, 1);
     lay_out(made, spec, count);
     made->read_only = false;
+    atomic_init(&made->was_read, false);
     made->data = (char *)memory + HEADER_BYTES;
     made->version = 0;
     atomic_init(&made->lineage, NULL);
