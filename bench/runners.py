@@ -90,7 +90,8 @@ class Runners(contextlib.ExitStack):
         self.threads = threads
 
     def job(self, graph: bytes | Path, inputs: Arrays, outputs: Arrays, **options: Any) -> Job:
-        source = {"path": bytes(graph)} if isinstance(graph, Path) else {"graph": graph, "graph_bytes": len(graph)}
+        source: dict[str, Any] = (
+            {"path": bytes(graph)} if isinstance(graph, Path) else {"graph": graph, "graph_bytes": len(graph)})
         settings = {"threads": self.threads, "jit": True, **source, **options}
         job = Job(inputs=len(inputs), outputs=len(outputs), **settings)
         for i, (name, array) in enumerate([*inputs.items(), *outputs.items()]):
@@ -106,7 +107,7 @@ class Runners(contextlib.ExitStack):
         return runner
 
     def open_neap(self, graph: str | Path, inputs: Arrays, outputs: Arrays, **options: Any) -> ctypes.c_void_p:
-        source = graph.encode() if isinstance(graph, str) else graph
+        source: bytes | Path = graph.encode() if isinstance(graph, str) else graph
         return self.open("neap", self.job(source, inputs, outputs, **options))
 
     @staticmethod

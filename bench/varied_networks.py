@@ -200,7 +200,8 @@ def odd_layer(net: Network, x: Map) -> Map:
 def oddities(net: Network) -> str:
     """Uneven windows, and values that have several readers."""
     x = net.image(*net.pick([net.pick(1, 9, 200)], [net.pick(1, 5, 18), net.pick(2, 13, 31)], [17, 22], [3, 6, 7]))
-    net.norm, net.padding, seen = net.pick("none", "batch"), net.pick("zeros", "zeros", "edge"), []
+    net.norm, net.padding = net.pick("none", "batch"), net.pick("zeros", "zeros", "edge")
+    seen: list[Map] = []
     sequels: list[Callable[[Map], Map]] = [net.activate, net.normalise, net.squeeze_excite,
                                            lambda y: net.add(net.block(y, y.channels), y)]
     for _ in range(4):

@@ -1,4 +1,4 @@
-/* As in maths.c, interleaving the gates' chains of dependent instructions is what makes them fast. */
+/* As in maths.c, the gates are fast because their chains of instructions are interleaved. */
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC optimize("schedule-insns", "sched-pressure", "fp-contract=off")
 #endif
