@@ -133,7 +133,7 @@ static void check_first_reasons(const char *nodes, neap_compile_options options,
 static void passes_checks_and_full_steps_are_reasons(void **state)
 {
     (void)state;
-    check_first_reasons("  y: matmul(x, x)", (neap_compile_options){0}, "phase", 1);
+    check_first_reasons("  y: matmul(x, transpose(x))", (neap_compile_options){0}, "phase", 1);
     check_first_reasons("  y: sin(exp(x))", (neap_compile_options){.check_finite = true},
                         "check_finite", 4);
     long_text chain = {0};
