@@ -54,7 +54,6 @@ np_block_code np_block_code_for(const np_sink *sink, nk_block_kind kind, neap_ty
     return (np_block_code){kind,
                            sink->context->kernels->contraction->kernels[kind][lane],
                            size,
-                           size,
                            np_block_cycles(kind, type),
                            np_block_generic(kind, type),
                            kind == NK_BLOCK_PRODUCT && type == NEAP_F32};
@@ -121,7 +120,7 @@ static void size_tasks(np_sweep_state *state, int64_t rows, int64_t columns, dou
 static int64_t size_bands(const np_sweep_state *state, int64_t rows, int64_t cached_bytes)
 {
     const np_sweep *sweep = &state->sweep;
-    int64_t row_bytes = np_most(1, sweep->depth.count) * sweep->code.source_size;
+    int64_t row_bytes = np_most(1, sweep->depth.count) * sweep->code.size;
     int64_t bands = np_most(1, rows / np_most(BAND_ROWS, cached_bytes / row_bytes));
     return state->weights_stay ? 1 : np_ceil_div(state->first_piece[state->region_count], bands);
 }
@@ -179,14 +178,14 @@ void np_sweep_add(np_sink *sink, const np_sweep *sweep)
 
     const neap_tuning *tuning = &sink->context->tuning;
     int64_t cached = (int64_t)tuning->block_bytes;
-    int64_t line_bytes = state->panel_columns * sweep->code.weight_size;
+    int64_t line_bytes = state->panel_columns * sweep->code.size;
     state->depth_per_pass = np_most(1, (int64_t)tuning->depth_bytes / line_bytes);
 
     census all = count_regions(sink, state);
     int64_t columns = np_round_up(sweep->columns, kernels->lanes);
     double depth = (double)sweep->depth.count, tap_cycles = depth * sweep->code.cycles;
     double weights = (double)state->most_taps * depth * (double)columns;
-    state->weights_stay = weights * (double)sweep->code.weight_size <= (double)cached;
+    state->weights_stay = weights * (double)sweep->code.size <= (double)cached;
     /* Few rows wait for their weights. */
     double column_cycles = all.taps * tap_cycles * (all.rows < 4 ? 4.0 / (double)all.rows : 1) +
                            (double)all.rows * CYCLES_PER_ELEMENT;

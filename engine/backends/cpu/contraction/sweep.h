@@ -9,11 +9,11 @@
 typedef struct np_block_code {
     nk_block_kind kind;
     nk_block_kernel kernel;
-    int64_t source_size, weight_size; /* the bytes that one of their offsets counts */
-    double cycles;                    /* about what one tap, or one k, costs per result element */
-    const char *generic;              /* as in np_step */
-    bool likes_flat_taps;             /* it has a quick loop for a depth of 1 */
-    int64_t wanted_columns;           /* in a block; 0 for any number */
+    int64_t size;           /* of an element of either factor */
+    double cycles;          /* about what one tap, or one k, costs per result element */
+    const char *generic;    /* as in np_step */
+    bool likes_flat_taps;   /* it has a quick loop for a depth of 1 */
+    int64_t wanted_columns; /* in a block; 0 for any number */
 } np_block_code;
 
 np_block_code np_block_code_for(const np_sink *sink, nk_block_kind kind, neap_type type);

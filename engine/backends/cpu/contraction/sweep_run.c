@@ -154,9 +154,8 @@ static void multiply_in_passes(const np_sweep_state *state, const nk_block *whol
         pass.tap_count = np_least(taps, whole->tap_count - t);
         for (int64_t k = 0; k < whole->depth; k += depth) {
             bool last = t + taps >= whole->tap_count && k + depth >= whole->depth;
-            pass.source = (const char *)whole->source + k * whole->source_step * code->source_size;
-            pass.weights =
-                (const char *)whole->weights + k * whole->weight_step * code->weight_size;
+            pass.source = (const char *)whole->source + k * whole->source_step * code->size;
+            pass.weights = (const char *)whole->weights + k * whole->weight_step * code->size;
             pass.bias = last ? whole->bias : NULL;
             pass.depth = np_least(depth, whole->depth - k);
             code->kernel(&pass);
@@ -224,7 +223,7 @@ static void aim_ahead(const np_sweep_state *state, const task_place *at, nk_bloc
 {
     int64_t fetches = np_most(1, fetches_of(state, block));
     int64_t bytes = np_ceil_div(block->columns, state->panel_columns) * block->panel_step *
-                    state->sweep.code.weight_size;
+                    state->sweep.code.size;
     block->ahead = (uintptr_t)block->weights + (uintptr_t)(bytes + bytes / at->shares * at->share);
     block->ahead_step = np_least(NP_ALIGNMENT, np_ceil_div(bytes / at->shares, fetches));
 }
@@ -250,7 +249,7 @@ static void run_block(const np_sweep_state *state, const np_task *task, int64_t 
     bool product = sweep->code.kind == NK_BLOCK_PRODUCT;
     block->position = np_stack_offset(&sweep->source_groups, group) + (product ? 0 : at->column);
     block->source =
-        (const char *)np_address(task, state->source) + block->position * sweep->code.source_size;
+        (const char *)np_address(task, state->source) + block->position * sweep->code.size;
     int64_t offset = np_stack_offset(&sweep->result_groups, group) + at->column;
     block->result = state->is_transient
                         ? task->scratch + state->tile_at
@@ -258,8 +257,7 @@ static void run_block(const np_sweep_state *state, const np_task *task, int64_t 
     if (sweep->weights.constant || sweep->weights.buffer) {
         int64_t first = np_stack_offset(&sweep->weights.stack, group) +
                         at->column / state->panel_columns * block->panel_step;
-        block->weights =
-            np_weights_address(&sweep->weights, task) + first * sweep->code.weight_size;
+        block->weights = np_weights_address(&sweep->weights, task) + first * sweep->code.size;
     }
     if (state->has_bias) {
         block->bias = (const char *)np_address(task, state->bias) +
