@@ -25,9 +25,12 @@ install_packages() {
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || as_root=(sudo)
     echo "Installing ${missing[*]}"
-    "${as_root[@]}" apt-get update -qq || echo "Going on with the package lists at hand." >&2
-    quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -q --no-install-recommends -o DPkg::Lock::Timeout=120 "${missing[@]}"
+    { # Two scripts may run at once, and apt does not wait for the lock on its lists.
+        flock 9
+        "${as_root[@]}" apt-get update -qq || echo "Going on with the package lists at hand." >&2
+        quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -y -q --no-install-recommends -o DPkg::Lock::Timeout=120 "${missing[@]}"
+    } 9<"$root/scripts/common.sh"
 }
 
 # The benchmark's peer, whose headers clang-tidy needs too. Debian does not package it.
