@@ -39,6 +39,7 @@ struct neap_pipeline {
     char *arena;
     size_t arena_bytes;
     np_staging_room *staging; /* per input, and then per output */
+    bool is_staged;           /* some slot of the run in progress is */
     np_facts facts;
     np_silence_list silences; /* this and the next are the graph's, as they were */
     np_label_list labels;

@@ -24,6 +24,7 @@ static neap_status bind_inputs(neap_pipeline *p, neap_tensor *const *inputs, nea
                 return status;
             }
             plan->slots[i] = p->staging[i].memory;
+            p->is_staged = true;
         }
     }
     return NEAP_OK;
@@ -87,6 +88,7 @@ static neap_status bind_given_output(neap_pipeline *p, neap_tensor *const *input
         direct = direct && (!inputs[i]->direct || np_plan_in_place(plan, i, index));
     }
     size_t port = plan->input_count + index;
+    p->is_staged |= !direct;
     neap_status status =
         direct ? NEAP_OK : np_pipeline_stage(p, port, plan->outputs[index].bytes, error);
     if (status == NEAP_OK) {
@@ -173,6 +175,7 @@ neap_status np_run_begin(neap_pipeline *p, neap_tensor *const *inputs, neap_tens
         p->is_new[i] = !outputs[i];
     }
     p->facts.last_allocations = 0;
+    p->is_staged = false;
     /* A graph without inputs may be given NULL, and then reads nothing of what stands in. */
     neap_status status = bind_all(p, inputs ? inputs : outputs, outputs, error);
     if (status != NEAP_OK) {
@@ -239,7 +242,12 @@ static neap_status run(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor
     if (status != NEAP_OK) {
         return status;
     }
-    np_cursor cursor = {p->plans, p->context, inputs, outputs, {.error = error}};
+    np_cursor cursor;
+    np_cursor_start(&cursor, p->plans, p->context, error);
+    if (p->is_staged) {
+        cursor.inputs = inputs;
+        cursor.outputs = outputs;
+    }
     if (is_timed) {
         times.bound = np_clock();
         times.planned = p->facts.plans != plans;

@@ -133,7 +133,11 @@ static bool has_faulted(const np_cursor *c)
 static np_progress advance(np_cursor *c)
 {
     const np_plan *plan = c->plan;
-    const size_t stage_count = plan->input_count + plan->step_count + plan->output_count;
+    const size_t stage_count =
+        plan->input_count + plan->step_count + (c->outputs ? plan->output_count : 0);
+    if (!c->inputs && c->stage < plan->input_count) {
+        c->stage = plan->input_count;
+    }
     for (bool has_worked = false; c->stage < stage_count && !has_faulted(c); c->stage++) {
         const np_step *step = step_at(c);
         np_staging copy;

@@ -34,6 +34,23 @@ typedef struct np_cursor {
     const np_turn *turn;
 } np_cursor;
 
+/* As an initialiser would. For that GCC emits a string instruction, which a tiny run feels. */
+static inline void np_cursor_start(np_cursor *c, const np_plan *plan, const neap_context *context,
+                                   neap_error *error)
+{
+    c->plan = plan;
+    c->context = context;
+    c->inputs = c->outputs = NULL;
+    c->fault = (np_fault){.error = error};
+    c->shares = NULL;
+    c->bookmarks = NULL;
+    c->step_ends = NULL;
+    c->stage = 0;
+    c->task = 0;
+    c->resumes = false;
+    c->turn = NULL;
+}
+
 /* Without a turn it never pauses, and never reads the clock. */
 np_progress np_cursor_advance(np_cursor *cursor, const np_turn *turn);
 

@@ -32,6 +32,20 @@ void np_map_run(const np_map *map, const int64_t *bases, int64_t first, int64_t 
     int last = map->depth - 1;
     int64_t columns = map->extents[last];
     np_map_call call;
+
+    /* A small step is one block, and would feel the divisions below. */
+    if (last == 1 && first == 0 && end == map->iterations && end > 0) {
+        for (int i = 0; i < map->stream_count; i++) {
+            call.streams[i].at.position = bases[i];
+            call.streams[i].row_step = map->streams[i].strides[0];
+        }
+        call.rows = map->extents[0];
+        call.columns = columns;
+        call.scratch = scratch;
+        call.fault = fault;
+        map->code->run(map->code, &call);
+        return;
+    }
     while (first < end) {
         int64_t point[NP_MAX_LOOPS] = {0};
         int64_t rest = first;
