@@ -1,3 +1,4 @@
+#include "support/counted_memory.h"
 #include "support/pipelines.h"
 
 #include <stdlib.h>
@@ -9,37 +10,15 @@ static const char mixed[] =
     "  mixed: matmul(softmax(transpose(sharp, [2, 0, 1])), exp(constant_of_shape([W, 5])))\n"
     "  y: mixed - mean(mixed)\noutputs: [y]\n";
 
-typedef struct counter {
-    long calls, live;
-    long fails_at; /* 0 for never */
-} counter;
-
-static void *allocate(void *user, size_t bytes, size_t alignment)
-{
-    counter *c = user;
-    if (++c->calls == c->fails_at) {
-        return NULL;
-    }
-    c->live++;
-    return aligned_alloc(alignment, (bytes + alignment - 1) / alignment * alignment);
-}
-
-static void release(void *user, void *memory, size_t bytes, size_t alignment)
-{
-    (void)bytes, (void)alignment;
-    ((counter *)user)->live--;
-    free(memory);
-}
-
 static void a_prepared_run_allocates_nothing(void **state)
 {
     (void)state;
     neap_error error;
     for (int threads = 1; threads <= 3; threads += 2) {
-        counter c = {0};
-        neap_allocator allocator = {sizeof allocator, &c, allocate, release};
+        counted_memory c;
+        const neap_allocator *allocator = counted_memory_open(&c);
         neap_pipeline *p =
-            pipeline_in((neap_context_options){.threads = threads, .allocator = &allocator}, mixed);
+            pipeline_in((neap_context_options){.threads = threads, .allocator = allocator}, mixed);
         neap_arg image = RANDOM("u8[200, 300, 3]", 0, 255);
         neap_arg y = TENSOR("f32[3, 200, 5]", 0);
         assert_ok(neap_pipeline_prepare(p, neap_tensor_spec(image.as.tensor), NULL, &error));
@@ -73,10 +52,10 @@ static void each_allocation_may_fail(void **state)
 {
     (void)state;
     neap_error error;
-    counter c = {0};
-    neap_allocator allocator = {sizeof allocator, &c, allocate, release};
+    counted_memory c;
+    const neap_allocator *allocator = counted_memory_open(&c);
     for (neap_switch arena = NEAP_ON; arena <= NEAP_OFF; arena++) {
-        neap_context_options options = {sizeof options, 1, .arena = arena, .allocator = &allocator};
+        neap_context_options options = {sizeof options, 1, .arena = arena, .allocator = allocator};
         neap_context *context = NULL;
         neap_graph *graph = NULL;
         assert_ok(neap_context_create(&options, &context, &error));
