@@ -2,6 +2,8 @@
  * usage: neap_estimates [CODE|overhead ...] */
 #include "estimates.h"
 
+#include "bench/chosen.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,15 +110,6 @@ static bool compare(const estimate_case *c, int64_t size)
     }
     return print_row(c, size, median(run_us, ATTEMPTS), median(estimated, ATTEMPTS),
                      median(measured, ATTEMPTS));
-}
-
-static bool is_chosen(const char *name, int argc, char **argv)
-{
-    bool chosen = argc == 1;
-    for (int i = 1; i < argc; i++) {
-        chosen = chosen || strcmp(argv[i], name) == 0;
-    }
-    return chosen;
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,8 @@
 /* How closely neap_job_step() keeps to 1 ms inside large operations, and what an idle context
  * costs. usage: neap_slices [WORKLOAD...] */
 #define _POSIX_C_SOURCE 200809L
+#include "bench/chosen.h"
+
 #include <neap/neap.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -154,15 +156,6 @@ static void measure_idleness(void)
     neap_tensor_release(x);
     neap_pipeline_release(pipeline);
     neap_context_release(context);
-}
-
-static bool is_chosen(const char *name, int argc, char **argv)
-{
-    bool chosen = argc == 1;
-    for (int i = 1; i < argc; i++) {
-        chosen = chosen || strcmp(argv[i], name) == 0;
-    }
-    return chosen;
 }
 
 int main(int argc, char **argv)

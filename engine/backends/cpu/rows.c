@@ -180,12 +180,10 @@ static void find_leads(compiler *c)
 
 static size_t reserve(compiler *c, int64_t bytes)
 {
-    size_t offset = c->step.scratch_bytes;
-    if (offset > (size_t)NP_DIM_LIMIT) {
+    if (c->step.scratch_bytes > (size_t)NP_DIM_LIMIT) {
         np_raise(c->sink->trap, NEAP_ERROR_LIMIT, "a step's scratch would pass the memory limit");
     }
-    c->step.scratch_bytes += (size_t)np_round_up(bytes, NP_ALIGNMENT);
-    return offset;
+    return np_step_reserve(&c->step, bytes);
 }
 
 static void lay_out_rings(compiler *c)
