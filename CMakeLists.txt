@@ -6,6 +6,7 @@ if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(cmake/options.cmake)
+include(cmake/size.cmake)
 
 # Kernels know no threads, and ThreadSanitizer would make them hundreds of times slower.
 if(NEAP_SANITIZE AND NOT NEAP_SANITIZE STREQUAL thread)

@@ -30,4 +30,5 @@ function(neap_publish library)
   set_target_properties(${library} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                         LINK_DEPENDS ${script})
   target_link_options(${library} PRIVATE "LINKER:--version-script=${script}")
+  neap_link_small(${library})
 endfunction()

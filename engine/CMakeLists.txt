@@ -8,6 +8,20 @@ foreach(stage base ir graph ops formats runtime backends compile advice api)
   list(APPEND sources ${found})
 endforeach()
 
+# What loads, plans, describes or writes code is optimised for size, except for the files that a run
+# reaches, and those that loop over all the bytes of a model.
+file(GLOB_RECURSE small ir/*.c graph/*.c ops/*.c formats/*.c compile/*.c advice/*.c backends/*.c)
+file(GLOB_RECURSE cpu backends/cpu/*.c)
+list(FILTER cpu EXCLUDE REGEX "/backends/cpu/jit/")
+file(GLOB seldom api/advice.c api/cover.c api/prepare.c api/profile*.c api/reload.c
+     base/catalogue.c base/error.c base/file_*.c base/processor.c base/settings.c base/suggest.c
+     base/tensor_format.c base/tuning*.c)
+file(GLOB fast ir/callback.c ir/check.c ir/dim.c ir/resample_taps.c ir/state.c graph/literal.c
+     ops/own_run.c formats/npy.c formats/onnx/tensors.c formats/onnx/wire.c compile/digest.c
+     compile/range.c compile/resize.c compile/schedule.c advice/facts.c backends/cpu/jit/jit.c)
+list(REMOVE_ITEM small ${cpu} ${fast})
+neap_compile_small(${small} ${seldom})
+
 add_library(neap_engine OBJECT ${sources})
 target_include_directories(neap_engine PRIVATE . include ${PROJECT_SOURCE_DIR} ${YAML_INCLUDE_DIR})
 if(NEAP_EMULATE_AVX512)
