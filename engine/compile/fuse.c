@@ -176,11 +176,6 @@ static void place_primitive(np_fuser *f, const np_value *value)
     if (!result) {
         return;
     }
-    if (!f->backend->supports(value)) {
-        f->builder->origin = value->origin;
-        np_fail(f->builder, NEAP_ERROR_UNSUPPORTED, "the %s back end has no %s", f->backend->name,
-                np_primitive_name(value->kind));
-    }
     /* Until ordering and grouping have tried to join it to its reader. */
     const bool joins_rows = value->kind == NP_REDUCE || value->kind == NP_STENCIL;
     note_stored(f, value,

@@ -5,7 +5,7 @@
 #include "base/context.h"
 #include "runtime/stage.h"
 #include "runtime/state.h"
-#include "runtime/step.h"
+#include "runtime/target.h"
 
 /* A buffer that a step reads or writes. */
 typedef struct np_use {
@@ -32,7 +32,10 @@ typedef struct np_sink {
      * may then lock, make a system call or generate code. `keep` lasts until the next size. */
     bool is_resizing;
     const np_origin *origin;
-    void *backend_state;        /* the back end's own, NULL at first */
+    np_target *targets; /* the plan's */
+    int target_count;
+    np_target *target;          /* that is being compiled for */
+    void *backend_state;        /* the CPU's own, NULL at first */
     np_table compiled;          /* for the back end to find code that it has made already */
     const np_table *provenance; /* of constants; NULL where nothing is worth caching */
     const np_plan_state *states;
@@ -58,22 +61,25 @@ void np_sink_need_data(const np_sink *sink, const np_buffer *constant);
 /* Steps run in the order added, each after the last has finished. */
 void np_sink_add(np_sink *sink, const np_step *step);
 
-typedef enum np_device_kind {
-    NP_DEVICE_CPU,
-    NP_DEVICE_GPU,
-    NP_DEVICE_FPGA,
-    NP_DEVICE_NPU
-} np_device_kind;
+/* For a back end on a device: the record in which the next step's code reports an index out of
+ * range, and the code, above 0, that stands for a node there. */
+np_place np_sink_fault_record(np_sink *sink);
+int32_t np_sink_fault_code(np_sink *sink, const np_origin *origin);
 
+/* On a device, every buffer of a stage is in that device's memory when its steps run. Those steps
+ * are `ordered`, have one task, and only queue their work: the plan does the copying and waiting.
+ */
 typedef struct np_backend {
     const char *name;
-    np_device_kind kind;
-    int priority;
-    bool (*supports)(const np_value *primitive);
+
+    /* Why the device cannot compute a value that is no leaf and not empty, in words such as "it has
+     * no f64"; or NULL if it can. Sizes may be expressions. The CPU has no such function. */
+    const char *(*refusal)(const np_device *device, np_builder *b, const np_value *value);
 
     /* Fusion rules. A row group keeps its inner rows within `row_bytes`; 0 forbids such groups. */
     bool (*takes_strides)(const np_value *primitive, int operand, const np_access *access);
     int64_t row_bytes;
+    int most_streams; /* of a map, per channel; 0 leaves it to fusion */
     bool fuses_bands;
     bool (*takes_epilogue)(const np_stage *stage);
 

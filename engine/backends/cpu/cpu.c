@@ -12,12 +12,6 @@ static const np_cpu_primitive *const registry[NP_PRIMITIVE_COUNT] = {
 #undef REGISTER
 };
 
-static bool supports(const np_value *primitive)
-{
-    return primitive->kind == NP_STENCIL ||
-           (registry[primitive->kind] && registry[primitive->kind]->compile);
-}
-
 static bool takes_strides(const np_value *primitive, int operand, const np_access *access)
 {
     const np_cpu_primitive *entry = registry[primitive->kind];
@@ -39,8 +33,7 @@ static void compile(np_sink *sink, const np_group *group)
 }
 
 const np_backend np_cpu_backend = {.name = "cpu",
-                                   .kind = NP_DEVICE_CPU,
-                                   .supports = supports,
+
                                    .takes_strides = takes_strides,
                                    .row_bytes = 256 * 1024,
                                    .fuses_bands = true,

@@ -12,6 +12,7 @@
 #include <neap/cache.h>
 #include <neap/context.h>
 #include <neap/core.h>
+#include <neap/device.h>
 #include <neap/files.h>
 #include <neap/graph.h>
 #include <neap/host.h>
