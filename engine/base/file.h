@@ -6,6 +6,9 @@
 
 #define NP_PATH_BYTES 4096
 
+/* As open(), but it goes on after an interrupt, and no child process inherits the file. */
+int np_file_open(const char *path, int flags, unsigned mode);
+
 /* Reads what fits into `text` and terminates it. A file that cannot be read is empty. */
 size_t np_file_read_start(const char *path, char *text, size_t capacity);
 

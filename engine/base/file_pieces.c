@@ -22,7 +22,7 @@ static neap_status attach(neap_context *context, neap_file_reader *r, neap_error
     if (!np_file_is_hosted(context) && stat(r->path, &facts) == 0 && S_ISREG(facts.st_mode) &&
         facts.st_size > 0) {
         r->bytes = (uint64_t)facts.st_size;
-        r->file = open(r->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+        r->file = np_file_open(r->path, O_RDONLY, 0);
         return r->file < 0 ? np_file_error(error, "read", r->path, errno) : NEAP_OK;
     }
     size_t bytes = 0;

@@ -27,6 +27,15 @@ neap_status np_file_error(neap_error *error, const char *verb, const char *path,
     return neap_error_set(error, NEAP_ERROR_FILE, NULL, "cannot %s '%s': %s", verb, path, meaning);
 }
 
+int np_file_open(const char *path, int flags, unsigned mode)
+{
+    int file;
+    do {
+        file = open(path, flags | O_CLOEXEC | O_NOCTTY, mode);
+    } while (file < 0 && errno == EINTR);
+    return file;
+}
+
 /* Reads until the buffer is full or the file ends. Returns errno's value, or 0. */
 static int fill(int file, char *buffer, size_t capacity, size_t *length)
 {
@@ -46,7 +55,7 @@ static int fill(int file, char *buffer, size_t capacity, size_t *length)
 size_t np_file_read_start(const char *path, char *text, size_t capacity)
 {
     size_t length = 0;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = np_file_open(path, O_RDONLY, 0);
     if (file >= 0) {
         fill(file, text, capacity - 1, &length);
         close(file);
@@ -102,7 +111,7 @@ static neap_status read_to_end(reading *in, int file, neap_error *error)
 
 static neap_status read_from_system(reading *in, neap_error *error)
 {
-    int file = open(in->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    int file = np_file_open(in->path, O_RDONLY, 0);
     if (file < 0) {
         return np_file_error(error, "read", in->path, errno);
     }

@@ -90,7 +90,7 @@ static int64_t read_count(np_trap *trap, const char *what, const char *text, int
 /* Returns errno's value, or 0. */
 static int read_range(const char *path, int64_t offset, char *data, size_t bytes)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW | O_NONBLOCK);
+    int file = np_file_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);
     if (file < 0) {
         return errno;
     }

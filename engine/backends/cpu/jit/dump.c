@@ -2,6 +2,7 @@
 #define _DEFAULT_SOURCE
 #include "backends/cpu/jit/jit.h"
 
+#include "base/file_draft.h"
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -29,7 +30,8 @@ static bool write_own_file(const char *path, int flags, const void *bytes, size_
     }
     struct stat status;
     bool written = fstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
-                   status.st_uid == geteuid() && write(file, bytes, size) == (ssize_t)size;
+                   status.st_uid == geteuid() &&
+                   np_write_parts(file, &(neap_bytes){bytes, size}, 1) == 0;
     close(file);
     return written;
 }
