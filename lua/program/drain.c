@@ -3,6 +3,7 @@
 #include "cutting.h"
 #include "folders.h"
 #include "outputs.h"
+#include "staging.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,10 +19,14 @@ static bool open_writer(const session *self, binding *given, const char *path, n
 {
     const neap_spec *spec = neap_tensor_spec(self->outputs.tensors[given->port]);
     neap_media_options options;
-    return neap_media_check(path, spec, error) == NEAP_OK &&
-           choose_sound_options(self, path, &options, error) &&
-           neap_sound_create(self->context, path, spec->rank == 2 ? (int)spec->shape[1] : 1,
-                             &options, &given->writer, error) == NEAP_OK;
+    char *staged = staged_path(self, given, path);
+    bool opened = neap_media_check(path, spec, error) == NEAP_OK &&
+                  choose_sound_options(self, path, &options, error) &&
+                  neap_sound_create(self->context, staged ? staged : path,
+                                    spec->rank == 2 ? (int)spec->shape[1] : 1, &options,
+                                    &given->writer, error) == NEAP_OK;
+    free(staged);
+    return opened;
 }
 
 /* Whether an output has a row for each frame, and is not one figure about the block. */
@@ -53,8 +58,9 @@ bool drain_open(drain *out, session *self, const batch *files, size_t index, nea
         binding *given = &self->outputs.bindings[i];
         char *path = batch_path(files, index, given);
         given->frames = 0;
-        succeeded = !neap_media_is_sound(path) || ((!files->lead || create_folders(path, error)) &&
-                                                   open_writer(self, given, path, error));
+        succeeded = !neap_media_is_sound(path) ||
+                    ((!files->lead || create_folders(path, error)) && check_place(path, error) &&
+                     open_writer(self, given, path, error));
         free(path);
     }
     for (size_t i = 0; i < self->outputs.count; i++) {

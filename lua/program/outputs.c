@@ -1,6 +1,7 @@
 #include "outputs.h"
 
 #include "folders.h"
+#include "staging.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -147,45 +148,31 @@ static bool write_file(const session *self, targets group, const char *path, nea
            neap_media_write(self->context, path, tensor, &options, error) == NEAP_OK;
 }
 
-static bool stage_file(const session *self, targets group, size_t number, neap_error *error)
+static bool stage_file(const session *self, targets group, neap_error *error)
 {
     target *item = group.items;
+    item->staged = staged_path(self, item->given, item->path);
+    bool written = item->given->writer
+                       ? neap_sound_finish(item->given->writer, error) == NEAP_OK
+                       : write_file(self, group, item->staged ? item->staged : item->path, error);
     struct stat old;
-    bool exists = stat(item->resolved, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        return write_file(self, group, item->path, error); /* a pipe must not be replaced */
-    }
-    int folder = (int)(strrchr(item->resolved, '/') - item->resolved);
-    item->staged = new_text("%.*s/.neap-%ld-%zu%s", folder, item->resolved, (long)getpid(), number,
-                            strrchr(item->path, '.'));
-    if (!write_file(self, group, item->staged, error)) {
-        const char *mention = strstr(error->message, item->staged);
-        return mention && fail(error, NULL, "%.*s%s%s", (int)(mention - error->message),
-                               error->message, item->path, mention + strlen(item->staged));
-    }
-    if (exists) {
+    if (written && item->staged && stat(item->resolved, &old) == 0) {
         chmod(item->staged, old.st_mode);
     }
-    return true;
+    return written;
 }
 
-/* The last file needs no staging: once it is written, only renames are left. Streams are staged by
- * their writers. */
+/* The last file needs no staging, unless it is streamed: once it is written, only renames are left.
+ */
 static bool write_all(const session *self, targets list, neap_error *error)
 {
     for (targets group = {list.items, list.items}; group.end < list.end; group.items = group.end) {
         while (group.end < list.end && strcmp(group.end->resolved, group.items->resolved) == 0) {
             group.end++;
         }
-        if (!group.items->given->writer &&
-            !(group.end < list.end || self->args->block
-                  ? stage_file(self, group, (size_t)(group.end - list.items), error)
+        if (!(group.end < list.end || group.items->given->writer
+                  ? stage_file(self, group, error)
                   : write_file(self, group, group.items->path, error))) {
-            return false;
-        }
-    }
-    for (target *item = list.items; item < list.end; item++) {
-        if (item->given->writer && neap_sound_finish(item->given->writer, error) != NEAP_OK) {
             return false;
         }
     }
@@ -213,10 +200,14 @@ bool write_outputs(const session *self, const batch *files, size_t index, neap_e
     sigset_t interrupts;
     sigset_t before;
     sigemptyset(&interrupts);
-    sigaddset(&interrupts, SIGINT);
-    sigaddset(&interrupts, SIGTERM);
+    if (!writes_to_pipe(self, files, index)) {
+        sigaddset(&interrupts, SIGHUP);
+        sigaddset(&interrupts, SIGINT);
+        sigaddset(&interrupts, SIGTERM);
+    }
     pthread_sigmask(SIG_BLOCK, &interrupts, &before);
-    succeeded = succeeded && write_all(self, list, error);
+    succeeded =
+        succeeded && (write_all(self, list, error) || name_real_paths(self, files, index, error));
     free_targets(list);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return succeeded;

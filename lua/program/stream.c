@@ -4,6 +4,7 @@
 #include "drain.h"
 #include "feed.h"
 #include "outputs.h"
+#include "staging.h"
 
 #include <signal.h>
 
@@ -77,13 +78,17 @@ bool stream_files(session *self, const batch *files, size_t index, neap_error *e
     stream s = {self, files, index, .out = {self}, .frames = -1};
     bool succeeded = feed_open(&s.in, self, files, index, error);
 
+    bool may_stall = writes_to_pipe(self, files, index);
     struct sigaction before[SIGNALS];
     for (int i = 0; i < SIGNALS; i++) {
-        if (sigaction(numbers[i], NULL, &before[i]) == 0 && before[i].sa_handler == SIG_DFL) {
+        if (sigaction(numbers[i], NULL, &before[i]) == 0 && before[i].sa_handler == SIG_DFL &&
+            !may_stall) {
             sigaction(numbers[i], &(struct sigaction){.sa_handler = note_interruption}, NULL);
         }
     }
-    succeeded = succeeded && run_blocks(&s, error) && write_outputs(self, files, index, error);
+    succeeded = succeeded &&
+                (run_blocks(&s, error) || name_real_paths(self, files, index, error)) &&
+                write_outputs(self, files, index, error);
     drain_close(&s.out);
     feed_close(&s.in);
     for (int i = 0; i < SIGNALS; i++) {
