@@ -1,0 +1,60 @@
+/* From the text of a kernel to the step that launches it.
+ *
+ *     np_gpu_kernel k = np_gpu_begin(sink, "fill");
+ *     np_gpu_pass_buffer(&k, "float", "y", np_sink_write(sink, result));
+ *     np_gpu_pass_i32(&k, "count", count);
+ *     np_text_print(&k.body, "int i = group_x * 256 + thread_x;\nif (i < count) y[i] = 1;\n");
+ *     k.threads[0] = 256;
+ *     k.groups[0] = (count + 255) / 256;
+ *     np_gpu_launch(&k);
+ *
+ * The kernel's name, parameters and braces are written around the body, which sees what was passed
+ * and the ints group_x, group_y, group_z, thread_x, thread_y and thread_z. It must not ask the
+ * device for its group or the size of the grid, since a large grid takes several launches.
+ *
+ * Equal text is compiled once for a device, whatever the numbers passed and the counts of groups.
+ */
+#ifndef NP_BACKENDS_GPU_LAUNCH_H
+#define NP_BACKENDS_GPU_LAUNCH_H
+
+#include "backends/gpu/driver.h"
+#include "base/text.h"
+#include "runtime/backend.h"
+
+typedef struct np_gpu_argument {
+    const char *type, *name;
+    int bytes;      /* of a number; 0 for a buffer */
+    np_place place; /* a number is in its offset */
+} np_gpu_argument;
+
+typedef struct np_gpu_kernel {
+    np_sink *sink;
+    const np_gpu *gpu;
+    np_step step; /* for `kernel`, and if wanted `cycles`, `generic` and `origin` */
+    np_text body;
+    uint64_t needs;    /* the parts of the prelude that the body uses */
+    int threads[3];    /* of a group; 1 at first */
+    int64_t groups[3]; /* likewise; with a 0, nothing is launched */
+    NP_LIST(np_gpu_argument) arguments;
+} np_gpu_kernel;
+
+/* For the sink's target. The step's name must last as long as the plan. */
+np_gpu_kernel np_gpu_begin(np_sink *sink, const char *name);
+
+/* The body gets a pointer to global memory of that type, such as "const float". Buffers may be the
+ * same. Names are not copied, and must not begin with "neap_". */
+void np_gpu_pass_buffer(np_gpu_kernel *kernel, const char *type, const char *name, np_place place);
+void np_gpu_pass_i32(np_gpu_kernel *kernel, const char *name, int32_t number);
+void np_gpu_pass_i64(np_gpu_kernel *kernel, const char *name, int64_t number);
+
+/* Adds the step. Raises if the device cannot take so many threads, groups or arguments. */
+void np_gpu_launch(np_gpu_kernel *kernel);
+
+/* The back end's `finish`: builds the kernels that the target's device lacks, as one program. It
+ * and np_gpu_launch() keep their notes in the target's `state`. */
+bool np_gpu_finish(np_sink *sink);
+
+/* The generator defines this. It begins each program, with the `needs` of all its kernels. */
+void np_gpu_write_prelude(np_text *source, const np_gpu *gpu, uint64_t needs);
+
+#endif
