@@ -8,14 +8,18 @@ enum { MEASURING_MS = 1000 };
 /* No measurement tells a smaller loss from none. */
 #define LEAST_COST_US 0.01
 
-static neap_site labelled(const np_adviser *a, const neap_site *site)
+static neap_site labelled(np_adviser *a, const neap_site *site)
 {
-    return np_labelled_site(a->subject.labels->items, a->subject.labels->count, site);
+    if (!a->has_labels) {
+        a->labels = np_index_labels(a->subject.labels->items, a->subject.labels->count, &a->work);
+        a->has_labels = true;
+    }
+    return np_labelled_site(&a->labels, site);
 }
 
 static bool is_silenced(const np_adviser *a, np_code code, const neap_site *site)
 {
-    return np_is_silenced(a->subject.silences, code, site) ||
+    return np_is_silenced(&a->silences, code, site) ||
            np_is_silenced(&a->subject.memory->silences, code, site);
 }
 
@@ -109,6 +113,9 @@ static void gather(void *argument)
     static const np_node literal = {NP_NODE_CONSTANT, .is_literal = true};
     a->literal = (neap_value){&literal, .index = a->recipe->value_count};
     a->value_count = a->recipe->value_count + 1;
+    for (size_t i = 0; i < a->subject.silences->count; i++) {
+        np_silence_push(&a->silences, &a->work, a->subject.silences->items[i]);
+    }
     np_choose_plan(a);
     np_advise_on_plans(a);
     np_advise_on_buffers(a);

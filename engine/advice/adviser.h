@@ -32,8 +32,11 @@ typedef struct np_adviser {
 
     neap_value literal; /* its index is the last of `value_count` */
     size_t value_count;
-    np_surveyed *values; /* by their index; see np_survey() */
-    np_table nodes;      /* by the address of their origin */
+    np_surveyed *values;      /* by their index; see np_survey() */
+    np_table nodes;           /* by the address of their origin */
+    np_silence_list silences; /* the graph's */
+    np_table labels;
+    bool has_labels;
 } np_adviser;
 
 typedef struct np_finding {

@@ -143,8 +143,7 @@ static void check_nesting(np_yaml_file *file, np_yaml_place place, size_t height
 {
     size_t limit = file->load->context->limits.graph_nesting;
     if (file->depth + height > limit) {
-        np_yaml_fail(file, place, NEAP_ERROR_LIMIT,
-                     "graphs nest deeper than %zu levels (the limit graph_nesting)", limit);
+        np_yaml_fail(file, place, NEAP_ERROR_LIMIT, NP_TOO_DEEP_GRAPHS, limit);
     }
     file->height = height > file->height ? height : file->height;
 }
@@ -182,11 +181,16 @@ static void read_inline(void *argument)
 np_yaml_file *np_yaml_include_inline(np_yaml_file *file, np_yaml_place place,
                                      const struct np_yaml *root)
 {
-    check_nesting(file, place, 1);
-    np_yaml_file *included = new_file(file->load, file, file->path);
-    included->index = file->index;
-    np_yaml_attempt(included, place, read_inline, &(inline_graph){included, root});
-    included->is_read = true;
+    np_yaml_load *load = file->load;
+    np_yaml_file *included = np_table_get(&load->inline_graphs, &root, sizeof root);
+    if (!included) {
+        check_nesting(file, place, 1);
+        included = new_file(load, file, file->path);
+        included->index = file->index;
+        np_yaml_attempt(included, place, read_inline, &(inline_graph){included, root});
+        included->is_read = true;
+        *np_table_place(&load->inline_graphs, &load->region, &root, sizeof root) = included;
+    }
     check_nesting(file, place, included->height + 1);
     return included;
 }

@@ -68,6 +68,7 @@ neap_status np_graph_edit(neap_graph *graph, const neap_site *site, void (*body)
     size_t value_count = graph->value_count;
     size_t state_count = graph->ports[NEAP_STATES].count;
     size_t silence_count = graph->silences.count;
+    size_t inner_nodes = graph->inner_nodes;
     graph->trap.error = error;
     graph->trap.site = site;
     if (graph->edit_depth++ == 0) {
@@ -78,7 +79,8 @@ neap_status np_graph_edit(neap_graph *graph, const neap_site *site, void (*body)
     if (status != NEAP_OK) {
         take_back(graph, node_count, value_count);
         graph->ports[NEAP_STATES].count = state_count;
-        graph->silences.count = silence_count;
+        graph->inner_nodes = inner_nodes;
+        np_silences_take_back(&graph->silences, silence_count, node_count);
     }
     if (--graph->edit_depth == 0) {
         np_region_reset(&graph->scratch);
@@ -119,13 +121,18 @@ np_node *np_node_create(neap_graph *graph, np_node_kind kind, const char *operat
     return node;
 }
 
+void np_graph_check_room(neap_graph *graph, size_t nodes)
+{
+    size_t limit = graph->context->limits.nodes;
+    if (graph->nodes.count + graph->inner_nodes + nodes > limit) {
+        np_raise(&graph->trap, NEAP_ERROR_LIMIT, NP_TOO_MANY_NODES, limit);
+    }
+}
+
 neap_value *np_node_append(np_node *node, size_t result_count)
 {
     neap_graph *graph = node->graph;
-    if (graph->nodes.count >= graph->context->limits.nodes) {
-        np_raise(&graph->trap, NEAP_ERROR_LIMIT, "the graph passes the limit of %zu nodes",
-                 graph->context->limits.nodes);
-    }
+    np_graph_check_room(graph, 1);
     neap_value *values = NP_NEW(&graph->region, neap_value, result_count);
     const neap_value **items = NP_NEW(&graph->region, const neap_value *, result_count);
     for (size_t i = 0; i < result_count; i++) {

@@ -60,7 +60,15 @@ struct neap_value {
 
 enum { NP_PORT_KINDS = NEAP_STATES + 1 };
 
-typedef NP_LIST(const neap_port *) np_port_list;
+/* Every front end words these limits alike. */
+#define NP_TOO_MANY_NODES "the graph has more than %zu nodes after expansion (the limit nodes)"
+#define NP_TOO_DEEP_GRAPHS "graphs nest deeper than %zu levels (the limit graph_nesting)"
+
+typedef struct np_port_list {
+    const neap_port **items;
+    size_t count, capacity;
+    np_table places; /* by name, in a long list that no longer changes */
+} np_port_list;
 
 /* It no longer counts once its value's node has been taken back. */
 typedef struct np_label {
@@ -82,6 +90,7 @@ struct neap_graph {
     np_dim_table dims;
     NP_LIST(const np_node *) nodes;
     size_t value_count;
+    size_t inner_nodes; /* of the graphs that its operations hold */
     np_port_list ports[NP_PORT_KINDS];
     np_table names; /* inputs, params, state and dimensions, to their nodes */
     np_table output_names;
@@ -97,12 +106,20 @@ struct neap_graph {
 neap_status np_graph_edit(neap_graph *graph, const neap_site *site, void (*body)(void *argument),
                           void *argument, neap_error *error);
 
+/* Raises unless the limit leaves room for that many more nodes. */
+void np_graph_check_room(neap_graph *graph, size_t nodes);
+
+/* Makes np_port_find() quick, once the list is complete. */
+void np_ports_index(np_port_list *ports, np_region *region);
+
 /* The index of the port with this name. The error suggests a similar one. */
 neap_status np_port_find(const np_port_list *ports, neap_port_kind kind, const char *name,
                          size_t *index, neap_error *error);
 
-/* Whether a param's limits admit the number. */
+/* Whether a param's limits admit the number, or all of the elements. */
 neap_status np_param_check(const neap_port *param, double number, neap_error *error);
+neap_status np_param_check_all(const neap_port *param, const neap_tensor *elements,
+                               neap_error *error);
 
 /* Calls `visit` on each value among a node's arguments. */
 void np_node_visit(const np_node *node, void (*visit)(void *user, const neap_value *value),

@@ -6,16 +6,15 @@
 #include <math.h>
 #include <string.h>
 
-/* Adds the nodes of a graph and of those within it, and returns how deep those go. */
-static size_t measure(const neap_graph *graph, size_t *nodes)
+/* How deep a graph and those within it go. */
+static size_t depth_of(const neap_graph *graph)
 {
     size_t depth = 0;
-    *nodes += graph->nodes.count;
-    for (size_t i = 0; i < graph->nodes.count; i++) {
+    for (size_t i = 0; graph->inner_nodes > 0 && i < graph->nodes.count; i++) {
         const np_node *node = graph->nodes.items[i];
         for (size_t at = 0; node->op && node->op->parameters[at].name; at++) {
             if (node->args[at].kind == NEAP_ARG_GRAPH) {
-                size_t below = measure(node->args[at].as.graph, nodes);
+                size_t below = depth_of(node->args[at].as.graph);
                 depth = below > depth ? below : depth;
             }
         }
@@ -23,17 +22,14 @@ static size_t measure(const neap_graph *graph, size_t *nodes)
     return depth + 1;
 }
 
-static void check_limits(np_builder *b, const neap_graph *outer, const neap_graph *inner)
+static void take_room(np_builder *b, neap_graph *outer, const neap_graph *inner)
 {
-    const neap_limits *limits = &outer->context->limits;
-    size_t nodes = outer->nodes.count;
-    if (measure(inner, &nodes) >= limits->graph_nesting) {
-        np_fail(b, NEAP_ERROR_LIMIT, "graphs within graphs pass the limit of %zu",
-                limits->graph_nesting);
+    size_t limit = outer->context->limits.graph_nesting;
+    if (depth_of(inner) >= limit) {
+        np_fail(b, NEAP_ERROR_LIMIT, NP_TOO_DEEP_GRAPHS, limit);
     }
-    if (nodes > limits->nodes) {
-        np_fail(b, NEAP_ERROR_LIMIT, "the graph passes the limit of %zu nodes", limits->nodes);
-    }
+    np_graph_check_room(outer, inner->nodes.count + inner->inner_nodes);
+    outer->inner_nodes += inner->nodes.count + inner->inner_nodes;
 }
 
 static neap_arg copy_port(np_builder *b, neap_graph *copy, const neap_port *port)
@@ -82,7 +78,7 @@ neap_arg np_keep_inner_graph(np_builder *b, neap_graph *outer, const neap_arg *a
     if (arg->as.graph == outer) {
         np_fail(b, NEAP_ERROR_CYCLE, "a graph cannot run itself");
     }
-    check_limits(b, outer, arg->as.graph);
+    take_room(b, outer, arg->as.graph);
     np_check(b->trap, neap_graph_create(outer->context, &copy, b->trap->error));
     np_region_defer(&outer->region, release_graph, copy);
     copy_graph(b, copy, arg->as.graph);

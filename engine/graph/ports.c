@@ -141,6 +141,17 @@ neap_status np_param_check(const neap_port *param, double number, neap_error *er
                           texts[2], texts[0]);
 }
 
+neap_status np_param_check_all(const neap_port *param, const neap_tensor *elements,
+                               neap_error *error)
+{
+    bool limited = isfinite(param->min) || isfinite(param->max);
+    neap_status status = NEAP_OK;
+    for (int64_t i = 0; limited && status == NEAP_OK && i < elements->count; i++) {
+        status = np_param_check(param, neap_tensor_get_float(elements, i), error);
+    }
+    return status;
+}
+
 neap_port *np_graph_add_held(neap_graph *graph, neap_port_kind kind, const char *name,
                              const neap_tensor *initial)
 {
@@ -177,9 +188,7 @@ static void add_param(void *argument)
     if (options.description) {
         port->description = np_region_text(&graph->region, options.description);
     }
-    for (int64_t i = 0; i < port->initial->count; i++) {
-        np_check(trap, np_param_check(port, neap_tensor_get_float(port->initial, i), trap->error));
-    }
+    np_check(trap, np_param_check_all(port, port->initial, trap->error));
     edit->value = port->value;
     NP_PUSH(&graph->region, &graph->ports[NEAP_PARAMS], port);
 }
@@ -278,15 +287,31 @@ const neap_port *neap_graph_port(const neap_graph *graph, neap_port_kind kind, s
     return (unsigned)kind < NP_PORT_KINDS ? port_at(&graph->ports[kind], index) : NULL;
 }
 
+void np_ports_index(np_port_list *ports, np_region *region)
+{
+    enum { SOON_SEARCHED = 8 };
+    for (size_t i = 0; ports->count > SOON_SEARCHED && i < ports->count; i++) {
+        *np_table_place_text(&ports->places, region, ports->items[i]->name) = &ports->items[i];
+    }
+}
+
 neap_status np_port_find(const np_port_list *ports, neap_port_kind kind, const char *name,
                          size_t *index, neap_error *error)
 {
     static const char *const kinds[] = {"input", "param", "output", "state"};
-    for (size_t i = 0; i < ports->count; i++) {
+    for (size_t i = 0; ports->places.count == 0 && i < ports->count; i++) {
         if (strcmp(ports->items[i]->name, name) == 0) {
             *index = i;
             return NEAP_OK;
         }
+    }
+    const neap_port **place = np_table_get_text(&ports->places, name);
+    if (place) {
+        *index = (size_t)(place - ports->items);
+        return NEAP_OK;
+    }
+    if (!error) {
+        return NEAP_ERROR_NAME;
     }
     np_suggestion suggestion = {.word = name};
     char known[256];

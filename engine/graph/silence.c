@@ -33,38 +33,66 @@ np_code np_code_named(np_trap *trap, const char *name)
              *suggestion.text ? suggestion.text : known);
 }
 
-/* The nodes of a called graph are named "CALL/NODE". */
-static bool goes_by(const char *node, const char *name)
+static uint64_t hash_text(uint64_t seed, const char *text)
 {
-    size_t length = strlen(name);
-    return node && strncmp(node, name, length) == 0 && (!node[length] || node[length] == '/');
+    return np_hash(seed, text ? text : "", text ? strlen(text) : 0);
 }
 
-static bool same_text(const char *x, const char *y)
+static uint64_t hash_place(uint64_t seed, const neap_site *site)
 {
-    return strcmp(x ? x : "", y ? y : "") == 0;
+    return hash_text(hash_text(np_stir(seed) + (uint64_t)site->line, site->file), site->node);
 }
 
-bool np_same_place(const neap_site *x, const neap_site *y)
+static uint64_t key_of(const np_silence *silence)
 {
-    return x->line == y->line && same_text(x->node, y->node) && same_text(x->file, y->file);
+    return silence->is_exact ? hash_place(silence->code, &silence->site)
+                             : hash_text(silence->code, silence->site.node);
 }
 
-static bool covers(const np_silence *silence, const neap_site *site)
+/* A position outlives a silence that was taken back. */
+static bool has_key(const np_silence_list *silences, uint64_t key)
 {
-    const neap_site *own = &silence->site;
-    return silence->is_exact ? np_same_place(own, site)
-                             : !own->node || goes_by(site->node, own->node);
+    const size_t *at = np_table_get(&silences->positions, &key, sizeof key);
+    return at && *at < silences->count && key_of(&silences->items[*at]) == key;
+}
+
+void np_silence_push(np_silence_list *silences, np_region *region, np_silence silence)
+{
+    const uint64_t key = key_of(&silence);
+    if (!has_key(silences, key)) {
+        size_t *at = np_region_copy(region, &silences->count, sizeof *at);
+        *np_table_place(&silences->positions, region, &key, sizeof key) = at;
+        NP_PUSH(region, silences, silence);
+        silences->codes |= 1U << silence.code;
+    }
+}
+
+void np_silences_take_back(np_silence_list *silences, size_t count, size_t node_count)
+{
+    silences->count = count;
+    if (silences->names.nodes > node_count) {
+        memset(&silences->names, 0, sizeof silences->names);
+    }
+}
+
+/* The nodes of a called graph are named "CALL/NODE", and go by "CALL" too. This gives the length of
+ * the next such name after one of `length`, or 0. */
+static size_t longer_name(const char *node, size_t length)
+{
+    return node && node[length] ? length + 1 + strcspn(node + length + 1, "/") : 0;
 }
 
 bool np_is_silenced(const np_silence_list *silences, np_code code, const neap_site *site)
 {
-    for (size_t i = 0; i < silences->count; i++) {
-        if (silences->items[i].code == code && covers(&silences->items[i], site)) {
-            return true;
-        }
+    if (!(silences->codes >> code & 1)) {
+        return false;
     }
-    return false;
+    bool found =
+        has_key(silences, hash_text(code, NULL)) || has_key(silences, hash_place(code, site));
+    for (size_t length = 0; !found && (length = longer_name(site->node, length));) {
+        found = has_key(silences, np_hash(code, site->node, length));
+    }
+    return found;
 }
 
 static const char *name_at(const np_named_places *places, size_t index)
@@ -80,79 +108,112 @@ static const char *name_at(const np_named_places *places, size_t index)
     return label->value->node->graph ? label->name : NULL;
 }
 
-static void check_name(np_trap *trap, const np_named_places *places, const char *name)
+static const np_node unlabelled = {0};
+
+static void learn_name(np_table *names, np_region *region, const char *name)
 {
-    size_t count = places->node_count + places->output_count + places->label_count;
-    for (size_t i = 0; i < count; i++) {
-        if (goes_by(name_at(places, i), name)) {
-            return;
+    for (size_t length = 0; (length = longer_name(name, length));) {
+        void **place = np_table_place(names, region, name, length);
+        *place = *place ? *place : (void *)&unlabelled;
+    }
+}
+
+/* Catches up with what the graph has gained. */
+static void learn_names(np_silence_list *silences, np_region *region, const np_named_places *places)
+{
+    np_table *table = &silences->names.table;
+    while (silences->names.nodes < places->node_count) {
+        learn_name(table, region, name_at(places, silences->names.nodes));
+        silences->names.nodes++;
+    }
+    for (size_t *i = &silences->names.outputs; *i < places->output_count; ++*i) {
+        learn_name(table, region, places->outputs[*i]->site.node);
+    }
+    for (size_t *i = &silences->names.labels; *i < places->label_count; ++*i) {
+        const np_label *label = &places->labels[*i];
+        if (label->value->node->graph) {
+            learn_name(table, region, label->name);
+            *np_table_place_text(table, region, label->name) = (void *)label->value->node;
         }
     }
+}
+
+static _Noreturn void fail_name(np_trap *trap, const np_named_places *places, const char *name)
+{
+    enum { MOST_COMPARED = 4096 };
+    size_t count = places->node_count + places->output_count + places->label_count;
     np_suggestion suggestion = {.word = name};
-    for (size_t i = 0; i < count; i++) {
-        if (name_at(places, i)) {
-            np_suggest(&suggestion, name_at(places, i));
-        }
+    for (size_t i = 0; i < count && i < MOST_COMPARED; i++) {
+        np_suggest(&suggestion, name_at(places, i));
     }
     np_raise(trap, NEAP_ERROR_NAME, "there is no node named '%.200s' to silence%s", name,
              suggestion.text);
-}
-
-/* A value may have several labels, and np_labelled_site() gives only the latest. */
-static void silence_labelled(np_silence_list *silences, np_region *region,
-                             const np_named_places *places, np_code code, const char *name)
-{
-    for (size_t i = places->label_count; i-- > 0;) {
-        const np_node *node = places->labels[i].value->node;
-        if (node->graph && strcmp(places->labels[i].name, name) == 0) {
-            neap_site site = node->origin.site;
-            site.file = np_region_text(region, site.file);
-            site.node = np_region_text(region, site.node);
-            NP_PUSH(region, silences, (np_silence){code, true, site});
-            return;
-        }
-    }
 }
 
 void np_silence_add(np_silence_list *silences, np_region *region, const np_named_places *places,
                     const char *code, const char *node)
 {
     np_silence silence = {np_code_named(region->trap, code), .site.node = node};
+    const np_node *labelled = &unlabelled;
     if (node) {
-        check_name(region->trap, places, node);
+        learn_names(silences, region, places);
+        labelled = np_table_get_text(&silences->names.table, node);
     }
-    if (!np_is_silenced(silences, silence.code, &silence.site)) {
-        silence.site.node = np_region_text(region, node);
-        NP_PUSH(region, silences, silence);
-        if (node) {
-            silence_labelled(silences, region, places, silence.code, node);
-        }
+    if (!labelled) {
+        fail_name(region->trap, places, node);
+    }
+    if (np_is_silenced(silences, silence.code, &silence.site)) {
+        return;
+    }
+    silence.site.node = np_region_text(region, node);
+    np_silence_push(silences, region, silence);
+    /* A value may have several labels, and np_labelled_site() gives only the latest. */
+    if (labelled != &unlabelled) {
+        neap_site site = labelled->origin.site;
+        site.file = np_region_text(region, site.file);
+        site.node = np_region_text(region, site.node);
+        np_silence_push(silences, region, (np_silence){silence.code, true, site});
     }
 }
 
-neap_site np_labelled_site(const np_label *labels, size_t count, const neap_site *site)
+/* Without a line, only its address tells a site from others. */
+static uint64_t label_key(const neap_site *site)
 {
-    neap_site labelled = *site;
+    return site->line ? hash_place((uint64_t)site->column, site) : (uintptr_t)site;
+}
+
+np_table np_index_labels(const np_label *labels, size_t count, np_region *region)
+{
+    np_table table = {0};
     for (size_t i = 0; i < count; i++) {
         const np_node *node = labels[i].value->node;
-        if (node->graph && !node->name && node->origin.site.column == site->column &&
-            (&node->origin.site == site ||
-             (site->line && np_same_place(&node->origin.site, site)))) {
-            labelled.node = labels[i].name;
+        if (node->graph && !node->name) {
+            const uint64_t key = label_key(&node->origin.site);
+            *np_table_place(&table, region, &key, sizeof key) = (void *)labels[i].name;
         }
     }
-    return labelled;
+    return table;
 }
 
-void np_silence_inherit(neap_graph *graph, const neap_graph *other, const neap_site *original,
-                        const neap_site *copy)
+neap_site np_labelled_site(const np_table *labels, const neap_site *site)
 {
-    for (size_t i = 0; i < other->silences.count; i++) {
-        const np_silence *silence = &other->silences.items[i];
-        neap_site labelled = np_labelled_site(other->labels.items, other->labels.count, original);
-        if (covers(silence, original) || covers(silence, &labelled)) {
-            np_silence kept = {silence->code, true, np_graph_keep_site(graph, copy)};
-            NP_PUSH(&graph->region, &graph->silences, kept);
+    const uint64_t key = label_key(site);
+    const char *label = np_table_get(labels, &key, sizeof key);
+    return (neap_site){site->file, site->line, site->column, label ? label : site->node};
+}
+
+void np_silence_inherit(neap_graph *graph, const neap_graph *other, const np_table *labels,
+                        const neap_site *original, const neap_site *copy)
+{
+    if (other->silences.count == 0) {
+        return;
+    }
+    const neap_site labelled = np_labelled_site(labels, original);
+    for (np_code code = 0; code < NP_CODE_COUNT; code++) {
+        if (np_is_silenced(&other->silences, code, original) ||
+            np_is_silenced(&other->silences, code, &labelled)) {
+            np_silence_push(&graph->silences, &graph->region,
+                            (np_silence){code, true, np_graph_keep_site(graph, copy)});
         }
     }
 }
@@ -186,7 +247,7 @@ static void silence_value(void *argument)
     np_graph_check_value(graph, edit->value);
     np_silence silence = {np_code_named(&graph->trap, edit->code), true,
                           edit->value->node->origin.site};
-    NP_PUSH(&graph->region, &graph->silences, silence);
+    np_silence_push(&graph->silences, &graph->region, silence);
 }
 
 neap_status neap_graph_silence_value(neap_graph *graph, const char *code, const neap_value *value,

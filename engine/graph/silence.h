@@ -2,7 +2,7 @@
 #ifndef NP_GRAPH_SILENCE_H
 #define NP_GRAPH_SILENCE_H
 
-#include "base/region.h"
+#include "base/table.h"
 
 #define NP_ADVISORY_CODES(X)              \
     X(REPLANNED, replanned)               \
@@ -38,10 +38,22 @@ typedef struct np_silence {
     neap_site site;
 } np_silence;
 
-typedef NP_LIST(np_silence) np_silence_list;
+typedef struct np_silence_list {
+    np_silence *items;
+    size_t count, capacity;
+    np_table positions; /* of those that np_silence_push() added */
+    unsigned codes;     /* a bit for each that any of them has had */
+    struct {
+        np_table table; /* from each name that may be silenced to the latest node of that label */
+        size_t nodes, outputs, labels; /* that it holds */
+    } names;
+} np_silence_list;
 
-/* The same file, line and node. */
-bool np_same_place(const neap_site *x, const neap_site *y);
+/* Adds it unless it is there. Its texts must last as long as the list. */
+void np_silence_push(np_silence_list *silences, np_region *region, np_silence silence);
+
+/* Keeps the first `count`, in a graph that has gone back to `node_count` nodes. */
+void np_silences_take_back(np_silence_list *silences, size_t count, size_t node_count);
 
 bool np_is_silenced(const np_silence_list *silences, np_code code, const neap_site *site);
 
@@ -64,11 +76,13 @@ typedef struct np_named_places {
 void np_silence_add(np_silence_list *silences, np_region *region, const np_named_places *places,
                     const char *code, const char *node);
 
-/* The site with its node's label, if it has one, for a name. */
-neap_site np_labelled_site(const struct np_label *labels, size_t count, const neap_site *site);
+/* The second gives the site with its node's label, if it has one, for a name. */
+np_table np_index_labels(const struct np_label *labels, size_t count, np_region *region);
+neap_site np_labelled_site(const np_table *labels, const neap_site *site);
 
-/* Inside an edit: silences at `copy` what another graph silences at `original`. */
+/* Inside an edit: silences at `copy` what another graph, with these labels, silences at
+ * `original`. */
 void np_silence_inherit(struct neap_graph *graph, const struct neap_graph *other,
-                        const neap_site *original, const neap_site *copy);
+                        const np_table *labels, const neap_site *original, const neap_site *copy);
 
 #endif

@@ -2,6 +2,7 @@
 #include "ops/expansion.h"
 
 #include "base/error.h"
+#include "ir/state.h"
 
 static _Noreturn void fail_unknown(const np_expansion *e, const char *name)
 {
@@ -109,13 +110,16 @@ static const neap_value *fit_literal(const np_expansion *e, const neap_port *par
     spec.type = param->initial->spec.type;
     neap_tensor *tensor = np_tensor_in(&e->graph->scratch, &spec);
     neap_error *error = e->graph->trap.error;
-    for (int64_t i = 0; i < tensor->count; i++) {
-        int64_t from = literal->spec.rank == 0 ? 0 : i;
+    for (int64_t i = 0; i < np_least(literal->count, tensor->count); i++) {
         check_at_call(
             e, param,
             literal->spec.type == NEAP_F64
-                ? neap_tensor_set_float(tensor, i, neap_tensor_get_float(literal, from), error)
-                : neap_tensor_set_int(tensor, i, neap_tensor_get_int(literal, from), error));
+                ? neap_tensor_set_float(tensor, i, neap_tensor_get_float(literal, i), error)
+                : neap_tensor_set_int(tensor, i, neap_tensor_get_int(literal, i), error));
+    }
+    if (literal->count < tensor->count) {
+        size_t size = neap_type_size(spec.type);
+        np_repeat_bytes(tensor->data + size, tensor->bytes - size, tensor->data, size);
     }
     neap_site site = np_site_of_call(e, param->name);
     return np_expansion_share(e, tensor, false, &site);
@@ -136,9 +140,8 @@ void np_bind_param(const np_expansion *e, const np_node *node)
     const neap_tensor *fixed = value->node->kind == NP_NODE_CONSTANT ? value->node->tensor : NULL;
     neap_port unplaced = *port;
     unplaced.site = e->site;
-    for (int64_t i = 0; fixed && i < fixed->count; i++) {
-        np_check(&e->graph->trap,
-                 np_param_check(&unplaced, neap_tensor_get_float(fixed, i), e->graph->trap.error));
+    if (fixed) {
+        np_check(&e->graph->trap, np_param_check_all(&unplaced, fixed, e->graph->trap.error));
     }
     if (fixed && np_spec_equal(&fixed->spec, &port->initial->spec)) {
         e->copies[port->value->index] = value;

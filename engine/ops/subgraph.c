@@ -61,18 +61,35 @@ static neap_dimension size_in_caller(const np_expansion *e, const np_node *state
         state->name, np_expansion_title(e), dimension->name, dimension->axis, input->name);
 }
 
+/* "CALL/NAME", "CALL2/NAME" and so on, or NULL if that one is taken. */
+static const char *free_name(const np_expansion *e, const np_node *state, size_t repeat)
+{
+    np_region *scratch = &e->graph->scratch;
+    const char *name = np_region_print(scratch, "%s%.0zu/%s", e->site.node ? e->site.node : "call",
+                                       repeat > 1 ? repeat : 0, state->name);
+    const np_node *taken = np_table_get_text(&e->graph->names, name);
+    return taken && taken->graph ? NULL : name;
+}
+
+/* A loop makes any number of calls under one name, so this searches by halves. */
+static const char *state_name(const np_expansion *e, const np_node *state)
+{
+    size_t taken = 0, open = 1;
+    while (!free_name(e, state, open)) {
+        taken = open;
+        open *= 2;
+    }
+    while (open - taken > 1) {
+        size_t middle = taken + (open - taken) / 2;
+        *(free_name(e, state, middle) ? &open : &taken) = middle;
+    }
+    return free_name(e, state, open);
+}
+
 static void copy_state(const np_expansion *e, const np_node *node)
 {
     neap_graph *graph = e->graph;
-    const char *caller = e->site.node ? e->site.node : "call";
-    const char *name = np_region_print(&graph->scratch, "%s/%s", caller, node->name);
-    for (size_t repeat = 2;; repeat++) {
-        const np_node *taken = np_table_get_text(&graph->names, name);
-        if (!taken || !taken->graph) {
-            break;
-        }
-        name = np_region_print(&graph->scratch, "%s%zu/%s", caller, repeat, node->name);
-    }
+    const char *name = state_name(e, node);
     neap_site site = np_site_of_copy(e, node);
     const neap_pattern *pattern = &e->other->ports[NEAP_STATES].items[node->port]->pattern;
     neap_dimension shape[NEAP_MAX_RANK];
@@ -159,12 +176,21 @@ static void expand(void *argument)
         np_raise(trap, NEAP_ERROR_CYCLE, "a graph cannot call itself");
     }
     np_match_arguments(e);
+    size_t certain = e->other->inner_nodes;
+    for (size_t i = 0; i < e->other->nodes.count; i++) {
+        certain += !e->other->nodes.items[i]->name;
+    }
+    np_graph_check_room(e->graph, certain);
+    np_table labels = {0};
+    if (e->other->silences.count > 0) {
+        labels = np_index_labels(e->other->labels.items, e->other->labels.count, &e->region);
+    }
     e->copies = NP_NEW(&e->region, const neap_value *, e->other->value_count);
     for (size_t i = 0; i < e->other->nodes.count; i++) {
         const np_node *node = e->other->nodes.items[i];
         copy_node(e, node);
         neap_site copy = np_site_of_copy(e, node);
-        np_silence_inherit(e->graph, e->other, &node->origin.site, &copy);
+        np_silence_inherit(e->graph, e->other, &labels, &node->origin.site, &copy);
         np_region_reset(&e->graph->scratch);
     }
     copy_updates(e);

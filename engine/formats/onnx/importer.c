@@ -199,6 +199,7 @@ static void import_model(void *argument)
     np_onnx_importer *importer = &((job *)argument)->importer;
     np_trap *trap = importer->region->trap;
     np_onnx_model *model = &importer->model;
+    np_onnx_count_nodes(((job *)argument)->file, &importer->graph->context->limits);
     *model = np_onnx_read_model(((job *)argument)->file);
     np_onnx_expand(importer->region, model, &importer->graph->context->limits);
     np_onnx_index_operators(importer);

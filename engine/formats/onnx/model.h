@@ -84,6 +84,9 @@ typedef struct np_onnx_model {
     NP_LIST(np_onnx_function) functions;
 } np_onnx_model;
 
+/* Refuses a file with too many nodes, without the cost of reading them. */
+void np_onnx_count_nodes(np_wire file, const neap_limits *limits);
+
 np_onnx_model np_onnx_read_model(np_wire file);
 
 /* Gives each node its opset, and replaces calls of the model's own functions by their nodes. */

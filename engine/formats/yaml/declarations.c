@@ -45,10 +45,15 @@ static const char *read_dimension_name(np_yaml_file *file, const np_yaml *item)
     return lexer.token.text;
 }
 
+static bool is_any_size(const np_yaml *item)
+{
+    return np_yaml_is_null(item) || np_word_index("?|-1", item->as.text) >= 0;
+}
+
 static neap_dimension read_dimension(np_yaml_file *file, const np_yaml *item)
 {
     neap_dimension dimension = {NEAP_ANY_SIZE, NULL};
-    if (np_yaml_is_null(item) || np_word_index("?|-1", item->as.text) >= 0) {
+    if (is_any_size(item)) {
         return dimension;
     }
     dimension.name = read_dimension_name(file, item);
@@ -204,6 +209,11 @@ void np_yaml_read_param(void *argument)
 
 static neap_dimension read_known_dimension(np_yaml_file *file, const np_yaml *item)
 {
+    if (is_any_size(item)) {
+        np_yaml_fail(file, item->start.place, NEAP_ERROR_SHAPE,
+                     "a state cannot take any size; give a number, or the name of an input's "
+                     "dimension");
+    }
     const char *name = read_dimension_name(file, item);
     neap_site site = np_yaml_site(file, item->start.place);
     np_yaml_check(file, item->start.place,

@@ -1,6 +1,7 @@
 /* Builds the tree from libyaml's events, which unlike its own loader can stop at a limit. */
 #include "formats/yaml/document.h"
 
+#include "formats/yaml/census.h"
 #include <limits.h>
 #include <string.h>
 #include <yaml.h>
@@ -55,6 +56,28 @@ static void next_event(reader *r)
     np_yaml_seek(&r->cursor, (np_yaml_place){(int)mark.line + 1, (int)mark.column + 1});
 }
 
+static _Noreturn void fail_values(const reader *r)
+{
+    np_yaml_fail(r->file, r->cursor.place, NEAP_ERROR_LIMIT,
+                 "more than %zu values with aliases expanded (the limit yaml_values)",
+                 r->limits->yaml_values);
+}
+
+/* libyaml would take seconds to come upon the ten millionth value. */
+static void count_ahead(reader *r, size_t bytes)
+{
+    enum { SOON_PARSED = 1 << 20 };
+    size_t limit = r->limits->yaml_values;
+    const char *past =
+        bytes > limit && bytes > SOON_PARSED ? np_yaml_past_values(r->source, limit) : NULL;
+    if (past) {
+        while (r->cursor.at < past) {
+            np_yaml_step(&r->cursor);
+        }
+        fail_values(r);
+    }
+}
+
 static void count(reader *r, extent added)
 {
     np_yaml_place place = r->cursor.place;
@@ -66,9 +89,7 @@ static void count(reader *r, extent added)
                      r->limits->yaml_nesting);
     }
     if (r->total.values > r->limits->yaml_values) {
-        np_yaml_fail(r->file, place, NEAP_ERROR_LIMIT,
-                     "more than %zu values with aliases expanded (the limit yaml_values)",
-                     r->limits->yaml_values);
+        fail_values(r);
     }
     if (r->total.bytes > r->limits->yaml_bytes) {
         np_yaml_fail(r->file, place, NEAP_ERROR_LIMIT,
@@ -284,6 +305,7 @@ const np_yaml *np_yaml_document(np_yaml_file *file, const void *text, size_t byt
     r->limits = &file->load->context->limits;
     r->source = source.chars;
     r->cursor = (np_yaml_cursor){source.chars, {1, 1}};
+    count_ahead(r, source.length);
     if (!yaml_parser_initialize(&r->parser)) {
         np_raise(&file->load->trap, NEAP_ERROR_MEMORY, "out of memory for the YAML parser");
     }

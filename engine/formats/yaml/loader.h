@@ -23,8 +23,10 @@ typedef struct np_yaml_load {
     NP_LIST(struct np_yaml_problem) problems;
     size_t suggestions; /* names compared so far */
     size_t file_count;
-    np_table files; /* by device and inode */
+    np_table files;         /* by device and inode */
+    np_table inline_graphs; /* by their mapping, which aliases share */
     np_table tensor_files;
+    size_t idle_nodes; /* of graphs that nothing calls */
 } np_yaml_load;
 
 typedef enum np_yaml_term_kind {
@@ -110,9 +112,10 @@ struct np_yaml_file {
     size_t index;
     np_yaml_file *user; /* the file that first named it */
     bool is_read, is_built, is_broken;
-    size_t depth;  /* of users above it */
-    size_t height; /* of graphs within it */
-    size_t size;   /* its operations, after expansion */
+    bool is_counted; /* among a caller's nodes, or the idle ones */
+    size_t depth;    /* of users above it */
+    size_t height;   /* of graphs within it */
+    size_t size;     /* its nodes, after expansion */
 
     neap_graph *graph;
     const char *node; /* the one being worked on, for messages */
@@ -154,6 +157,9 @@ neap_status np_yaml_summarize(np_yaml_load *load, neap_error *error);
 
 /* Fails if this much YAML is too much. */
 void np_yaml_check_size(np_yaml_file *file, uint64_t bytes);
+
+/* Fails if the sum is more nodes than a graph may have. */
+void np_yaml_check_nodes(np_yaml_file *file, np_yaml_place place, size_t count, size_t added);
 
 /* The two passes over one file. */
 void np_yaml_read(np_yaml_file *file, const void *text, size_t bytes);

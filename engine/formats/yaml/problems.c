@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SUGGESTION_BUDGET = 2000000 };
+/* No message has room for that many problems. */
+enum { SUGGESTION_BUDGET = 2000000, SHOWN_PROBLEMS = 200 };
 
 typedef struct np_yaml_problem {
     size_t order[4]; /* file, line, column, arrival */
@@ -86,7 +87,8 @@ bool np_yaml_attempt(np_yaml_file *file, np_yaml_place place, void (*body)(void 
 
 bool np_yaml_suggest(np_yaml_file *file, np_suggestion *suggestion, const char *candidate)
 {
-    if (file->load->suggestions >= SUGGESTION_BUDGET) {
+    if (file->load->suggestions >= SUGGESTION_BUDGET ||
+        file->load->problems.count >= SHOWN_PROBLEMS) {
         return false;
     }
     file->load->suggestions++;

@@ -57,6 +57,9 @@ static size_t section_size(np_yaml_file *file, const np_yaml *section)
 
 static void declare_section(np_yaml_file *file, const np_yaml *section, np_yaml_role role)
 {
+    if (section && role < NP_ROLE_OUTPUT) {
+        np_yaml_check_nodes(file, section->start.place, 0, section_size(file, section));
+    }
     for (size_t i = 0; i < section_size(file, section); i++) {
         const np_yaml_pair *pair = &section->as.pairs[i];
         np_yaml_declare(file, pair->key->as.text, role, pair->key->start.place, pair->value);
@@ -111,6 +114,19 @@ static void include_graphs(np_yaml_file *file, const np_yaml *section)
     }
 }
 
+/* They are built all the same, so together they have the limit of one graph. */
+static void count_idle_graphs(np_yaml_file *file, const np_yaml *section)
+{
+    for (size_t i = 0; i < file->uses.count; i++) {
+        np_yaml_file *used = file->uses.items[i].file;
+        size_t added = used->is_counted ? 0 : used->size;
+        np_yaml_check_nodes(file, section->as.pairs[i].key->start.place, file->load->idle_nodes,
+                            added);
+        file->load->idle_nodes += added;
+        used->is_counted = true;
+    }
+}
+
 static void read_entry(void *argument)
 {
     np_yaml_entry *entry = argument;
@@ -137,8 +153,13 @@ static void read_entries(np_yaml_file *file, size_t first)
     for (size_t i = first; i < file->entries.count; i++) {
         np_yaml_entry *entry = file->entries.items[i];
         file->node = entry->role == NP_ROLE_OUTPUT ? NULL : entry->name;
+        size_t size = file->size;
         if (entry->definition && !np_yaml_attempt(file, entry->place, read_entry, entry)) {
             entry->state = NP_ENTRY_BROKEN;
+        }
+        /* A call copies a name too, even one without an operation. */
+        if (entry->role < NP_ROLE_OUTPUT && file->size == size) {
+            np_yaml_check_nodes(file, entry->place, file->size++, 1);
         }
     }
     file->node = NULL;
@@ -168,6 +189,7 @@ void np_yaml_read_graph(np_yaml_file *file, const np_yaml *root)
     file->silence = fields[SILENCE];
     include_graphs(file, fields[GRAPHS]);
     read_entries(file, first_unread);
+    count_idle_graphs(file, fields[GRAPHS]);
     if (!fields[OUTPUTS] && !fields[STATE]) {
         np_yaml_cursor end = root->start;
         np_yaml_seek(&end, (np_yaml_place){INT32_MAX, 1});

@@ -5,6 +5,7 @@
 #include "formats/paths.h"
 #include "formats/yaml/fields.h"
 #include "formats/yaml/terms.h"
+#include "ir/state.h"
 #include <neap/files.h>
 #include <string.h>
 
@@ -134,12 +135,15 @@ static neap_tensor *from_numbers(np_yaml_file *file, const np_yaml_tensor_fields
                      "the shape has %lld elements, but the list has %lld", (long long)tensor->count,
                      (long long)listed_count);
     }
-    size_t next = 0;
-    for (int64_t position = 0; position<tensor->count; position++, next += listed.rank> 0) {
-        while (terms[next].kind == NP_TERM_LIST) {
-            next++;
+    int64_t given = np_least(listed_count, tensor->count);
+    for (int64_t position = 0; position < given; terms++) {
+        if (terms->kind != NP_TERM_LIST) {
+            set_element(file, tensor, position++, terms);
         }
-        set_element(file, tensor, position, &terms[next]);
+    }
+    if (given < tensor->count) {
+        size_t size = neap_type_size(spec.type);
+        np_repeat_bytes(tensor->data + size, tensor->bytes - size, tensor->data, size);
     }
     file->terms.count = first;
     return tensor;

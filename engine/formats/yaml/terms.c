@@ -5,16 +5,22 @@
 #include <math.h>
 #include <string.h>
 
-void np_yaml_emit(np_yaml_file *file, np_yaml_term term)
+void np_yaml_check_nodes(np_yaml_file *file, np_yaml_place place, size_t count, size_t added)
 {
     size_t limit = file->load->context->limits.nodes;
-    size_t added = np_term_has_graph(&term)
-                       ? term.as.graph->size
-                       : term.kind == NP_TERM_OPERATOR || term.kind == NP_TERM_OPERATION;
-    if (added > limit - file->size) {
-        np_yaml_fail(file, term.place, NEAP_ERROR_LIMIT,
-                     "the graph has more than %zu nodes after expansion (the limit nodes)", limit);
+    if (count > limit || added > limit - count) {
+        np_yaml_fail(file, place, NEAP_ERROR_LIMIT, NP_TOO_MANY_NODES, limit);
     }
+}
+
+void np_yaml_emit(np_yaml_file *file, np_yaml_term term)
+{
+    size_t added = term.kind == NP_TERM_OPERATOR || term.kind == NP_TERM_OPERATION;
+    if (np_term_has_graph(&term)) {
+        added = term.as.graph->size;
+        term.as.graph->is_counted = true;
+    }
+    np_yaml_check_nodes(file, term.place, file->size, added);
     file->size += added;
     NP_PUSH(file->region, &file->terms, term);
 }
