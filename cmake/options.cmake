@@ -1,5 +1,7 @@
 option(NEAP_TESTS "Build the tests" OFF)
+option(NEAP_AVX512 "Build the AVX-512 kernels, on x86-64" ON)
 option(NEAP_EMULATE_AVX512 "Build the AVX-512 path on SIMDe, to test it on AVX2 machines" OFF)
+option(NEAP_COVERAGE "Count the lines of engine/ and lua/ that run, for gcov" OFF)
 set(NEAP_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 set(CMAKE_C_STANDARD 11)

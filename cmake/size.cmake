@@ -20,7 +20,7 @@ endfunction()
 
 # Optimises these sources for size, in a release build.
 function(neap_compile_small)
-  if(NOT NEAP_SANITIZE)
+  if(NOT NEAP_SANITIZE AND NOT NEAP_COVERAGE)
     set(options -Os -ffunction-sections -fdata-sections)
     if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
       # Or it would copy and clear each struct with a slow `rep`.

@@ -25,7 +25,8 @@ neap_compile_small(${small} ${seldom})
 add_library(neap_engine OBJECT ${sources})
 target_include_directories(neap_engine PRIVATE . include ${PROJECT_SOURCE_DIR} ${YAML_INCLUDE_DIR})
 if(NEAP_EMULATE_AVX512)
-  target_compile_definitions(neap_engine PRIVATE NEAP_EMULATE_AVX512)
+  set_property(SOURCE base/processor.c backends/cpu/jit/jit.c APPEND PROPERTY COMPILE_DEFINITIONS
+               NEAP_EMULATE_AVX512)
 endif()
 
 add_library(neap SHARED $<TARGET_OBJECTS:neap_engine> ${NEAP_KERNEL_OBJECTS})

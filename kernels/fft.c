@@ -45,13 +45,14 @@ INLINE void butterfly_4(const nk_complex *x, int64_t step, nk_complex *y)
 INLINE void butterfly_odd(int radix, const nk_complex *roots, int64_t root_step,
                           const nk_complex *x, int64_t step, nk_complex *y)
 {
+    const int pairs = radix / 2; /* in a loop's condition, UBSan's check would defeat the pragma */
     y[0] = x[0];
 #pragma GCC unroll 2
-    for (int k = 1; k <= radix / 2; k++) {
+    for (int k = 1; k <= pairs; k++) {
         nk_complex cosines = x[0];
         nk_complex sines = {0, 0};
 #pragma GCC unroll 2
-        for (int j = 1; j <= radix / 2; j++) {
+        for (int j = 1; j <= pairs; j++) {
             nk_complex root = roots[j * k % radix * root_step];
             cosines += (x[j * step] + x[(radix - j) * step]) * root[0];
             sines += (x[j * step] - x[(radix - j) * step]) * root[1];

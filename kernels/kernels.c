@@ -18,6 +18,8 @@ const nk_kernels *nk_kernels_for(nk_isa isa)
         [NK_ISA_SCALAR] = &nk_kernels_scalar,
 #ifdef __x86_64__
         [NK_ISA_AVX2] = &nk_kernels_avx2,
+#endif
+#ifdef NK_HAS_AVX512
         [NK_ISA_AVX512] = &nk_kernels_avx512,
 #endif
     };
@@ -28,7 +30,7 @@ const nk_integer *nk_dot_product_kernels_for(nk_isa isa)
 {
     static const nk_integer *const built[NK_ISA_COUNT] = {
         [NK_ISA_SCALAR] = NULL,
-#ifdef __x86_64__
+#ifdef NK_HAS_AVX512
         [NK_ISA_AVX512] = &nk_integer_avx512_vnni,
 #endif
     };

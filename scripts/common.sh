@@ -27,7 +27,9 @@ install_packages() {
     echo "Installing ${missing[*]}"
     { # Two scripts may run at once, and apt does not wait for the lock on its lists.
         flock 9
-        "${as_root[@]}" apt-get update -qq || echo "Going on with the package lists at hand." >&2
+        [[ ${NEAP_APT_UPDATED:-} ]] || "${as_root[@]}" apt-get update -qq ||
+            echo "Going on with the package lists at hand." >&2
+        export NEAP_APT_UPDATED=1
         quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
             apt-get install -y -q --no-install-recommends -o DPkg::Lock::Timeout=120 "${missing[@]}"
     } 9<"$root/scripts/common.sh"
@@ -55,7 +57,8 @@ configure() {
     if [[ ! -e $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then
         generator=(-G Ninja)
     fi
-    quietly cmake -S "$root" -B "$folder" "${generator[@]}" "$@"
+    mkdir -p "$folder" # and lock it, since the linters configure it too
+    quietly flock "$folder" cmake -S "$root" -B "$folder" "${generator[@]}" "$@"
 }
 
 # The emulated build differs from the release build in few files, and ccache spares the others.
@@ -68,7 +71,7 @@ build() {
     echo "Building ${1#"$root"/}"
     local targets
     read -ra targets <<<"${2:-all}"
-    cmake --build "$1" --parallel "$(nproc)" --target "${targets[@]}" 2>&1 |
+    flock "$1" cmake --build "$1" --parallel "$(nproc)" --target "${targets[@]}" 2>&1 |
         sed -E '/^(\[[ 0-9%/]+\] |ninja: no work|-- )/d'
 }
 

@@ -1,5 +1,14 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
+# PoCL would keep the kernels that it compiles in the user's home.
+set(environment_file ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
+file(CONFIGURE OUTPUT ${environment_file} @ONLY CONTENT [[
+if(NOT DEFINED ENV{POCL_CACHE_DIR})
+  set(ENV{POCL_CACHE_DIR} "@PROJECT_BINARY_DIR@/pocl")
+endif()
+]])
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${environment_file})
+
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(neap_test_support STATIC ${support})
 target_include_directories(neap_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/engine ${PROJECT_SOURCE_DIR})

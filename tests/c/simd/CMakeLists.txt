@@ -7,6 +7,8 @@ foreach(isa scalar avx2 avx512)
                                $<TARGET_PROPERTY:neap_kernels_${isa},COMPILE_DEFINITIONS>)
     target_compile_options(vector_checks_${isa} PRIVATE
                            $<TARGET_PROPERTY:neap_kernels_${isa},COMPILE_OPTIONS>)
+    string(TOUPPER ${isa} upper)
+    target_compile_definitions(test_simd_vector PRIVATE HAS_${upper})
     target_sources(test_simd_vector PRIVATE $<TARGET_OBJECTS:vector_checks_${isa}>)
   endif()
 endforeach()

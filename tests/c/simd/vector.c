@@ -20,8 +20,10 @@ static void check_where_it_runs(nk_isa isa, void (*check)(void))
     }
 
 TEST_ON(scalar, NK_ISA_SCALAR)
-#ifdef __x86_64__
+#ifdef HAS_AVX2
 TEST_ON(avx2, NK_ISA_AVX2)
+#endif
+#ifdef HAS_AVX512
 TEST_ON(avx512, NK_ISA_AVX512)
 #endif
 
@@ -29,8 +31,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scalar_matches_plain_c),
-#ifdef __x86_64__
+#ifdef HAS_AVX2
         cmocka_unit_test(avx2_matches_plain_c),
+#endif
+#ifdef HAS_AVX512
         cmocka_unit_test(avx512_matches_plain_c),
 #endif
     };
