@@ -57,12 +57,18 @@ typedef struct neap_definition {
     bool replaces;      /* an earlier own operation of this name, for nodes added from now on */
 
     void *user;
-    void (*release)(void *user); /* called once, with the context's end, unless defining fails */
+    void (*release)(void *user); /* called once, on pruning or with the context's end, unless
+                                    defining fails */
 } neap_definition;
 
 /* Copies the definition. Contexts derived from this one see it too. Any thread may call it.
  * `operation`, unless NULL, receives a description that lives as long as the context. */
 NEAP_API neap_status neap_operation_define(neap_context *context, const neap_definition *definition,
                                            const neap_operation **operation, neap_error *error);
+
+/* Frees the context's replaced definitions that no graph or pipeline uses, and calls `release` for
+ * those and for any replaced `build`. Their descriptions end with them. Meanwhile, no other call
+ * may define, find or add an operation of this context. */
+NEAP_API void neap_operations_prune(neap_context *context);
 
 #endif
