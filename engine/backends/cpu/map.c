@@ -1,6 +1,7 @@
 #include "backends/cpu/map.h"
 
 #include "backends/cpu/primitives.h"
+#include "runtime/tag.h"
 
 #include <string.h>
 
@@ -93,18 +94,6 @@ static void run_map(const void *state, const np_task *task)
                task->fault);
 }
 
-/* Streams share a tag with the first written one that walks the same bytes. */
-static int tag_of(const np_loop_nest *nest, int stream)
-{
-    for (int i = 0; i < nest->program.stream_count; i++) {
-        if (nest->program.streams[i].role == NP_STREAM_WRITE &&
-            np_nest_walks_alike(nest, i, stream)) {
-            return i + 1;
-        }
-    }
-    return 0;
-}
-
 void np_compile_map(np_sink *sink, const np_loop_nest *nest)
 {
     enum { TASK_ALIGNMENT = 256 };
@@ -119,7 +108,7 @@ void np_compile_map(np_sink *sink, const np_loop_nest *nest)
     for (int i = 0; i < map->stream_count; i++) {
         if (nest->walks[i].buffer) {
             np_sink_use(sink, nest->walks[i].buffer,
-                        nest->program.streams[i].role == NP_STREAM_WRITE, tag_of(nest, i));
+                        nest->program.streams[i].role == NP_STREAM_WRITE, np_nest_tag(nest, i));
         }
     }
     np_sink_add(sink, &step);

@@ -3,7 +3,7 @@
  * Sizes, strides and offsets are arguments, so that other shapes reuse the compiled kernel. Nothing
  * of the user's goes into the text. Besides plain C, it may use:
  *
- *   u8 i8 u16 i16 u32 i32 i64 u64 f32 f64   and `index`: i32, or i64 in a wide kernel
+ *   u8 i8 u16 i16 u32 i32 i64 u64 f32 f64   and `index` and `uindex`: 32 bits, unless it is wide
  *   f32x4                                   with .x to .w; it must be aligned to 16 bytes
  *   THREAD, THREADS, GROUP, ITEM            in one dimension; ITEM is GROUP * THREADS + THREAD
  *   GLOBAL, LOCAL                           before the type of a pointer
@@ -12,7 +12,8 @@
  *   LEAST(a, b), MOST(a, b), INFINITY, fma
  *   from_f16(u16), to_f16(f32)              f16 is stored as u16
  *
- * Names of one letter and a number, or that end in '_', are the writer's own. */
+ * Names of one letter and a number, or that end in '_', are the writer's own. A macro ends with
+ * the kernel that defines it. */
 #ifndef NP_BACKENDS_GPU_KERNEL_H
 #define NP_BACKENDS_GPU_KERNEL_H
 
@@ -92,13 +93,29 @@ const char *np_kernel_narrowed(np_kernel *k, neap_type type, const char *value);
 /* A statement that fails the run, unless something else has: `position` is not within `size`. */
 void np_kernel_fault(np_kernel *k, const np_origin *origin, const char *position, const char *size);
 
-/* For the writer's own parts. */
-
-/* A pointer to a buffer's element `offset`. The tag is as in np_use. */
+/* Declares a pointer to a buffer's element `offset`. The tag is as in np_use. */
 void np_kernel_pointer(np_kernel *k, const char *name, np_buffer *buffer, neap_type type,
                        int64_t offset, bool writes, int tag);
 
+/* The same as an expression, for the element at another. */
+const char *np_kernel_address(np_kernel *k, np_buffer *buffer, neap_type type, const char *at,
+                              bool writes, int tag);
+
+/* Makes the kernel wide if an index can be this large. */
+void np_kernel_reaches(np_kernel *k, int64_t number);
+
+/* A constant from the bits of its lane. */
+const char *np_kernel_bits(np_kernel *k, nk_lane lane, int64_t bits);
+
+static inline bool np_lane_is_float(nk_lane lane)
+{
+    return lane == NK_LANE_F32 || lane == NK_LANE_F64;
+}
+
 /* How many different buffers one kernel can take. */
 int np_gpu_most_buffers(const np_device *device);
+
+/* The local memory that a group should keep within, so that several fit a compute unit. */
+int64_t np_gpu_group_bytes(const np_kernel *k);
 
 #endif
