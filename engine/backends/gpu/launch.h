@@ -41,8 +41,8 @@ typedef struct np_gpu_kernel {
 /* For the sink's target. The step's name must last as long as the plan. */
 np_gpu_kernel np_gpu_begin(np_sink *sink, const char *name);
 
-/* The body gets a pointer to global memory of that type, such as "const float". Buffers may be the
- * same. Names are not copied, and must not begin with "neap_". */
+/* The body gets a pointer to global memory of that type. One that begins "const " promises that the
+ * kernel writes that memory through no other. Names are not copied, and must not begin "neap_". */
 void np_gpu_pass_buffer(np_gpu_kernel *kernel, const char *type, const char *name, np_place place);
 void np_gpu_pass_i32(np_gpu_kernel *kernel, const char *name, int32_t number);
 void np_gpu_pass_i64(np_gpu_kernel *kernel, const char *name, int64_t number);
