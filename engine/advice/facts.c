@@ -1,5 +1,7 @@
 #include "advice/facts.h"
 
+#include "runtime/traffic.h"
+
 #include <string.h>
 
 /* Every one of the first runs is sampled. The prime keeps later samples out of step with buffers
@@ -179,9 +181,13 @@ static np_sample take_sample(const neap_spec *spec, const char *data)
 }
 
 static void look_at(np_facts *facts, np_contents_facts *own, const neap_spec *spec,
-                    const char *data)
+                    const np_plan *plan, size_t slot)
 {
-    np_sample sample = take_sample(spec, data);
+    if (np_slot_is_bypassed(plan, slot)) {
+        own->changed = this_run(facts);
+        return;
+    }
+    np_sample sample = take_sample(spec, plan->slots[slot]);
     if (memcmp(sample.elements, own->latest.elements, sizeof sample.elements) != 0) {
         own->changed = this_run(facts);
     }
@@ -197,21 +203,22 @@ static void look_at(np_facts *facts, np_contents_facts *own, const neap_spec *sp
 
 static void sample_buffers(np_facts *facts, const np_recipe *recipe, const np_plan *plan)
 {
-    char *const *slot = plan->slots;
+    size_t slot = 0;
     for (size_t i = 0; i < plan->input_count; i++) {
-        look_at(facts, &facts->ports[NEAP_INPUTS][i].contents, &plan->inputs[i].spec, *slot++);
+        look_at(facts, &facts->ports[NEAP_INPUTS][i].contents, &plan->inputs[i].spec, plan, slot++);
     }
     for (size_t i = 0; i < plan->param_count; i++) {
         look_at(facts, &facts->ports[NEAP_PARAMS][i].contents,
-                &recipe->ports[NEAP_PARAMS].items[i]->initial->spec, *slot++);
+                &recipe->ports[NEAP_PARAMS].items[i]->initial->spec, plan, slot++);
     }
     for (size_t i = 0; i < plan->output_count; i++) {
-        look_at(facts, &facts->ports[NEAP_OUTPUTS][i].contents, &plan->outputs[i].spec, *slot++);
+        look_at(facts, &facts->ports[NEAP_OUTPUTS][i].contents, &plan->outputs[i].spec, plan,
+                slot++);
     }
     for (size_t i = 0; i < plan->state_count; i++) {
         const np_plan_state *state = &plan->states[i];
-        look_at(facts, &facts->keepers[state->keeper], &state->layout.spec,
-                plan->slots[state->live_slot]);
+        look_at(facts, &facts->keepers[state->keeper], &state->layout.spec, plan,
+                (size_t)state->live_slot);
     }
     facts->sampled_run = this_run(facts);
 }

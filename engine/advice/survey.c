@@ -1,7 +1,6 @@
 /* What the rules need to know of the graph, for the inputs in hand. */
 #include "advice/adviser.h"
 
-#include "backends/cpu/cpu.h"
 #include "compile/planner.h"
 
 #include <string.h>
@@ -158,7 +157,7 @@ static void lower_all(void *argument)
 static void describe_as_lowered(np_adviser *a, np_port_list wanted)
 {
     neap_error *error = NP_NEW(&a->work, neap_error, 1);
-    lowering l = {a, {&l.recipe, &l.request, &np_cpu_backend, {.error = error}}, *a->recipe};
+    lowering l = {a, {&l.recipe, &l.request, {.error = error}}, *a->recipe};
     l.recipe.dump = NULL;
     l.recipe.check_finite = false;
     l.recipe.tapped_outputs = 0;

@@ -34,6 +34,7 @@ static const struct {
     [NP_APART_HALO] = {"kept", "$M is also an output or read by a later step, so it is stored "
                                "whole before the filter in $R reads around each row"},
     [NP_APART_ORDER] = {"not_adjacent", "other steps run between $M and $R"},
+    [NP_APART_DEVICE] = {"device", "$M is copied between the memories of two devices for $R"},
     [NP_APART_PHASE] = {"phase", "$M takes several passes, and this one prepares the next"},
     [NP_APART_CALLBACK] = {"callback",
                            "a callback takes and gives whole tensors, so $M is stored before $R "

@@ -74,11 +74,17 @@ void np_cells_init(np_cells *cells, const np_recipe *recipe, np_region *region)
     }
 }
 
+static void free_cell(np_state_cell *cell)
+{
+    np_block_release(&cell->mirror.block);
+    neap_free(cell);
+}
+
 void np_cells_free(np_cells *cells)
 {
     for (np_state_cell *cell = cells->first, *next; cell; cell = next) {
         next = cell->next;
-        neap_free(cell);
+        free_cell(cell);
     }
 }
 
@@ -113,8 +119,26 @@ void np_cells_collect(np_cells *cells, const np_recipe *recipe, const np_plan *p
             cells->by_keeper[cell->keeper] =
                 *link && (*link)->keeper == cell->keeper ? *link : NULL;
         }
-        neap_free(cell);
+        free_cell(cell);
     }
+}
+
+neap_status np_cell_fetch(np_state_cell *cell, neap_error *error)
+{
+    np_state_memory *memory = cell->memory;
+    return memory->started
+               ? np_mirror_level(&cell->mirror, NP_DEVICE_NEWER, memory->halves + memory->position,
+                                 memory->position, cell->layout.bytes, error)
+               : NEAP_OK;
+}
+
+neap_status np_cells_fetch(const np_cells *cells, neap_error *error)
+{
+    neap_status status = NEAP_OK;
+    for (np_state_cell *cell = cells->first; cell && status == NEAP_OK; cell = cell->next) {
+        status = np_cell_fetch(cell, error);
+    }
+    return status;
 }
 
 const void *np_cell_value(const np_state_cell *cell)
@@ -148,6 +172,9 @@ void np_cells_commit(np_cells *cells, const np_plan *plan)
             stop_other_shapes(cells, cell);
         }
         np_state_commit(&plan->states[i], cell->memory, plan->slots);
+        if (cell->is_resident && plan->states[i].changes) {
+            cell->mirror.newer = NP_DEVICE_NEWER;
+        }
     }
 }
 
@@ -155,11 +182,13 @@ void np_cells_assign(np_cells *cells, np_state_cell *cell, const void *value)
 {
     stop_other_shapes(cells, cell);
     np_state_assign(&cell->layout, cell->memory, value);
+    cell->mirror.newer = NP_HOST_NEWER;
 }
 
 void np_cells_reset(np_cells *cells)
 {
     for (np_state_cell *cell = cells->first; cell; cell = cell->next) {
         cell->memory->started = false;
+        atomic_store_explicit(&cell->mirror.newer, NP_HOST_NEWER, memory_order_relaxed);
     }
 }

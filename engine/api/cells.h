@@ -3,6 +3,7 @@
 #ifndef NP_API_CELLS_H
 #define NP_API_CELLS_H
 
+#include "base/transfer.h"
 #include "compile/compile.h"
 
 typedef struct np_state_cell {
@@ -12,6 +13,8 @@ typedef struct np_state_cell {
     np_state_layout layout;
     bool is_used;
     np_state_memory *memory;
+    np_mirror mirror; /* of the live value, in a block that is laid out like the halves */
+    bool is_resident; /* in the run in progress */
 } np_state_cell;
 
 typedef struct np_cells {
@@ -48,6 +51,10 @@ void np_cells_assign(np_cells *cells, np_state_cell *cell, const void *value);
 
 /* Takes every piece back to its initial value. */
 void np_cells_reset(np_cells *cells);
+
+/* Brings the live value back from a device, if it is there. It comes before any read. */
+neap_status np_cell_fetch(np_state_cell *cell, neap_error *error);
+neap_status np_cells_fetch(const np_cells *cells, neap_error *error);
 
 /* Of a fixed state, or any that has started. It writes nothing, as a job may be reading too. */
 const void *np_cell_value(const np_state_cell *cell);

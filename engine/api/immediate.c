@@ -1,6 +1,7 @@
 /* A call's key is its operation and arguments, with each tensor standing for its type and shape. */
 #include "api/pipeline.h"
 
+#include "base/tensor_device.h"
 #include "ops/registry.h"
 #include <neap/immediate.h>
 #include <string.h>
@@ -30,8 +31,9 @@ struct neap_immediate {
     const np_op *op;
     const neap_arg *args;
     size_t count;
-    bool has_graph;       /* which may change or be freed, so its pipeline is not kept */
-    bool passes_literals; /* as inputs, so that one plan serves every number */
+    const np_device *device; /* of the first operand that is on one, or NULL */
+    bool has_graph;          /* which may change or be freed, so its pipeline is not kept */
+    bool passes_literals;    /* as inputs, so that one plan serves every number */
     NP_LIST(uint64_t) key;
     NP_LIST(neap_tensor *) inputs;
     NP_LIST(neap_tensor *) results;
@@ -86,6 +88,9 @@ static void add_tensor(neap_immediate *im, neap_tensor *tensor)
         add_word(im, (uint64_t)tensor->spec.shape[axis]);
     }
     NP_PUSH(&im->region, &im->inputs, tensor);
+    if (tensor->mirror && !im->device && (im->device = np_tensor_home(tensor)) != NULL) {
+        add_word(im, (uintptr_t)im->device);
+    }
 }
 
 static void add_arg(neap_immediate *im, const neap_arg *arg, int depth)
@@ -117,6 +122,7 @@ static void make_key(neap_immediate *im)
 {
     im->key.count = im->inputs.count = 0;
     im->has_graph = false;
+    im->device = NULL;
     im->passes_literals = im->op->plain_literals && can_pass_literals(im);
     add_word(im, (uintptr_t)im->op);
     for (size_t i = 0; i < im->count; i++) {
@@ -178,7 +184,10 @@ static void build_pipeline(neap_immediate *im)
                  neap_graph_output(im->graph, np_region_print(&im->scratch, "result %zu", i + 1),
                                    results.items[i], NULL, trap->error));
     }
-    np_check(trap, neap_pipeline_create(im->graph, NULL, &im->pipeline, trap->error));
+    const bool is_ours = im->device && im->device->context->devices == im->context->devices;
+    const neap_compile_options options = {sizeof options,
+                                          .device = is_ours ? im->device->about.name : "cpu"};
+    np_check(trap, neap_pipeline_create(im->graph, &options, &im->pipeline, trap->error));
 }
 
 static void forget_entry(entry *old)
@@ -218,6 +227,9 @@ static entry *find_entry(neap_immediate *im)
 static size_t held_bytes(const neap_pipeline *pipeline)
 {
     size_t bytes = pipeline->arena_bytes + (pipeline->plans ? pipeline->plans->region.total : 0);
+    for (int i = 0; i < pipeline->recipe.device_count; i++) {
+        bytes += pipeline->recipe.devices[i].arena->bytes;
+    }
     for (const np_state_cell *cell = pipeline->cells.first; cell; cell = cell->next) {
         bytes += np_state_size(&cell->layout);
     }

@@ -1,11 +1,13 @@
 #include "api/pipeline.h"
 
 #include "compile/digest.h"
+#include "runtime/traffic.h"
 
 #include <string.h>
 
 static neap_status read_options(neap_graph *graph, const neap_compile_options *given,
-                                neap_compile_options *options, neap_error *error)
+                                neap_compile_options *options, np_device_choice *choice,
+                                neap_error *error)
 {
     neap_status status =
         np_options_read(given, options, sizeof *options, "neap_compile_options", error);
@@ -18,6 +20,10 @@ static neap_status read_options(neap_graph *graph, const neap_compile_options *g
                               options->threads < 0                   ? "threads"
                               : (unsigned)options->replan > NEAP_OFF ? "replan"
                                                                      : "fusion");
+    }
+    if ((unsigned)options->fallback > NEAP_OFF) {
+        return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
+                              "the option 'fallback' has a bad value");
     }
     if (!(options->budget_ms >= 0)) {
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
@@ -34,7 +40,8 @@ static neap_status read_options(neap_graph *graph, const neap_compile_options *g
     if (options->threads == 0 || options->threads > info->threads) {
         options->threads = info->threads;
     }
-    return np_device_check(options->device ? options->device : info->device, error);
+    const char *names = options->device && options->device[0] ? options->device : info->device;
+    return np_choose_devices(options->context, names, choice, error);
 }
 
 static size_t staged_ports(const neap_pipeline *p)
@@ -42,10 +49,37 @@ static size_t staged_ports(const neap_pipeline *p)
     return p->recipe.ports[NEAP_INPUTS].count + p->recipe.ports[NEAP_OUTPUTS].count;
 }
 
+typedef struct making {
+    neap_pipeline *pipeline;
+    np_device_choice choice;
+} making;
+
+static np_block *add_block(np_region *region, np_device *device)
+{
+    np_block *block = np_region_copy(region, &(np_block){device}, sizeof *block);
+    np_block_hold(block, region);
+    return block;
+}
+
+static void add_devices(neap_pipeline *p, const np_device_choice *choice)
+{
+    np_target *targets = NP_NEW(&p->region, np_target, choice->count);
+    for (int i = 0; i < choice->count; i++) {
+        np_device *device = choice->devices[i];
+        np_check(p->region.trap, np_device_open(device, p->region.trap->error));
+        targets[i] = (np_target){device, device->backend, add_block(&p->region, device),
+                                 add_block(&p->region, device->staging)};
+    }
+    p->recipe.devices = targets;
+    p->recipe.device_count = choice->count;
+}
+
 static void freeze_graph(void *argument)
 {
-    neap_pipeline *p = argument;
+    const making *m = argument;
+    neap_pipeline *p = m->pipeline;
     np_recipe *recipe = &p->recipe;
+    add_devices(p, &m->choice);
     np_recipe_freeze(recipe, p->graph, &p->region);
     np_cells_init(&p->cells, recipe, &p->region);
     np_facts_init(&p->facts, recipe, &p->region);
@@ -69,14 +103,15 @@ neap_status neap_pipeline_create(neap_graph *graph, const neap_compile_options *
 {
     neap_compile_options options;
     void *memory = NULL;
-    neap_status status = read_options(graph, given, &options, error);
+    making m = {0};
+    neap_status status = read_options(graph, given, &options, &m.choice, error);
     if (status == NEAP_OK) {
         status = np_heap_allocate(options.context->heap, sizeof **pipeline, &memory, error);
     }
     if (status != NEAP_OK) {
         return status;
     }
-    neap_pipeline *p = memset(memory, 0, sizeof *p);
+    neap_pipeline *p = m.pipeline = memset(memory, 0, sizeof *p);
     np_trap trap = {.error = error};
     atomic_init(&p->references, 1);
     atomic_flag_clear(&p->busy);
@@ -88,14 +123,15 @@ neap_status neap_pipeline_create(neap_graph *graph, const neap_compile_options *
                             .dump = options.dump,
                             .dump_user = options.dump_user,
                             .check_finite = options.check_finite,
+                            .forbids_fallback = options.fallback == NEAP_OFF,
                             .taps = options.taps,
                             .tap_count = options.tap_count};
     p->context = options.context;
     p->advice.region.heap = options.context->heap;
     p->options = options;
     p->options.size = sizeof options;
-    p->options.device = NULL; /* the text is the caller's */
-    status = np_protect(&trap, freeze_graph, p);
+    p->options.device = np_choice_text(&m.choice, p->device_names);
+    status = np_protect(&trap, freeze_graph, &m);
     p->region.trap = NULL;
     if (status != NEAP_OK) {
         p->options.advisory_release = NULL;
@@ -205,6 +241,25 @@ static int64_t declared_latency(const np_recipe *recipe)
     return latency;
 }
 
+static void count_device_work(const np_plan *plan, neap_stats *stats)
+{
+    const np_traffic *traffic = plan->traffic;
+    for (size_t i = 0; i < plan->step_count; i++) {
+        stats->device_steps += plan->steps[i].device != NULL;
+    }
+    stats->device_steps -= traffic->crossings.count + traffic->waits;
+    stats->waits = traffic->waits;
+    for (int i = 1; i < plan->target_count; i++) {
+        stats->device_bytes += plan->targets[i].arena->bytes;
+    }
+    for (size_t i = 0; i < traffic->crossings.count; i++) {
+        const np_crossing *c = traffic->crossings.items[i];
+        const bool counts = c->has_crossed;
+        stats->transfers += counts;
+        stats->transferred_bytes += counts ? c->bytes : 0;
+    }
+}
+
 neap_status neap_pipeline_stats(neap_pipeline *pipeline, neap_stats *stats, neap_error *error)
 {
     if (stats->size < sizeof stats->size) {
@@ -224,7 +279,11 @@ neap_status neap_pipeline_stats(neap_pipeline *pipeline, neap_stats *stats, neap
                       .arena_bytes = pipeline->arena_bytes,
                       .threads = pipeline->recipe.threads,
                       .isa = pipeline->recipe.context->info.isa,
-                      .latency = plan ? plan->latency : declared_latency(&pipeline->recipe)};
+                      .latency = plan ? plan->latency : declared_latency(&pipeline->recipe),
+                      .device = pipeline->device_names};
+    if (plan && plan->traffic) {
+        count_device_work(plan, &all);
+    }
     for (size_t i = 0; i < all.steps; i++) {
         all.jit_steps += plan->steps[i].uses_jit;
     }

@@ -3,6 +3,7 @@
 
 #include "advice/advice.h"
 #include "api/cells.h"
+#include "api/devices.h"
 #include "runtime/params.h"
 #include <neap/pipeline.h>
 
@@ -26,6 +27,7 @@ struct neap_pipeline {
     bool is_doomed;       /* released by a callback of the call in progress */
     neap_context *context;
     neap_compile_options options;
+    char device_names[NP_DEVICE_NAMES_TEXT];
     np_advice_memory advice;
 
     /* A reload replaces everything from here on. */
@@ -40,6 +42,7 @@ struct neap_pipeline {
     size_t arena_bytes;
     np_staging_room *staging; /* per input, and then per output */
     bool is_staged;           /* some slot of the run in progress is */
+    bool uses_devices;        /* its plan or one of its tensors does */
     np_facts facts;
     np_silence_list silences; /* this and the next are the graph's, as they were */
     np_label_list labels;

@@ -1,5 +1,5 @@
 /* A pipeline's cache of plans. */
-#include "api/pipeline.h"
+#include "api/residence.h"
 
 #include "base/error.h"
 
@@ -15,7 +15,7 @@ typedef struct difference {
 static bool holds_bytes(const neap_tensor *tensor, const char *bytes)
 {
     if (tensor->contiguous) {
-        return memcmp(tensor->data, bytes, tensor->bytes) == 0;
+        return memcmp(neap_tensor_data(tensor), bytes, tensor->bytes) == 0;
     }
     size_t size = neap_type_size(tensor->spec.type);
     for (int64_t i = 0; i < tensor->count; i++) {
@@ -159,6 +159,7 @@ neap_status np_pipeline_add_plan(neap_pipeline *p, const np_plan_request *reques
         status = np_pool_start(p->recipe.context->pool, error);
     }
     status = status ? status : np_cells_attach(&p->cells, plan, error);
+    status = status ? status : np_residence_prepare(plan, error);
     status = status ? status : grow_step_room(p, plan, error);
     status = status ? status : grow_arena(p, np_plan_most_arena(plan), error);
     if (status != NEAP_OK) {

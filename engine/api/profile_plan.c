@@ -127,6 +127,7 @@ static void bind_slots(np_profiler *p, neap_tensor *const *inputs, char *params)
     for (size_t i = 0; i < plan->output_count; i++) {
         *slot++ = np_tensor_in(&p->work, &plan->outputs[i].spec)->data;
     }
+    np_check(&p->trap, np_cells_fetch(&pipeline->cells, p->trap.error));
     for (size_t i = 0; i < plan->state_count; i++) {
         bind_state(p, &plan->states[i]);
     }

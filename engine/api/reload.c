@@ -124,6 +124,7 @@ static const np_keeper **match_keepers(reload *r)
 static void carry_state(reload *r)
 {
     const np_keeper **heirs = match_keepers(r);
+    np_check(&r->trap, np_cells_fetch(&r->old->cells, r->trap.error));
     for (np_state_cell *cell = r->old->cells.first; cell; cell = cell->next) {
         const np_keeper *heir = heirs[cell->keeper];
         np_state_cell *copy;

@@ -1,9 +1,11 @@
 /* One run: check the caller's buffers, point the plan's slots at them, and drain its tasks. */
-#include "api/pipeline.h"
+#include "api/residence.h"
 
 #include "base/error.h"
 #include "base/float_mode.h"
+#include "base/tensor_device.h"
 #include "runtime/cursor.h"
+#include "runtime/traffic.h"
 
 #include <string.h>
 
@@ -18,6 +20,7 @@ static neap_status bind_inputs(neap_pipeline *p, neap_tensor *const *inputs, nea
     for (size_t i = 0; i < plan->input_count; i++) {
         np_note_buffer(&p->facts, NEAP_INPUTS, i, inputs[i]);
         plan->slots[i] = inputs[i]->data;
+        p->uses_devices |= inputs[i]->mirror != NULL;
         if (!inputs[i]->direct) {
             neap_status status = np_pipeline_stage(p, i, plan->inputs[i].bytes, error);
             if (status != NEAP_OK) {
@@ -89,6 +92,7 @@ static neap_status bind_given_output(neap_pipeline *p, neap_tensor *const *input
     }
     size_t port = plan->input_count + index;
     p->is_staged |= !direct;
+    p->uses_devices |= output->mirror != NULL;
     neap_status status =
         direct ? NEAP_OK : np_pipeline_stage(p, port, plan->outputs[index].bytes, error);
     if (status == NEAP_OK) {
@@ -115,8 +119,11 @@ static neap_status bind_outputs(neap_pipeline *p, neap_tensor *const *inputs, ne
                 status ? status : bind_given_output(p, inputs, outputs[i], i, &slots[i], error);
             continue;
         }
+        const neap_spec *spec = &plan->outputs[i].spec;
         status =
-            np_tensor_allocate(p->recipe.context->heap, &plan->outputs[i].spec, &outputs[i], error);
+            plan->traffic
+                ? np_tensor_allocate_on(np_output_device(p, inputs, i), spec, &outputs[i], error)
+                : np_tensor_allocate(p->recipe.context->heap, spec, &outputs[i], error);
         if (status == NEAP_OK) {
             slots[i] = outputs[i]->data;
             p->facts.last_allocations++;
@@ -161,7 +168,8 @@ static neap_status bind_all(neap_pipeline *p, neap_tensor *const *inputs, neap_t
         plan->slots[plan->input_count + i] = params + p->params.offsets[i];
     }
     np_cells_bind(plan);
-    return NEAP_OK;
+    p->uses_devices |= plan->traffic != NULL;
+    return p->uses_devices ? np_residence_begin(plan, inputs, outputs, error) : NEAP_OK;
 }
 
 neap_status np_run_begin(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor **outputs,
@@ -175,7 +183,7 @@ neap_status np_run_begin(neap_pipeline *p, neap_tensor *const *inputs, neap_tens
         p->is_new[i] = !outputs[i];
     }
     p->facts.last_allocations = 0;
-    p->is_staged = false;
+    p->is_staged = p->uses_devices = false;
     /* A graph without inputs may be given NULL, and then reads nothing of what stands in. */
     neap_status status = bind_all(p, inputs ? inputs : outputs, outputs, error);
     if (status != NEAP_OK) {
@@ -184,21 +192,32 @@ neap_status np_run_begin(neap_pipeline *p, neap_tensor *const *inputs, neap_tens
     return status;
 }
 
+static void give_up_outputs(neap_pipeline *p, neap_tensor **outputs)
+{
+    for (size_t i = 0; i < p->recipe.ports[NEAP_OUTPUTS].count; i++) {
+        if (p->is_new[i]) {
+            neap_tensor_release(outputs[i]);
+            outputs[i] = NULL;
+        } else if (!outputs[i]->read_only) {
+            outputs[i]->version++; /* it may be partly written */
+        }
+    }
+}
+
 void np_run_finish(neap_pipeline *p, neap_tensor **outputs, neap_status status)
 {
     if (status == NEAP_OK) {
         deliver_outputs(p, outputs);
         np_note_run(&p->facts, &p->recipe, p->plans);
         np_cells_commit(&p->cells, p->plans);
-        return;
-    }
-    for (size_t i = 0; i < p->recipe.ports[NEAP_OUTPUTS].count; i++) {
-        if (p->is_new[i]) {
-            neap_tensor_release(outputs[i]);
-            outputs[i] = NULL;
-        } else {
-            (void)neap_tensor_edit(outputs[i]); /* it may be partly written */
+    } else {
+        if (p->uses_devices) {
+            np_plan_settle(p->plans);
         }
+        give_up_outputs(p, outputs);
+    }
+    if (p->uses_devices) {
+        np_residence_end(p->plans);
     }
 }
 

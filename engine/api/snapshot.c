@@ -89,6 +89,7 @@ neap_status neap_pipeline_snapshot(neap_pipeline *pipeline, void *bytes, size_t 
     }
     size_t needed = measure(pipeline, false);
     if (bytes && needed <= capacity) {
+        status = np_cells_fetch(&pipeline->cells, error);
         write_snapshot(pipeline, bytes, *size = needed);
     } else {
         *size = measure(pipeline, true);
@@ -98,7 +99,7 @@ neap_status neap_pipeline_snapshot(neap_pipeline *pipeline, void *bytes, size_t 
                ? neap_error_set(error, NEAP_ERROR_RANGE, NULL,
                                 "the snapshot takes %zu bytes, but there is room for %zu", needed,
                                 capacity)
-               : NEAP_OK;
+               : status;
 }
 
 static neap_status check_whole(const neap_pipeline *p, const char *bytes, size_t size, header *head,

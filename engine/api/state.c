@@ -124,6 +124,7 @@ neap_status neap_pipeline_state(neap_pipeline *pipeline, size_t index, neap_tens
     np_state_cell *cell;
     status = find_port(pipeline, index, &port, error);
     status = status ? status : find_cell(pipeline, port, &cell, error);
+    status = status ? status : np_cell_fetch(cell, error);
     status = status ? status : copy_state(pipeline, port, cell, value, error);
     np_pipeline_end_look(pipeline, is_beside_job);
     return status;

@@ -1,6 +1,7 @@
 #include "base/context.h"
 
 #include "base/cache.h"
+#include "base/devices.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include <string.h>
@@ -78,6 +79,7 @@ static void destroy_parts(neap_context *context)
     }
     np_background_destroy(context->background);
     np_pool_destroy(context->pool);
+    np_devices_destroy(context->devices);
     np_cache_close(context->cache);
     np_heap_release(context->heap);
 }
@@ -118,8 +120,11 @@ static neap_status settle(const neap_context *draft, const char *jit_dump_folder
     return NEAP_OK;
 }
 
-neap_status neap_context_create(const neap_context_options *options, neap_context **context,
-                                neap_error *error)
+neap_status np_context_create(const neap_context_options *options,
+                              neap_status (*finish)(neap_context *context,
+                                                    const neap_context_options *options,
+                                                    neap_error *error),
+                              neap_context **context, neap_error *error)
 {
     if (!context) {
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
@@ -145,6 +150,8 @@ neap_status neap_context_create(const neap_context_options *options, neap_contex
         return status;
     }
     status = np_tuning_choose(*context, &ours, error);
+    status = status ? status : np_devices_create(*context, error);
+    status = status ? status : finish(*context, &ours, error);
     if (status != NEAP_OK) {
         neap_context_release(*context);
         *context = NULL;

@@ -22,6 +22,7 @@ struct neap_context {
     neap_reader reader;
     neap_log log;
     struct np_cache *cache;
+    struct np_devices *devices;
     np_cpu cpu;
     nk_isa isa;
     nk_isa best_isa;
@@ -45,7 +46,11 @@ static inline np_deadline np_context_deadline(const neap_context *context)
 neap_status np_options_read(const void *given, void *ours, size_t size, const char *what,
                             neap_error *error);
 
-/* Whether this build has the device. The error lists those that it has. */
-neap_status np_device_check(const char *device, neap_error *error);
+/* neap_context_create(), whose last part is `finish`: drivers are beyond this stage. */
+neap_status np_context_create(const neap_context_options *options,
+                              neap_status (*finish)(neap_context *context,
+                                                    const neap_context_options *options,
+                                                    neap_error *error),
+                              neap_context **context, neap_error *error);
 
 #endif

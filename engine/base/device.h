@@ -32,6 +32,13 @@ typedef struct np_device_calls {
     void (*close)(void *user);
 } np_device_calls;
 
+enum { NP_MOST_POOLED = 64 };
+
+typedef struct np_pooled {
+    void *handle;
+    size_t bytes;
+} np_pooled;
+
 typedef struct np_device {
     neap_device about;
     const np_device_calls *calls;
@@ -44,9 +51,11 @@ typedef struct np_device {
 
     /* The rest is for base/ alone. */
     const neap_context *context;
-    pthread_mutex_t lock;
+    pthread_mutex_t lock;    /* guards the pool */
+    pthread_mutex_t copying; /* held while a mirror is levelled or a constant is shared */
     bool is_open;
-    struct np_pooled *pooled;
+    np_pooled pooled[NP_MOST_POOLED]; /* the oldest first */
+    size_t pooled_count;
     struct np_shared_block *shared;
     size_t used_bytes, pooled_bytes;
     uint64_t allocations;
@@ -72,6 +81,10 @@ neap_status np_block_reserve(np_block *block, size_t bytes, neap_error *error);
 /* Back to the pool. Work in the queue may still be using it, since the next user queues behind. */
 void np_block_release(np_block *block);
 
+/* Has the block released when the region is cleared. */
+struct np_region;
+void np_block_hold(np_block *block, struct np_region *region);
+
 static inline neap_buffer np_block_at(const np_block *block, size_t offset)
 {
     return (neap_buffer){&block->device->about, block->handle, offset};
@@ -84,5 +97,11 @@ static inline bool np_is_addressable(const neap_buffer *buffer)
 }
 
 neap_status np_device_open(np_device *device, neap_error *error);
+
+/* The driver's `wait`. It returns at once for the CPU. */
+neap_status np_device_wait(np_device *device, bool *is_done, neap_error *error);
+
+/* Frees pooled memory down to that much. The caller holds the lock, or is alone. */
+void np_device_trim(np_device *device, size_t kept_bytes);
 
 #endif

@@ -36,15 +36,6 @@ neap_status np_options_read(const void *given, void *ours, size_t size, const ch
     return NEAP_OK;
 }
 
-neap_status np_device_check(const char *device, neap_error *error)
-{
-    if (!device || np_word_index("cpu|cpu:0", device) >= 0) {
-        return NEAP_OK;
-    }
-    return neap_error_set(error, NEAP_ERROR_UNSUPPORTED, NULL,
-                          "there is no device '%s'; this build has: cpu", device);
-}
-
 neap_fusion neap_fusion_parse(const char *text)
 {
     return text ? (neap_fusion)(np_word_index("max|on|off", text) + 1) : NEAP_FUSION_DEFAULT;
@@ -178,19 +169,6 @@ static neap_fusion choose_fusion(chooser *c)
     return fusion;
 }
 
-static const char *choose_device(chooser *c)
-{
-    bool given = c->options->device && c->options->device[0];
-    const char *name = given ? c->options->device : np_settings_variable(c->options, "NEAP_DEVICE");
-    neap_error *error = c->trap.error;
-    neap_status status = np_device_check(name, error);
-    if (status != NEAP_OK) {
-        np_raise(&c->trap, status, "%s%s",
-                 given ? "" : "NEAP_DEVICE: ", error ? error->message : "");
-    }
-    return "cpu";
-}
-
 static size_t choose_memory_limit(chooser *c)
 {
     if (c->options->memory_limit > 0) {
@@ -241,7 +219,7 @@ static void choose_all(void *argument)
     info->threads = choose_threads(c);
     info->jit = choose_jit(c);
     info->fusion = choose_fusion(c);
-    info->device = choose_device(c);
+
     info->memory_limit = choose_memory_limit(c);
     info->arena = c->options->arena != NEAP_OFF;
     info->flush_denormals = c->options->flush_denormals;

@@ -103,6 +103,7 @@ static neap_status make_tensor(np_heap *heap, const neap_spec *spec, bool owns,
     atomic_init(&made->lineage, NULL);
     made->release = NULL;
     made->user = NULL;
+    made->mirror = NULL;
     return NEAP_OK;
 }
 
@@ -195,7 +196,8 @@ neap_status neap_tensor_wrap(neap_context *context, const neap_spec *spec, void 
 neap_status neap_tensor_rewrap(neap_tensor *tensor, const neap_spec *spec, void *data,
                                const int64_t *strides, neap_error *error)
 {
-    if (!tensor || !spec || (tensor->bytes > 0 && !neap_tensor_is_borrowed(tensor))) {
+    if (!tensor || !spec || tensor->mirror ||
+        (tensor->bytes > 0 && !neap_tensor_is_borrowed(tensor))) {
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL,
                               "rewrapping needs a spec, and a tensor from neap_tensor_wrap()");
     }
@@ -262,5 +264,5 @@ neap_tensor *np_tensor_hold(np_region *region, neap_tensor *tensor)
 
 bool neap_tensor_is_borrowed(const neap_tensor *tensor)
 {
-    return tensor->data != (const char *)tensor + HEADER_BYTES;
+    return tensor->data != (const char *)tensor + HEADER_BYTES && !tensor->mirror;
 }

@@ -21,12 +21,24 @@ struct neap_tensor {
     struct np_lineage *_Atomic lineage; /* its identity, once a cache needs one */
     void (*release)(void *user);
     void *user;
+    struct np_mirror *mirror; /* of a tensor on a device; see tensor_device.h */
 };
 
 static inline void np_tensor_note_read(const neap_tensor *tensor)
 {
     if (!atomic_load_explicit(&tensor->was_read, memory_order_relaxed)) {
         atomic_store_explicit(&((neap_tensor *)tensor)->was_read, true, memory_order_relaxed);
+    }
+}
+
+void np_tensor_take_to_host(const neap_tensor *tensor, bool writes);
+
+/* Comes before the CPU uses the elements of a tensor that the host has supplied. */
+static inline void np_tensor_begin_use(const neap_tensor *tensor, bool writes)
+{
+    np_tensor_note_read(tensor);
+    if (tensor->mirror) {
+        np_tensor_take_to_host(tensor, writes);
     }
 }
 

@@ -76,7 +76,7 @@ static void copy_row(char *to, int64_t to_stride, const char *from, int64_t from
 
 void neap_tensor_copy_out(const neap_tensor *tensor, void *bytes)
 {
-    np_tensor_note_read(tensor);
+    np_tensor_begin_use(tensor, false);
     if (tensor->contiguous) {
         if (tensor->bytes > 0) {
             memmove(bytes, tensor->data, tensor->bytes);
@@ -149,7 +149,7 @@ static bool contains(const neap_tensor *tensor, int64_t position)
 
 double neap_tensor_get_float(const neap_tensor *tensor, int64_t position)
 {
-    np_tensor_note_read(tensor);
+    np_tensor_begin_use(tensor, false);
     if (!contains(tensor, position)) {
         return 0;
     }
@@ -161,7 +161,7 @@ double neap_tensor_get_float(const neap_tensor *tensor, int64_t position)
 
 int64_t neap_tensor_get_int(const neap_tensor *tensor, int64_t position)
 {
-    np_tensor_note_read(tensor);
+    np_tensor_begin_use(tensor, false);
     if (!contains(tensor, position)) {
         return 0;
     }

@@ -1,5 +1,5 @@
 /* What a tensor tells about itself. */
-#include "base/tensor.h"
+#include "base/tensor_device.h"
 
 const neap_spec *neap_tensor_spec(const neap_tensor *tensor)
 {
@@ -33,13 +33,12 @@ bool neap_tensor_is_read_only(const neap_tensor *tensor)
 
 const char *neap_tensor_device(const neap_tensor *tensor)
 {
-    (void)tensor;
-    return "cpu";
+    return tensor->mirror ? tensor->mirror->block.device->about.name : "cpu";
 }
 
 const void *neap_tensor_data(const neap_tensor *tensor)
 {
-    np_tensor_note_read(tensor);
+    np_tensor_begin_use(tensor, false);
     return tensor->data;
 }
 
@@ -49,6 +48,6 @@ void *neap_tensor_edit(neap_tensor *tensor)
         return NULL;
     }
     tensor->version++;
-    np_tensor_note_read(tensor);
+    np_tensor_begin_use(tensor, true);
     return tensor->data;
 }

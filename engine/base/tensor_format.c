@@ -91,7 +91,7 @@ char *neap_tensor_format(const neap_tensor *tensor, char *text, size_t capacity)
     }
     np_text_add(&p.text, tensor->spec.rank > 1 ? "\n" : " ", 1);
     np_float_mode mode = np_float_mode_enter(false);
-    add_items(&p, tensor->data, 0);
+    add_items(&p, neap_tensor_data(tensor), 0);
     np_float_mode_leave(mode);
     return text;
 }

@@ -35,6 +35,7 @@ typedef struct np_cluster {
     int channels;  /* the last axis's extent if that can be unrolled, otherwise 1 */
     bool unrolled; /* it must be */
     int streams;   /* an upper bound, per channel */
+    int most_streams;
     int computed;
     NP_LIST(np_site *) sites;
     NP_LIST(np_site *) settled; /* each before its operands */

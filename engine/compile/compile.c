@@ -1,8 +1,10 @@
 #include "compile/planner.h"
 
 #include "backends/cpu/cpu.h"
+#include "base/devices.h"
 #include "compile/affine.h"
 #include "compile/late_folding.h"
+#include "compile/partitioner.h"
 #include "compile/range.h"
 #include "compile/survey.h"
 
@@ -107,6 +109,27 @@ void np_plan_keep_steps(np_plan *plan, const np_sink *sink, bool generated)
     plan->step_count = sink->steps.count;
 }
 
+bool np_finish_targets(np_sink *sink)
+{
+    bool generated = true;
+    for (int i = sink->target_count; i-- > 0;) {
+        sink->target = &sink->targets[i];
+        generated = sink->target->backend->finish(sink);
+    }
+    return generated;
+}
+
+static void add_targets(np_sink *sink, np_plan *plan, const np_recipe *recipe, int device_count)
+{
+    plan->target_count = sink->target_count = 1 + device_count;
+    plan->targets = sink->target = sink->targets =
+        NP_NEW(&plan->region, np_target, plan->target_count);
+    sink->targets[0] = (np_target){&recipe->context->devices->cpu, &np_cpu_backend};
+    for (int i = 0; i < device_count; i++) {
+        sink->targets[1 + i] = recipe->devices[i];
+    }
+}
+
 void np_plan_finish(np_planner *planner, np_module *module, np_plan *plan, bool nested)
 {
     const np_recipe *recipe = planner->recipe;
@@ -119,17 +142,24 @@ void np_plan_finish(np_planner *planner, np_module *module, np_plan *plan, bool 
                     .survey = plan->survey,
                     .threads = nested ? 1 : recipe->threads,
                     .jit = !nested && recipe->context->info.jit};
+    add_targets(&sink, plan, recipe, nested ? 0 : recipe->device_count);
     describe_outputs(plan, module);
     add_port_buffers(planner, &sink, plan, module);
     add_state_buffers(&sink, plan, module);
     neap_fusion fusion = nested ? NEAP_FUSION_ON : recipe->fusion;
-    np_stage_list stages = np_fuse(module, planner->backend, fusion, &sink, plan);
+    if (sink.target_count > 1) {
+        np_claim_values(planner, module, &sink);
+    }
+    np_stage_list stages = np_fuse(module, fusion, &sink, plan);
+    if (sink.target_count > 1) {
+        stages = np_partition_stages(planner, stages, &sink);
+    }
     if (!nested && planner->request->range) {
         np_range_create(planner, stages, &sink);
         return;
     }
-    np_compile_groups(stages, planner->backend, fusion, &sink);
-    np_plan_keep_steps(plan, &sink, planner->backend->finish(&sink));
+    np_compile_groups(stages, fusion, &sink);
+    np_plan_keep_steps(plan, &sink, np_finish_targets(&sink));
     np_share_folded_constants(planner, &sink);
     np_plan_memory(plan, &sink, nested ? NULL : &planner->graph_data, recipe->context->info.arena);
 }
@@ -156,7 +186,7 @@ static void plan_recipe(void *argument)
 neap_status np_compile(const np_recipe *recipe, const np_plan_request *request, np_plan **plan,
                        neap_error *error)
 {
-    np_planner planner = {recipe, request, &np_cpu_backend, {.error = error}};
+    np_planner planner = {recipe, request, {.error = error}};
     planner.work = (np_region){.heap = recipe->context->heap, .trap = &planner.trap};
     planner.nested_work = planner.work;
     planner.trap.deadline = np_context_deadline(recipe->context);

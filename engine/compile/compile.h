@@ -20,6 +20,9 @@ typedef struct np_recipe {
     void (*dump)(void *user, const char *pass, const char *text);
     void *dump_user;
     bool check_finite;
+    const np_target *devices; /* the targets after the CPU */
+    int device_count;
+    bool forbids_fallback;
 
     /* Freezing copies the names, and puts the taps after the graph's own outputs. */
     const char *const *taps;

@@ -1,13 +1,23 @@
 /* Whether a value is worth computing where it is read, instead of storing it. */
 #include "compile/fuser.h"
 
+#include "compile/partitioner.h"
+
 #include <string.h>
 
 /* Work this small costs less than a stage of its own. */
 enum { FREE_EVALUATIONS = 64, LONG_ROW = 64 };
 
+static bool is_elsewhere(const np_cluster *cluster, const np_value *value)
+{
+    return value->target != cluster->stage->target && !np_follows_reader(value);
+}
+
 bool np_may_enter(const np_fuser *f, const np_cluster *cluster, const np_value *value)
 {
+    if (is_elsewhere(cluster, value)) {
+        return false;
+    }
     /* What stands for a constant is computed once, and not again for each of its readers' rows. */
     if (value->stands_for_constant && value->kind == NP_MAP && np_value_count(value) <= LONG_ROW &&
         !cluster->stores.items[0].site->value->stands_for_constant) {
@@ -85,7 +95,9 @@ np_apart np_why_unaffordable(const np_fuser *f, const np_value *value, const np_
         first = first ? first : site;
     }
     if (!np_may_enter(f, cluster, value)) {
-        return f->fusion == NEAP_FUSION_OFF ? NP_APART_FUSION_OFF : NP_APART_STEADY;
+        return is_elsewhere(cluster, value)   ? NP_APART_DEVICE
+               : f->fusion == NEAP_FUSION_OFF ? NP_APART_FUSION_OFF
+                                              : NP_APART_STEADY;
     }
     if (total > 2 * np_value_count(value) + FREE_EVALUATIONS) {
         return NP_APART_REPEATS;

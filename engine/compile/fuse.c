@@ -185,7 +185,8 @@ static void place_primitive(np_fuser *f, const np_value *value)
     np_stage *stage = np_fuser_stage(f, value->kind, value->origin);
     np_access *operands = NP_NEW(f->region, np_access, value->operand_count);
     for (int i = 0; i < value->operand_count; i++) {
-        const np_value *source = np_operand_source(f->builder, f->backend, value, i, &operands[i]);
+        const np_value *source = np_operand_source(f->builder, f->sink->targets[f->target].backend,
+                                                   value, i, &operands[i]);
         operands[i].buffer = np_fuser_buffer(f, source, f->stages.count);
     }
     stage->details = value->details;
@@ -204,6 +205,7 @@ static void demand_outputs(np_fuser *f, const np_module *module)
         if (!np_is_leaf(value) && !f->demands[value->id].buffer) {
             f->demands[value->id].buffer = buffer;
         } else if (buffer->bytes) {
+            f->target = value->kind == NP_FOREIGN ? 0 : value->target;
             np_domain shape = np_domain_of(value);
             np_affine dense = np_affine_dense(f->builder, &shape);
             np_cluster_open(f, value, &shape, buffer, &dense, value->origin);
@@ -226,18 +228,18 @@ static void free_region(void *region)
     np_region_free(region);
 }
 
-np_stage_list np_fuse(np_module *module, const np_backend *backend, neap_fusion fusion,
-                      np_sink *sink, const np_plan *plan)
+np_stage_list np_fuse(np_module *module, neap_fusion fusion, np_sink *sink, const np_plan *plan)
 {
     np_builder *b = &module->builder;
     np_fuser f = {
-        b, b->region, sink, plan, backend, fusion, NP_NEW(b->region, np_demand, b->values.count)};
+        b, b->region, sink, plan, 0, fusion, NP_NEW(b->region, np_demand, b->values.count)};
     demand_outputs(&f, module);
     if (module->check_count) {
         np_fuser_buffer(&f, module->outputs[module->output_count - 1], 0);
     }
     for (size_t id = b->values.count; id-- > 0;) {
         const np_value *value = b->values.items[id];
+        f.target = value->target;
         if (np_is_leaf(value)) {
             np_load_rest(&f, value);
         } else if (np_value_count(value) > 0) {
@@ -250,7 +252,7 @@ np_stage_list np_fuse(np_module *module, const np_backend *backend, neap_fusion 
     for (size_t i = 0; i < f.clusters.count; i++) {
         f.clusters.items[i]->stage->nest = np_cluster_nest(b, f.clusters.items[i], sink, scratch);
         np_region_reset(scratch);
-        if (sink->survey) {
+        if (sink->survey || sink->target_count > 1) {
             list_members(&f, f.clusters.items[i]);
         }
     }

@@ -18,7 +18,7 @@ typedef struct np_fuser {
     np_region *region;
     np_sink *sink;
     const np_plan *plan;
-    const np_backend *backend;
+    int target; /* of the stages that are being added */
     neap_fusion fusion;
     np_demand *demands;   /* by id */
     np_stage_list stages; /* the last to run first */
@@ -53,7 +53,7 @@ void np_store_alone(np_fuser *f, const np_value *value);
 /* Whether a concat only puts the channels of each pixel together. */
 bool np_joins_channels(np_fuser *f, const np_value *concat);
 
-/* With fusion off, a cluster holds one node's values only. */
+/* A cluster holds one target's values, and with fusion off one node's only. */
 bool np_may_enter(const np_fuser *f, const np_cluster *cluster, const np_value *value);
 
 /* As cheap to compute again as to load. */

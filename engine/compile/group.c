@@ -4,6 +4,7 @@
 
 #include "compile/span.h"
 #include "compile/survey.h"
+#include "runtime/traffic.h"
 
 enum { MOST_STAGES = 32 };
 
@@ -55,6 +56,9 @@ static np_apart why_unfit(const grouping *g, const np_stage_span *s)
 {
     int64_t row_bytes = 0;
     for (size_t i = s->first; i < s->end; i++) {
+        if (s->stages[i]->target != s->stages[s->first]->target) {
+            return NP_APART_DEVICE;
+        }
         if (!np_stage_fits(s, s->stages[i], g->kind)) {
             return NP_APART_ROWS;
         }
@@ -218,8 +222,20 @@ static void collect_inner(void *user, np_buffer *buffer, bool writes)
     }
 }
 
-static void compile_span(const np_backend *backend, np_sink *sink, const np_stage_span *s,
-                         np_group_kind kind)
+static void compile_group(np_sink *sink, const np_group *group)
+{
+    const np_stage *first = group->stages[0];
+    sink->target = &sink->targets[first->target];
+    if (first->kind == NP_TRANSFER) {
+        np_compile_transfer(sink, first);
+    } else if (first->kind == NP_WAIT) {
+        np_compile_wait(sink);
+    } else {
+        sink->target->backend->compile(sink, group);
+    }
+}
+
+static void compile_span(np_sink *sink, const np_stage_span *s, np_group_kind kind)
 {
     collector c = {s, sink->work};
     for (size_t i = s->first; kind != NP_GROUP_SINGLE && i < s->end; i++) {
@@ -236,7 +252,7 @@ static void compile_span(const np_backend *backend, np_sink *sink, const np_stag
     const neap_site *outer = sink->trap->site;
     sink->trap->site = &sink->origin->site;
     const size_t first_step = sink->steps.count;
-    backend->compile(sink, &group);
+    compile_group(sink, &group);
     if (sink->survey) {
         np_survey_group(sink, &group, first_step);
     }
@@ -260,29 +276,29 @@ static np_stage_span group_around(grouping *g, np_stage_list stages, size_t free
     return s;
 }
 
-static void compile_singly(const np_backend *backend, np_sink *sink, const np_stage_span *s)
+static void compile_singly(np_sink *sink, const np_stage_span *s)
 {
     for (size_t at = s->first; at < s->end; at++) {
         sink->origin = s->stages[at]->origin;
-        compile_span(backend, sink, &(np_stage_span){s->stages, at, at + 1, 1}, NP_GROUP_SINGLE);
+        compile_span(sink, &(np_stage_span){s->stages, at, at + 1, 1}, NP_GROUP_SINGLE);
     }
 }
 
-void np_compile_groups(np_stage_list stages, const np_backend *backend, neap_fusion fusion,
-                       np_sink *sink)
+void np_compile_groups(np_stage_list stages, neap_fusion fusion, np_sink *sink)
 {
-    np_order_stages(stages, backend, fusion, sink);
+    sink->traffic = sink->target_count > 1 ? NP_NEW(sink->keep, np_traffic, 1) : NULL;
+    np_order_stages(stages, fusion, sink);
     size_t done = 0;
     for (size_t anchor = 0; anchor < stages.count; anchor++) {
-        grouping g = {backend, fusion};
+        grouping g = {sink->targets[stages.items[anchor]->target].backend, fusion};
         np_stage_span s = group_around(&g, stages, done, anchor);
         if (s.end > s.first) {
-            compile_singly(backend, sink, &(np_stage_span){stages.items, done, s.first});
+            compile_singly(sink, &(np_stage_span){stages.items, done, s.first});
             sink->origin = stages.items[anchor]->origin;
-            compile_span(backend, sink, &s, g.kind);
+            compile_span(sink, &s, g.kind);
             done = s.end;
             anchor = s.end - 1;
         }
     }
-    compile_singly(backend, sink, &(np_stage_span){stages.items, done, stages.count});
+    compile_singly(sink, &(np_stage_span){stages.items, done, stages.count});
 }

@@ -1,14 +1,9 @@
 /* Lays out the arena by lifetime: a buffer takes the best-fitting hole when its first step comes,
  * or the very place of an operand that the same step reads for the last time. */
+#include "compile/lifetimes.h"
 #include "compile/survey.h"
 
 #include <string.h>
-
-typedef struct lifetime {
-    np_touch first, last; /* step -1 while it is unused */
-    bool placed, passed_on, released;
-    int64_t offset;
-} lifetime;
 
 typedef struct hole {
     int64_t offset, bytes;
@@ -16,7 +11,8 @@ typedef struct hole {
 
 typedef struct layout {
     const np_sink *sink;
-    lifetime *lifetimes; /* by slot */
+    np_lifetime *lifetimes; /* by slot */
+    int target;
     NP_LIST(hole) holes; /* by offset */
     int64_t top;
 } layout;
@@ -32,19 +28,20 @@ static void merge_touch(np_touch *touch, const np_use *use)
         (np_touch){use->step, touch->step != use->step || touch->tag == use->tag ? use->tag : 0};
 }
 
-static lifetime *find_lifetimes(const np_sink *sink)
+static np_lifetime *find_lifetimes(const np_sink *sink)
 {
-    lifetime *lifetimes = NP_NEW(sink->work, lifetime, sink->buffers.count);
+    np_lifetime *lifetimes = NP_NEW(sink->work, np_lifetime, sink->buffers.count);
     for (size_t slot = 0; slot < sink->buffers.count; slot++) {
         lifetimes[slot].first.step = lifetimes[slot].last.step = -1;
     }
     for (size_t i = 0; i < sink->uses.count; i++) {
         const np_use *use = &sink->uses.items[i];
-        lifetime *life = &lifetimes[use->buffer->slot];
+        np_lifetime *life = &lifetimes[use->buffer->slot];
         if (life->first.step < 0 || life->first.step == use->step) {
             merge_touch(&life->first, use);
         }
         merge_touch(&life->last, use);
+        life->uses++;
     }
     return lifetimes;
 }
@@ -97,18 +94,19 @@ static void give_back(layout *l, hole freed)
     }
 }
 
-static bool is_in_arena(const np_buffer *buffer)
+static bool is_in_arena(const layout *l, const np_buffer *buffer)
 {
-    return buffer->kind == NP_BUFFER_TEMPORARY && buffer->most_bytes > 0;
+    return buffer->target == l->target && buffer->kind == NP_BUFFER_TEMPORARY &&
+           buffer->most_bytes > 0;
 }
 
 static void place(layout *l, const np_buffer *buffer, const np_use *uses, size_t count)
 {
-    lifetime *life = &l->lifetimes[buffer->slot];
+    np_lifetime *life = &l->lifetimes[buffer->slot];
     life->placed = true;
     for (const np_use *use = uses; life->first.tag && use < uses + count; use++) {
-        lifetime *donor = &l->lifetimes[use->buffer->slot];
-        if (is_in_arena(use->buffer) && use->buffer->most_bytes == buffer->most_bytes &&
+        np_lifetime *donor = &l->lifetimes[use->buffer->slot];
+        if (is_in_arena(l, use->buffer) && use->buffer->most_bytes == buffer->most_bytes &&
             !donor->passed_on && donor->first.step < use->step && donor->last.step == use->step &&
             donor->last.tag == life->first.tag) {
             donor->passed_on = true;
@@ -122,13 +120,13 @@ static void place(layout *l, const np_buffer *buffer, const np_use *uses, size_t
 static void lay_out_step(layout *l, const np_use *uses, size_t count)
 {
     for (const np_use *use = uses; use < uses + count; use++) {
-        if (is_in_arena(use->buffer) && !l->lifetimes[use->buffer->slot].placed) {
+        if (is_in_arena(l, use->buffer) && !l->lifetimes[use->buffer->slot].placed) {
             place(l, use->buffer, uses, count);
         }
     }
     for (const np_use *use = uses; use < uses + count; use++) {
-        lifetime *life = &l->lifetimes[use->buffer->slot];
-        if (is_in_arena(use->buffer) && life->last.step == use->step && !life->passed_on &&
+        np_lifetime *life = &l->lifetimes[use->buffer->slot];
+        if (is_in_arena(l, use->buffer) && life->last.step == use->step && !life->passed_on &&
             !life->released) {
             life->released = true;
             give_back(l, (hole){life->offset, padded(use->buffer->most_bytes)});
@@ -145,6 +143,13 @@ static void lay_out(layout *l)
         }
         lay_out_step(l, uses + first, end - first);
     }
+}
+
+int64_t np_lay_out(np_sink *sink, np_lifetime *lifetimes, int target)
+{
+    layout l = {sink, lifetimes, target};
+    lay_out(&l);
+    return l.top;
 }
 
 static char *allocate_alone(np_plan *plan, size_t bytes)
@@ -211,7 +216,7 @@ static void place_state(np_plan *plan, const np_buffer *buffer, layout *l, bool 
     }
 }
 
-void np_plan_memory(np_plan *plan, const np_sink *sink, const np_table *graph_data, bool arena)
+void np_plan_memory(np_plan *plan, np_sink *sink, const np_table *graph_data, bool arena)
 {
     layout l = {sink, find_lifetimes(sink)};
     if (arena) {
@@ -222,7 +227,10 @@ void np_plan_memory(np_plan *plan, const np_sink *sink, const np_table *graph_da
     plan->placements.count = 0;
     for (size_t slot = 0; slot < sink->buffers.count; slot++) {
         const np_buffer *buffer = sink->buffers.items[slot];
-        const lifetime *life = &l.lifetimes[slot];
+        const np_lifetime *life = &l.lifetimes[slot];
+        if (buffer->target != 0) {
+            continue;
+        }
         if (buffer->kind == NP_BUFFER_INPUT) {
             plan->inputs[buffer->port].touch = life->last;
         } else if (buffer->kind == NP_BUFFER_OUTPUT) {
@@ -239,6 +247,9 @@ void np_plan_memory(np_plan *plan, const np_sink *sink, const np_table *graph_da
     }
     plan->arena_bytes = (size_t)l.top;
     plan_scratch(plan, sink, arena);
+    if (sink->traffic) {
+        np_plan_device_memory(plan, sink, l.lifetimes);
+    }
     if (sink->survey) {
         np_survey_memory(plan, sink);
     }

@@ -12,8 +12,7 @@ static void note_variation(void *user, np_buffer *buffer, bool writes)
     buffer->varies = buffer->varies || (writes && *varies);
 }
 
-/* Stages that depend on params alone go first, where they cannot come between a group's members. */
-static void put_steady_first(np_stage_list stages, np_region *region)
+void np_put_steady_first(np_stage_list stages, np_region *region)
 {
     np_stage **varying = NP_NEW(region, np_stage *, stages.count);
     size_t steady_count = 0;
@@ -104,8 +103,7 @@ static void offer_reader(void *user, np_buffer *buffer, bool writes)
 }
 
 /* A stage can wait for its first reader, as no buffer changes once it has been read. */
-static void pair_with_maps(np_stage_list stages, const np_backend *backend, neap_fusion fusion,
-                           const np_sink *sink)
+static void pair_with_maps(np_stage_list stages, neap_fusion fusion, const np_sink *sink)
 {
     pairing p = {fusion, NP_NEW(sink->work, np_stage *, sink->buffers.count)};
     np_stage **leaders = NP_NEW(sink->work, np_stage *, stages.count);
@@ -118,7 +116,8 @@ static void pair_with_maps(np_stage_list stages, const np_backend *backend, neap
             leaders[i] = p.chosen;
             p.chosen->epilogue = stage;
             p.chosen->result.buffer->apart = NP_APART_SHARED;
-        } else if (backend->takes_epilogue(stage)) {
+        } else if (stage->kind < NP_TRANSFER &&
+                   sink->targets[stage->target].backend->takes_epilogue(stage)) {
             p.unread[stage->result.buffer->slot] = stage;
         }
     }
@@ -140,11 +139,12 @@ static void note_use(void *user, np_buffer *buffer, bool writes)
     *(writes ? &buffer->last_writer : &buffer->last_reader) = stage;
 }
 
-void np_order_stages(np_stage_list stages, const np_backend *backend, neap_fusion fusion,
-                     const np_sink *sink)
+void np_order_stages(np_stage_list stages, neap_fusion fusion, const np_sink *sink)
 {
-    put_steady_first(stages, sink->work);
-    pair_with_maps(stages, backend, fusion, sink);
+    if (sink->target_count == 1) {
+        np_put_steady_first(stages, sink->work);
+    }
+    pair_with_maps(stages, fusion, sink);
     for (size_t i = 0; i < stages.count; i++) {
         stages.items[i]->position = i;
         np_stage_visit(stages.items[i], note_use, stages.items[i]);

@@ -25,7 +25,6 @@ static inline bool np_only_watches(const np_module *module, size_t output)
 typedef struct np_planner {
     const np_recipe *recipe;
     const np_plan_request *request;
-    const np_backend *backend;
     np_trap trap;
     np_region work;
     np_dim_table dims;
@@ -33,6 +32,7 @@ typedef struct np_planner {
     np_shape *input_shapes;
     np_table graph_data; /* the addresses of constants that outlive the plan */
     np_table provenance; /* of constants, for the cache of packed weights */
+    np_table verdicts;   /* by the address of an origin */
 
     /* What a nested evaluation owns, here so that it is freed if the evaluation raises. */
     np_region nested_work;
@@ -59,24 +59,24 @@ void np_run_passes(np_planner *planner, np_module *module);
 
 /* fuse.c: the sink's first buffers are those of the plan's inputs, params and outputs, of
  * the module's updates, and then the rest of the state. */
-np_stage_list np_fuse(np_module *module, const np_backend *backend, neap_fusion fusion,
-                      np_sink *sink, const np_plan *plan);
+np_stage_list np_fuse(np_module *module, neap_fusion fusion, np_sink *sink, const np_plan *plan);
 
 /* sites.c: a temporary of the value's size. */
 np_buffer *np_value_buffer(np_builder *b, np_sink *sink, const np_value *value);
 
 /* group.c: joins stages into rows and bands, and has the back end compile each group. */
-void np_compile_groups(np_stage_list stages, const np_backend *backend, neap_fusion fusion,
-                       np_sink *sink);
+void np_compile_groups(np_stage_list stages, neap_fusion fusion, np_sink *sink);
 
 /* memory.c: gives every buffer that a step uses its place. Without `graph_data`, constants stay
  * where they are; with it, those that it lacks are copied into the plan. */
-void np_plan_memory(np_plan *plan, const np_sink *sink, const np_table *graph_data, bool arena);
+void np_plan_memory(np_plan *plan, np_sink *sink, const np_table *graph_data, bool arena);
 
 /* compile.c: an empty plan, and the phases from fusion on. A nested plan runs once, here and now.
  */
 void np_plan_start(np_planner *planner, np_plan **plan);
 void np_plan_finish(np_planner *planner, np_module *module, np_plan *plan, bool nested);
+/* Has each back end finish, and returns what the CPU's said. */
+bool np_finish_targets(np_sink *sink);
 void np_plan_keep_steps(np_plan *plan, const np_sink *sink, bool generated);
 
 #endif

@@ -69,7 +69,7 @@ static void learn_code(np_plan *plan, np_plan_range *range)
         np_range_fill_places(range);
         np_range_schedule(plan, range);
     }
-    range->jit_refused = !range->backend->finish(&range->sink);
+    range->jit_refused = !np_finish_targets(&range->sink);
 }
 
 static int64_t count_points(const np_shape_range *shapes)
@@ -183,7 +183,7 @@ void np_range_create(np_planner *planner, np_stage_list stages, const np_sink *s
                              .planner = planner,
                              .dims = planner->dims,
                              .stages = stages,
-                             .backend = planner->backend,
+
                              .fusion = planner->recipe->fusion,
                              .sink = *sink};
     np_shape_range *shapes = &range->shapes;

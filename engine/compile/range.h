@@ -43,7 +43,7 @@ typedef struct np_plan_range {
     uint64_t resizes;
 
     np_planner *planner; /* NULL once the plan is made */
-    const np_backend *backend;
+
     neap_fusion fusion;
     np_trap trap;
     np_sink sink;

@@ -17,6 +17,7 @@ void np_plan_forget_sizes(np_plan *plan)
     plan->step_count = 0;
     plan->placements.count = 0;
     plan->scratch_offsets = NULL;
+    plan->traffic = NULL;
 }
 
 void np_range_resize(np_plan *plan, np_sized_steps *steps)
@@ -48,6 +49,7 @@ static void take_up_again(np_plan *plan, np_sized_steps *steps)
     plan->step_count = kept->step_count;
     plan->threads = kept->threads;
     plan->slots = kept->slots;
+    plan->traffic = kept->traffic;
     plan->placements = kept->placements;
     plan->scratch_offsets = kept->scratch_offsets;
     plan->scratch = kept->scratch;

@@ -138,10 +138,11 @@ void np_range_schedule(np_plan *plan, np_plan_range *range)
     sink.steps.capacity = stages.count + 1;
     sink.uses.items = np_region_bulk(sink.work, 2 * range->buffer_count * sizeof(np_use));
     sink.uses.capacity = 2 * range->buffer_count;
-    np_compile_groups(stages, range->backend, range->fusion, &sink);
+    np_compile_groups(stages, range->fusion, &sink);
     settle_constants(range, &sink);
     general->compiled = sink.compiled;
     general->backend_state = sink.backend_state;
     np_plan_keep_steps(plan, &sink, !range->jit_refused);
     np_plan_memory(plan, &sink, NULL, true);
+    general->compiled = sink.compiled;
 }

@@ -12,6 +12,7 @@ np_stage *np_fuser_stage(np_fuser *f, np_primitive kind, const np_origin *origin
     np_stage *stage = NP_NEW(f->region, np_stage, 1);
     stage->kind = kind;
     stage->origin = origin;
+    stage->target = f->target;
     NP_PUSH(f->region, &f->stages, stage);
     return stage;
 }
@@ -100,6 +101,8 @@ np_site *np_cluster_open(np_fuser *f, const np_value *value, const np_domain *sh
     cluster->stage = np_fuser_stage(f, NP_MAP, origin);
     cluster->sequence = f->stages.count;
     cluster->channels = 1;
+    const int most_streams = f->sink->targets[f->target].backend->most_streams;
+    cluster->most_streams = most_streams ? most_streams : MOST_STREAMS;
     NP_PUSH(f->region, &f->clusters, cluster);
     np_domain *domain = &cluster->domain;
     np_affine stored = {to->offset};
@@ -116,16 +119,16 @@ np_site *np_cluster_open(np_fuser *f, const np_value *value, const np_domain *sh
     return site;
 }
 
-static bool streams_fit(int streams, int channels)
+static bool streams_fit(const np_cluster *cluster, int streams, int channels)
 {
-    return streams <= MOST_STREAMS && streams * channels <= NP_MAX_STREAMS;
+    return streams <= cluster->most_streams && streams * channels <= NP_MAX_STREAMS;
 }
 
 bool np_cluster_has_room(const np_cluster *cluster, int sites)
 {
     /* A site can turn into one per channel, and bring a store. */
     return (cluster->computed + sites) * cluster->channels <= MOST_COMPUTED &&
-           streams_fit(cluster->streams + sites * NP_MAX_CHANNELS, cluster->channels);
+           streams_fit(cluster, cluster->streams + sites * NP_MAX_CHANNELS, cluster->channels);
 }
 
 static bool split_domain(np_builder *b, np_cluster *cluster, np_split split)
@@ -136,7 +139,7 @@ static bool split_domain(np_builder *b, np_cluster *cluster, np_split split)
         (last && cluster->channels > 1)) {
         return false;
     }
-    if (last && streams_fit(cluster->streams, channels_of(split.inner))) {
+    if (last && streams_fit(cluster, cluster->streams, channels_of(split.inner))) {
         cluster->channels = channels_of(split.inner);
     }
     for (int axis = domain->rank++; axis > split.axis; axis--) {

@@ -190,6 +190,8 @@ static void touch_stage(traffic *t, const np_stage *stage)
 {
     if (stage->kind == NP_MAP) {
         touch_streams(t, stage->nest);
+    }
+    if (stage->kind == NP_MAP || stage->kind == NP_WAIT) {
         return;
     }
     for (int i = 0; i < stage->operand_count; i++) {

@@ -52,7 +52,7 @@ size_t np_stored_bytes(np_trap *trap, const neap_spec *spec)
 const void *np_row_major(np_region *region, const neap_tensor *tensor)
 {
     if (tensor->contiguous) {
-        return tensor->data;
+        return neap_tensor_data(tensor);
     }
     void *copy = np_region_bulk(region, neap_tensor_bytes(tensor));
     neap_tensor_copy_out(tensor, copy);

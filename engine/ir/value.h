@@ -38,7 +38,10 @@
     X(FIR, fir)                                                                      \
     X(BLOCKS, blocks)                                                                \
     X(POLYPHASE, polyphase)                                                          \
-    X(CHECK, check)
+    X(CHECK, check)                                                                  \
+    X(FOREIGN, foreign)   /* primitives that a host's back end runs as one */        \
+    X(TRANSFER, transfer) /* this and the next are only ever stages */               \
+    X(WAIT, wait)
 
 typedef enum np_primitive {
 #define NP_ENUMERATE(kind, name) NP_##kind,
@@ -93,6 +96,7 @@ typedef struct np_value {
     const np_origin *origin;
     size_t id; /* its place in the builder's list, after all its operands */
     int64_t most_elements;
+    int target; /* that computes it; 0 is the CPU */
 
     bool is_ranged;           /* its shape or details depend on the sizes of a range */
     bool stands_for_constant; /* a plan for one shape would have folded it */

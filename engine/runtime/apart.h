@@ -15,8 +15,9 @@ typedef enum np_apart {
     NP_APART_ROWS,      /* its reader needs more than one of its rows at a time */
     NP_APART_ONE_ROW,
     NP_APART_LONG_ROWS,
-    NP_APART_HALO,  /* it outlives a band that would compute parts of it twice */
-    NP_APART_ORDER, /* other stages come between */
+    NP_APART_HALO,   /* it outlives a band that would compute parts of it twice */
+    NP_APART_ORDER,  /* other stages come between */
+    NP_APART_DEVICE, /* its reader is on another target */
 
     /* These concern two steps, whatever the value. */
     NP_APART_PHASE, /* of one kernel or node */

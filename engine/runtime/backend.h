@@ -35,6 +35,7 @@ typedef struct np_sink {
     np_target *targets; /* the plan's */
     int target_count;
     np_target *target;          /* that is being compiled for */
+    struct np_traffic *traffic; /* NULL for the CPU alone */
     void *backend_state;        /* the CPU's own, NULL at first */
     np_table compiled;          /* for the back end to find code that it has made already */
     const np_table *provenance; /* of constants; NULL where nothing is worth caching */
@@ -66,6 +67,10 @@ void np_sink_add(np_sink *sink, const np_step *step);
 np_place np_sink_fault_record(np_sink *sink);
 int32_t np_sink_fault_code(np_sink *sink, const np_origin *origin);
 
+/* A buffer on the device for bytes that lie in `keep`. It adds the step that sends them, so it
+ * comes before the uses of the step that reads it. */
+np_buffer *np_sink_table(np_sink *sink, const void *data, size_t bytes);
+
 /* On a device, every buffer of a stage is in that device's memory when its steps run. Those steps
  * are `ordered`, have one task, and only queue their work: the plan does the copying and waiting.
  */
@@ -75,6 +80,11 @@ typedef struct np_backend {
     /* Why the device cannot compute a value that is no leaf and not empty, in words such as "it has
      * no f64"; or NULL if it can. Sizes may be expressions. The CPU has no such function. */
     const char *(*refusal)(const np_device *device, np_builder *b, const np_value *value);
+
+    /* A back end that runs no scalar programs has this. It turns the values of that target into
+     * NP_FOREIGN ones, and with `fuses` may merge several into one. */
+    void (*gather)(np_builder *b, const np_target *target, int index, np_value *const *outputs,
+                   size_t output_count, bool fuses);
 
     /* Fusion rules. A row group keeps its inner rows within `row_bytes`; 0 forbids such groups. */
     bool (*takes_strides)(const np_value *primitive, int operand, const np_access *access);

@@ -3,6 +3,7 @@
 #include "base/checked.h"
 #include "base/float_mode.h"
 #include "runtime/staging.h"
+#include "runtime/traffic.h"
 
 #include <inttypes.h>
 
@@ -190,7 +191,12 @@ neap_status np_cursor_overdue(const np_cursor *cursor, const np_deadline *deadli
 
 neap_status np_cursor_drain(np_cursor *cursor, const np_deadline *deadline)
 {
-    return np_cursor_advance(cursor, deadline->at ? &(np_turn){deadline->at} : NULL) == NP_FINISHED
-               ? np_cursor_status(cursor)
-               : np_cursor_overdue(cursor, deadline);
+    const neap_status status =
+        np_cursor_advance(cursor, deadline->at ? &(np_turn){deadline->at} : NULL) == NP_FINISHED
+            ? np_cursor_status(cursor)
+            : np_cursor_overdue(cursor, deadline);
+    if (status != NEAP_OK) {
+        np_plan_settle(cursor->plan);
+    }
+    return status;
 }

@@ -30,7 +30,5 @@ void np_plan_bind(np_plan *plan, char *arena)
 
 bool np_plan_in_place(const np_plan *plan, size_t input, size_t output)
 {
-    np_touch read = plan->inputs[input].touch;
-    np_touch write = plan->outputs[output].touch;
-    return read.step < write.step || (read.step == write.step && read.tag && read.tag == write.tag);
+    return np_may_overwrite(plan->inputs[input].touch, plan->outputs[output].touch);
 }

@@ -3,14 +3,19 @@
 #define NP_RUNTIME_PLAN_H
 
 #include "base/context.h"
+#include "runtime/partition.h"
 #include "runtime/state.h"
-#include "runtime/step.h"
 
 /* The first or last step that uses a buffer, and the tag that all its uses there share, or 0. */
 typedef struct np_touch {
     int step;
     int tag;
 } np_touch;
+
+static inline bool np_may_overwrite(np_touch read, np_touch write)
+{
+    return read.step < write.step || (read.step == write.step && read.tag && read.tag == write.tag);
+}
 
 typedef struct np_plan_port {
     neap_spec spec;
@@ -49,6 +54,11 @@ typedef struct np_plan {
     size_t *scratch_offsets; /* in the arena, per thread; NULL without an arena */
     char **scratch;          /* per thread */
     size_t arena_bytes;
+
+    const np_target *targets;
+    int target_count;
+    NP_LIST(np_partition) partitions; /* this and the next are empty for the CPU alone */
+    struct np_traffic *traffic;
 
     struct np_plan_range *range;   /* of the shapes that it can be given, or NULL */
     struct np_plan_survey *survey; /* if it was made for a profile, or NULL */

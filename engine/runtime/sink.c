@@ -4,6 +4,7 @@ np_buffer *np_sink_temporary(np_sink *sink, int64_t bytes)
 {
     np_buffer *buffer = NP_NEW(sink->work, np_buffer, 1);
     buffer->slot = (int)sink->buffers.count;
+    buffer->target = (int)(sink->target - sink->targets);
     buffer->bytes = buffer->most_bytes = bytes;
     NP_PUSH(sink->work, &sink->buffers, buffer);
     return buffer;
@@ -51,6 +52,7 @@ void np_sink_add(np_sink *sink, const np_step *step)
 {
     np_step added = *step;
     added.origin = step->origin ? step->origin : sink->origin;
+    added.device = sink->target == sink->targets ? NULL : sink->target->device;
     /* A thread must have enough work to repay waking it. */
     double worth = step->ordered ? 1 : step->cycles / (double)sink->context->tuning.thread_cycles;
     worth = worth < (double)step->task_count ? worth : (double)step->task_count;

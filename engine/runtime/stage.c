@@ -80,7 +80,9 @@ void np_stage_visit(const np_stage *stage,
         for (int i = 0; i < stage->operand_count; i++) {
             visit(user, stage->operands[i].buffer, false);
         }
-        visit(user, stage->result.buffer, true);
+        if (stage->kind != NP_WAIT) {
+            visit(user, stage->result.buffer, true);
+        }
         return;
     }
     const np_program *program = &stage->nest->program;

@@ -12,13 +12,15 @@ typedef enum np_buffer_kind {
     NP_BUFFER_PARAM,
     NP_BUFFER_OUTPUT,
     NP_BUFFER_CONSTANT,
-    NP_BUFFER_STATE /* live, or its successor */
+    NP_BUFFER_STATE, /* live, or its successor */
+    NP_BUFFER_FAULTS /* a device's np_fault_record */
 } np_buffer_kind;
 
 /* A run finds a buffer's address in its slot. Only alignment to the element is promised. */
 typedef struct np_buffer {
     np_buffer_kind kind;
     int slot;
+    int target; /* in whose memory it is */
     size_t port;
     int64_t bytes;
     int64_t most_bytes;    /* at any size of a range */
@@ -75,9 +77,10 @@ typedef struct np_stage {
     np_primitive kind;
     const np_origin *origin;
     size_t position; /* among the plan's stages */
+    int target;
 
     np_loop_nest *nest;                 /* of NP_MAP */
-    NP_LIST(const np_origin *) members; /* of the values in that, if there is a survey */
+    NP_LIST(const np_origin *) members; /* of the values in that, for a survey or a partition */
 
     const void *details;
     size_t details_size;

@@ -84,6 +84,7 @@ typedef struct np_step {
     /* Filled in by the planner. */
     const np_origin *origin;
     int threads;
+    struct np_device *device; /* on whose queue it puts its work, or NULL for the CPU */
 } np_step;
 
 #endif

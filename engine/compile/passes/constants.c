@@ -1,5 +1,6 @@
 #include "compile/passes/passes.h"
 
+#include "backends/cpu/cpu.h"
 #include "compile/late_folding.h"
 #include "compile/operands.h"
 
@@ -47,7 +48,7 @@ static int64_t source_elements(const folding *f, const np_value *value)
 static bool is_worth_folding(const folding *f, const np_value *value, const np_value *reader)
 {
     if (reader && reader->kind > NP_CONCAT) {
-        return value->kind != NP_VIEW || !np_is_free_operand(f->planner->backend, reader, value);
+        return value->kind != NP_VIEW || !np_is_free_operand(&np_cpu_backend, reader, value);
     }
     if (value->kind == NP_VIEW || value->kind == NP_INDEX) {
         return false;

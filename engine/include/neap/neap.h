@@ -20,6 +20,7 @@
 #include <neap/job.h>
 #include <neap/label.h>
 #include <neap/operation.h>
+#include <neap/partition.h>
 #include <neap/pipeline.h>
 #include <neap/profile.h>
 #include <neap/suggest.h>

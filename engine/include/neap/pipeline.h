@@ -11,7 +11,8 @@ struct neap_advisory;
 typedef struct neap_compile_options {
     size_t size;
     neap_context *context; /* the graph's */
-    const char *device;    /* this and the next two default to the context's */
+    const char *device;    /* or several, separated by commas; this and the next two default to the
+                              context's */
     neap_fusion fusion;
     int threads;        /* at most the context's */
     neap_switch replan; /* on; off makes it an error to need a plan beyond the first or prepared */
@@ -38,6 +39,9 @@ typedef struct neap_compile_options {
 
     /* Called once on `advisory_user` when the pipeline is freed, unless creating it fails. */
     void (*advisory_release)(void *user);
+
+    /* On; off makes it an error to plan a node that none of the devices can run. */
+    neap_switch fallback;
 } neap_compile_options;
 
 typedef struct neap_stats {
@@ -50,7 +54,13 @@ typedef struct neap_stats {
     uint64_t arena_bytes; /* with every thread's scratch */
     int threads;
     const char *isa;
-    int64_t latency; /* frames by which the outputs lag the inputs */
+    int64_t latency;       /* frames by which the outputs lag the inputs */
+    const char *device;    /* as long as the pipeline */
+    uint64_t device_steps; /* of `steps`, those that compute on a device */
+    uint64_t device_bytes; /* of the arenas there */
+    uint64_t waits;        /* for a device, in each run of the latest plan */
+    uint64_t transfers;    /* between two memories, in its last run */
+    uint64_t transferred_bytes;
 } neap_stats;
 
 /* Takes the graph as it is now. Later additions to it do not reach the pipeline. */
