@@ -1,5 +1,6 @@
 #include "base/catalogue.h"
 
+#include "base/pruning.h"
 #include "base/table.h"
 #include "base/text.h"
 #include <pthread.h>
@@ -66,10 +67,11 @@ static void add(void *argument)
     np_catalogue *to = a->to;
     NP_RESERVE(&to->region, &to->names);
     NP_RESERVE(&to->region, &to->entries);
+    const char *name = a->is_new ? np_region_text(&to->region, a->entry.name) : NULL;
     *np_table_place_text(&to->things, &to->region, a->key.text) = a->entry.thing;
     NP_PUSH(&to->region, &to->entries, a->entry);
-    if (a->is_new) {
-        NP_PUSH(&to->region, &to->names, a->entry.name);
+    if (name) {
+        NP_PUSH(&to->region, &to->names, name);
     }
 }
 
@@ -98,6 +100,20 @@ void *np_catalogue_find(np_catalogue *catalogue, const char *name)
         pthread_mutex_unlock(&catalogue->lock);
     }
     return thing;
+}
+
+void np_catalogue_prune(np_catalogue *catalogue, bool (*lets_go)(void *thing))
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < catalogue->entries.count; i++) {
+        np_catalogue_entry entry = catalogue->entries.items[i];
+        if (np_catalogue_find(catalogue, entry.name) != entry.thing && lets_go(entry.thing)) {
+            entry.destroy(entry.thing);
+        } else {
+            catalogue->entries.items[kept++] = entry;
+        }
+    }
+    catalogue->entries.count = kept;
 }
 
 /* Counts `index` down past the names of the catalogue and its parents. */

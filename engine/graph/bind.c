@@ -1,4 +1,5 @@
 /* Matching a call's arguments to an operation's parameters. */
+#include "graph/counted_op.h"
 #include "graph/nodes.h"
 
 #include "base/error.h"
@@ -211,17 +212,22 @@ static size_t position_of(np_builder *b, const np_op *op, const char *name)
             parameter_names(b, op), suggestion.text);
 }
 
-static void release_context(void *context)
+static void end_use(void *thing)
 {
-    neap_context_release(context);
+    np_counted_op *used = thing;
+    neap_context *owner = used->op.owner;
+    used->uses--;
+    neap_context_release(owner);
 }
 
 void np_node_bind(np_node *node, const neap_arg *args, size_t count)
 {
     np_builder b = np_graph_builder(node->graph, &node->origin);
     if (node->op->owner) {
-        np_region_defer(&node->graph->region, release_context,
-                        neap_context_retain(node->op->owner));
+        np_counted_op *used = (np_counted_op *)node->op;
+        neap_context_retain(used->op.owner);
+        used->uses++;
+        np_region_defer(&node->graph->region, end_use, used);
     }
     const neap_arg all = np_gather_inner_params(&b, node->op, args, count);
     args = all.as.list.items;

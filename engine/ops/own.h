@@ -2,11 +2,15 @@
 #ifndef NP_OPS_OWN_H
 #define NP_OPS_OWN_H
 
+#include "graph/counted_op.h"
 #include "ir/callback.h"
 #include "ops/registry.h"
 
 typedef struct np_own_op {
-    np_op op;
+    union {
+        np_op op;
+        np_counted_op counted;
+    };
     neap_definition definition; /* its texts and parameters are copies */
     size_t result_count;
     np_region region;

@@ -1,6 +1,7 @@
 /* Checks a definition and copies it into its context. */
 #include "ops/own.h"
 
+#include "base/pruning.h"
 #include <string.h>
 
 _Static_assert(NEAP_MAX_PARAMETERS <= NP_MAX_PARAMETERS, "a descriptor must hold them all");
@@ -167,13 +168,18 @@ static void free_own(np_own_op *own)
     neap_free(own);
 }
 
-static void destroy(void *thing)
+static void release_user(np_own_op *own)
 {
-    np_own_op *own = thing;
     if (own->definition.release) {
         own->definition.release(own->definition.user);
+        own->definition.release = NULL;
     }
-    free_own(own);
+}
+
+static void destroy(void *thing)
+{
+    release_user(thing);
+    free_own(thing);
 }
 
 static neap_status enter(neap_context *context, np_own_op *own, neap_error *error)
@@ -201,7 +207,7 @@ neap_status neap_operation_define(neap_context *context, const neap_definition *
     }
     np_own_op *own = memory;
     defining d = {{.error = error}, {.trap = &d.trap, .region = &own->region}, .own = own};
-    *own = (np_own_op){{.lower = np_own_lower, .owner = context},
+    *own = (np_own_op){.op = {.lower = np_own_lower, .owner = context},
                        .region = {.heap = context->heap, .trap = &d.trap}};
     status = np_options_read(definition, &own->definition, sizeof own->definition,
                              "neap_definition", error);
@@ -214,6 +220,23 @@ neap_status neap_operation_define(neap_context *context, const neap_definition *
         *operation = &own->op.about;
     }
     return status;
+}
+
+/* Nodes have no more need of `build`, whose data may well hold their graph. */
+static bool lets_go(void *thing)
+{
+    np_own_op *own = thing;
+    if (own->definition.build) {
+        release_user(own);
+    }
+    return own->counted.uses == 0;
+}
+
+void neap_operations_prune(neap_context *context)
+{
+    if (context) {
+        np_catalogue_prune(context->operations, lets_go);
+    }
 }
 
 neap_call np_own_call(const np_own_op *own, const neap_site *site)
