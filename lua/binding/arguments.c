@@ -1,6 +1,7 @@
 #include "arguments.h"
 #include "check.h"
 #include "errors.h"
+#include <string.h>
 
 enum {
     MOST_NESTING = NEAP_MAX_RANK + 1, /* a list of operands, each a literal of full rank */
@@ -77,6 +78,17 @@ void *npl_scratch(npl_arguments *args, size_t count, size_t size)
     return memory;
 }
 
+/* A copy, since a callback may take the string out of its table while the engine still reads it. */
+static const char *read_text(npl_arguments *args, int index, const char *what)
+{
+    const char *text = npl_check_text(args->L, index, what);
+    size_t length = lua_rawlen(args->L, index);
+    if (length > SPILL_BYTES) {
+        npl_tick_large(&args->timer);
+    }
+    return memcpy(npl_scratch(args, length / sizeof(spill) + 1, sizeof(spill)), text, length + 1);
+}
+
 static neap_arg read_any(npl_arguments *args, int index, int depth);
 
 static neap_arg read_list(npl_arguments *args, int index, int depth)
@@ -85,7 +97,8 @@ static neap_arg read_list(npl_arguments *args, int index, int depth)
     if (depth == MOST_NESTING) {
         npl_fail_nesting(L);
     }
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    npl_make_room(L, 0);
+    npl_tick_large(&args->timer);
     size_t count = npl_check_list(L, index, "a table among the arguments");
     neap_arg *items = npl_scratch(args, count, sizeof *items);
     for (size_t i = 0; i < count; i++) {
@@ -138,7 +151,7 @@ static neap_arg read_any(npl_arguments *args, int index, int depth)
         return lua_isinteger(L, index) ? neap_arg_int(lua_tointeger(L, index))
                                        : neap_arg_float(lua_tonumber(L, index));
     case LUA_TSTRING:
-        return neap_arg_text(npl_check_text(L, index, "a string among the arguments"));
+        return neap_arg_text(read_text(args, index, "a string among the arguments"));
     case LUA_TTABLE:
         return read_list(args, index, depth);
     default:
@@ -173,7 +186,8 @@ static void read_named(npl_arguments *args, int table)
             npl_fail(L, "a table mixes names with positions; give the list as an argument of its "
                         "own, or under a name");
         }
-        const char *name = npl_check_text(L, -2, "a name");
+        npl_tick(&args->timer);
+        const char *name = read_text(args, -2, "a name");
         args->items[args->count++] = neap_arg_named(name, npl_argument(args, -1));
     }
 }

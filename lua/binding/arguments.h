@@ -1,4 +1,4 @@
-/* Turns Lua values into the engine's arguments. They borrow from the Lua values, so nothing may
+/* Turns Lua values into the engine's arguments. They borrow the objects' handles, so nothing may
  * allocate in Lua between here and the call that takes them. */
 #ifndef NPL_ARGUMENTS_H
 #define NPL_ARGUMENTS_H

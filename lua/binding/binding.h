@@ -125,7 +125,7 @@ void npl_store_element(lua_State *L, int index, neap_tensor *tensor, int64_t pos
 void npl_push_element(lua_State *L, const neap_tensor *tensor, int64_t position);
 
 /* Pushes nested tables, or the only element at rank 0. The caller holds the tensor. */
-void npl_push_elements(lua_State *L, const npl_module *m, const neap_tensor *tensor);
+void npl_push_elements(npl_timer *timer, const neap_tensor *tensor);
 
 /* compile.c, prepare.c, profile.c, run.c and state.c: methods. */
 

@@ -97,7 +97,9 @@ static int call_function(const request *r, int function, const char *name, bool 
     lua_State *L = r->L;
     const neap_call *call = r->call;
     int first = lua_gettop(L) + 1;
-    lua_rawgeti(L, LUA_REGISTRYINDEX, function);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, ((const npl_callbacks *)call->user)->functions);
+    lua_rawgeti(L, first, function);
+    lua_remove(L, first);
     for (size_t i = 0; i < call->count; i++) {
         push_arg(r, &call->args[i],
                  neap_operation_parameter(call->operation, i)->kind <= NEAP_OPERANDS);
@@ -124,7 +126,7 @@ static int build_protected(lua_State *L)
     const request *r = begin(L);
     const npl_callbacks *own = r->call->user;
     push_graph(r, r->graph);
-    int first = call_function(r, own->work, "build", own->takes_graph);
+    int first = call_function(r, NPL_WORK, "build", own->takes_graph);
     for (size_t i = 0; i < r->call->result_count; i++) {
         r->values[i] = npl_check(L, r->module, first + (int)i, NPL_VALUE, "what 'build' returns");
         if (npl_test(L, r->module, first + (int)i)->graph->handle != r->graph) {
@@ -152,8 +154,7 @@ static void read_spec(lua_State *L, int index, neap_spec *spec)
 static int shape_protected(lua_State *L)
 {
     const request *r = begin(L);
-    const npl_callbacks *own = r->call->user;
-    int first = call_function(r, own->shape, "shape", false);
+    int first = call_function(r, NPL_SHAPE, "shape", false);
     for (size_t i = 0; i < r->call->result_count; i++) {
         read_spec(L, first + (int)i, &r->result_specs[i]);
     }
@@ -179,9 +180,8 @@ static void check_result(lua_State *L, const neap_spec *given, const neap_spec *
 static int compute_protected(lua_State *L)
 {
     const request *r = begin(L);
-    const npl_callbacks *own = r->call->user;
     npl_collect(L, r->module, r->module->context); /* the copies of earlier runs */
-    int first = call_function(r, own->work, "run", false);
+    int first = call_function(r, NPL_WORK, "run", false);
     for (size_t i = 0; i < r->call->result_count; i++) {
         const neap_spec *wanted = neap_tensor_spec(r->results[i]);
         int index = first + (int)i;

@@ -5,11 +5,13 @@
 #include "object.h"
 #include <neap/plugin.h>
 
-/* The definition's `user`. The registry holds the functions until the state closes. */
+/* The entries of a definition's list of functions. The first is `build` or `run`. */
+enum { NPL_WORK = 1, NPL_SHAPE };
+
+/* The definition's `user`. */
 typedef struct npl_callbacks {
     npl_gate *gate;
-    int work; /* `build` or `run` */
-    int shape;
+    int functions;    /* the registry's key for that list */
     bool takes_graph; /* `build` gets it after its arguments */
 } npl_callbacks;
 

@@ -23,6 +23,7 @@ npl_call npl_begin_call(lua_State *L, npl_module *m)
     m->caller = L;
     m->call_serial = m->serial;
     m->spill = NULL;
+    m->has_called_back = false;
     npl_end_streak(&m->loops);
     atomic_store_explicit(&m->gate->thread, this_thread(), memory_order_relaxed);
     return call;
@@ -110,5 +111,6 @@ neap_status npl_call_back(npl_gate *gate, lua_CFunction body, void *argument, ne
     m->callback_depth++;
     neap_status status = call_protected(m->caller, body, argument, error);
     m->callback_depth--;
+    m->has_called_back = true;
     return status;
 }

@@ -135,7 +135,7 @@ neap_switch npl_optional_switch(lua_State *L, int index, const char *what)
         return lua_toboolean(L, index) ? NEAP_ON : NEAP_OFF;
     }
     /* The command line's spelling. */
-    const char *word = lua_type(L, index) == LUA_TSTRING ? lua_tostring(L, index) : "";
+    const char *word = lua_type(L, index) == LUA_TSTRING ? npl_check_text(L, index, what) : "";
     if (strcmp(word, "on") != 0 && strcmp(word, "off") != 0) {
         npl_fail_kind(L, index, what, "true or false");
     }
@@ -172,7 +172,7 @@ int npl_spread_options(lua_State *L, int index, const char *const *names)
     while (names[count]) {
         count++;
     }
-    luaL_checkstack(L, count + LUA_MINSTACK, NULL);
+    npl_make_room(L, (size_t)count);
     lua_settop(L, first + count - 1);
     if (lua_isnil(L, index)) {
         return first;
@@ -240,7 +240,7 @@ void npl_take_arguments(lua_State *L, int count)
 int npl_make_room(lua_State *L, size_t count)
 {
     if (count > INT_MAX - LUA_MINSTACK || !lua_checkstack(L, (int)count + LUA_MINSTACK)) {
-        npl_fail(L, "Lua's stack has no room for %I results", (lua_Integer)count);
+        npl_fail(L, "Lua's stack is full, or there is no memory for it to grow");
     }
     return (int)count;
 }

@@ -1,5 +1,9 @@
 #include "collector.h"
+#include "arguments.h"
+#include "check.h"
+#include "errors.h"
 #include <limits.h>
+#include <string.h>
 
 enum { TENSOR_OVERHEAD = 256, STEP_BYTES = 1 << 20, FULL_COLLECTION_BYTES = 64 << 20 };
 
@@ -44,6 +48,13 @@ static bool needs_full_collection(const npl_module *m, const neap_context *conte
     return neap_context_memory_used(context) + possible_garbage > limit;
 }
 
+static void collect_in_full(lua_State *L, npl_module *m)
+{
+    m->unreported_bytes = 0;
+    lua_gc(L, LUA_GCCOLLECT);
+    m->settled_bytes = m->live_bytes;
+}
+
 void npl_collect(lua_State *L, npl_module *m, const neap_context *context)
 {
     bool is_full = needs_full_collection(m, context);
@@ -54,12 +65,73 @@ void npl_collect(lua_State *L, npl_module *m, const neap_context *context)
     if (lua_gc(L, LUA_GCISRUNNING) != 1) {
         return;
     }
+    if (is_full) {
+        collect_in_full(L, m);
+        return;
+    }
     size_t kilobytes = m->unreported_bytes / 1024;
     m->unreported_bytes = 0;
-    if (is_full) {
-        lua_gc(L, LUA_GCCOLLECT);
-        m->settled_bytes = m->live_bytes;
-    } else {
-        lua_gc(L, LUA_GCSTEP, kilobytes < INT_MAX ? (int)kilobytes : INT_MAX);
+    lua_gc(L, LUA_GCSTEP, kilobytes < INT_MAX ? (int)kilobytes : INT_MAX);
+}
+
+void npl_forget_plans(npl_module *m)
+{
+    neap_immediate_release(m->immediate);
+    m->immediate = NULL;
+}
+
+static bool lacks_memory(const neap_error *error)
+{
+    return error->code == NEAP_ERROR_MEMORY ||
+           (error->code == NEAP_ERROR_LIMIT && strstr(error->message, "the memory limit"));
+}
+
+bool npl_reclaim(lua_State *L, npl_module *m, const neap_context *context, const neap_error *error)
+{
+    if (!lacks_memory(error) || npl_is_in_finalizer(L)) {
+        return false;
     }
+    neap_context *held = neap_context_retain((neap_context *)context);
+    size_t before = neap_context_memory_used(held);
+    npl_arguments_end(m);
+    if (lua_gc(L, LUA_GCISRUNNING)) {
+        collect_in_full(L, m);
+    }
+    if (!m->caller) {
+        npl_release_postponed(m);
+        npl_forget_plans(m);
+    }
+    bool has_room = neap_context_memory_used(held) < before;
+    neap_context_release(held);
+    return has_room;
+}
+
+bool npl_must_repeat(lua_State *L, npl_module *m, const neap_context *context, neap_status status,
+                     const neap_error *error)
+{
+    if (status == NEAP_OK) {
+        return false;
+    }
+    /* The script must not see its callbacks run twice. */
+    bool may_repeat = !m->is_repeating && !m->has_called_back;
+    if (!npl_reclaim(L, m, context, error) || !may_repeat) {
+        npl_fail(L, "%s", error->message);
+    }
+    return true;
+}
+
+int npl_repeat(lua_State *L, npl_module *m, int count)
+{
+    lua_Debug frame;
+    int top = lua_gettop(L);
+    npl_make_room(L, (size_t)count);
+    lua_getstack(L, 0, &frame);
+    lua_getinfo(L, "f", &frame);
+    for (int i = 1; i <= count; i++) {
+        lua_pushvalue(L, i);
+    }
+    m->is_repeating = true;
+    int result = lua_pcall(L, count, LUA_MULTRET, 0);
+    m->is_repeating = false;
+    return result == LUA_OK ? lua_gettop(L) - top : lua_error(L);
 }

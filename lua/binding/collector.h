@@ -15,7 +15,23 @@ size_t npl_growth(const neap_context *context, size_t before);
 /* Charges an object with what its context has gained or lost since `before`. */
 void npl_reweigh(npl_module *m, npl_object *object, const neap_context *context, size_t before);
 
-/* Lets the collector catch up, before a call that may allocate much from `context`. */
+/* Lets the collector catch up, before a call that may allocate much from `context`, which need not
+ * be held. */
 void npl_collect(lua_State *L, npl_module *m, const neap_context *context);
+
+/* Frees the plans that immediate operations keep. */
+void npl_forget_plans(npl_module *m);
+
+/* If the error is for want of memory, this frees all that the script cannot reach, and returns
+ * whether `context` now has more room. Any handle may be closed afterwards. */
+bool npl_reclaim(lua_State *L, npl_module *m, const neap_context *context, const neap_error *error);
+
+/* npl_try() after npl_end_call(), except that it returns true where reclaiming has made the call
+ * worth another try. The running function then returns npl_repeat(). */
+bool npl_must_repeat(lua_State *L, npl_module *m, const neap_context *context, neap_status status,
+                     const neap_error *error);
+
+/* Calls the running function on its first `count` arguments, and returns its count of results. */
+int npl_repeat(lua_State *L, npl_module *m, int count);
 
 #endif

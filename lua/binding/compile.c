@@ -95,7 +95,9 @@ int npl_compile(lua_State *L)
     if (status != NEAP_OK && options.advisory_release) {
         options.advisory_release(options.advisory_user);
     }
-    npl_try(L, status, &error);
+    if (npl_must_repeat(L, m, options.context, status, &error)) {
+        return npl_repeat(L, m, 2);
+    }
     npl_adopt(L, m, object, pipeline, npl_growth(options.context, before));
     lua_pushvalue(L, result);
     return 1;

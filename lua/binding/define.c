@@ -3,6 +3,7 @@
 #include "callbacks.h"
 #include "calls.h"
 #include "check.h"
+#include "collector.h"
 #include "errors.h"
 #include "parameters.h"
 #include <string.h>
@@ -46,16 +47,45 @@ static bool has_function(lua_State *L, int index, const char *what)
     return lua_isfunction(L, index);
 }
 
-static void release_callbacks(void *user)
+static int keep_functions(lua_State *L, int work, int shape)
 {
-    npl_release_gate(((npl_callbacks *)user)->gate);
-    neap_free(user);
+    lua_createtable(L, NPL_SHAPE, 0);
+    lua_pushvalue(L, work);
+    lua_rawseti(L, -2, NPL_WORK);
+    lua_pushvalue(L, shape);
+    lua_rawseti(L, -2, NPL_SHAPE);
+    return luaL_ref(L, LUA_REGISTRYINDEX);
 }
 
-static int keep(lua_State *L, int index)
+static int drop_functions(lua_State *L)
 {
-    lua_pushvalue(L, index);
-    return luaL_ref(L, LUA_REGISTRYINDEX);
+    luaL_unref(L, LUA_REGISTRYINDEX, ((const npl_callbacks *)lua_touserdata(L, 1))->functions);
+    return 0;
+}
+
+static void free_callbacks(npl_callbacks *callbacks)
+{
+    npl_release_gate(callbacks->gate);
+    neap_free(callbacks);
+}
+
+/* Unless this comes from pruning, the state has closed, and the gate with it. */
+static void release_callbacks(void *user)
+{
+    (void)npl_call_back(((npl_callbacks *)user)->gate, drop_functions, user, NULL);
+    free_callbacks(user);
+}
+
+/* A callback or a finalizer may have interrupted a call that holds an old definition. */
+static void prune(lua_State *L, npl_module *m)
+{
+    if (m->caller || npl_is_in_finalizer(L)) {
+        return;
+    }
+    npl_forget_plans(m);
+    npl_call call = npl_begin_call(L, m);
+    neap_operations_prune(m->context);
+    npl_end_call(call);
 }
 
 static void submit(lua_State *L, npl_module *m, neap_definition definition, npl_callbacks callbacks)
@@ -68,12 +98,11 @@ static void submit(lua_State *L, npl_module *m, neap_definition definition, npl_
         definition.release = release_callbacks;
         status = neap_operation_define(m->context, &definition, NULL, &error);
         if (status != NEAP_OK) {
-            release_callbacks(definition.user);
+            free_callbacks(definition.user);
         }
     }
     if (status != NEAP_OK) {
-        luaL_unref(L, LUA_REGISTRYINDEX, callbacks.work);
-        luaL_unref(L, LUA_REGISTRYINDEX, callbacks.shape);
+        luaL_unref(L, LUA_REGISTRYINDEX, callbacks.functions);
         npl_raise(L, &error);
     }
 }
@@ -109,9 +138,13 @@ static int define(lua_State *L)
     definition.parameter_count = lua_isnil(L, first + PARAMETERS)
                                      ? npl_infer_parameters(L, work, parameters)
                                      : npl_read_parameters(L, first + PARAMETERS, parameters);
-    callbacks.work = keep(L, work);
-    callbacks.shape = keep(L, first + SHAPE);
+    const neap_operation *old;
+    bool replaces = neap_context_operation_find(m->context, name, &old, NULL) == NEAP_OK;
+    callbacks.functions = keep_functions(L, work, first + SHAPE);
     submit(L, m, definition, callbacks);
+    if (replaces) {
+        prune(L, m);
+    }
 
     npl_push_module_table(L);
     if (gives_way(name)) {

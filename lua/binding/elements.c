@@ -11,7 +11,10 @@ neap_tensor *npl_push_zeros(lua_State *L, npl_module *m, const neap_spec *spec)
     neap_tensor *tensor;
     npl_collect(L, m, m->context);
     npl_object *object = npl_new(L, m, NPL_TENSOR);
-    npl_try(L, neap_tensor_create(m->context, spec, &tensor, &error), &error);
+    if (neap_tensor_create(m->context, spec, &tensor, &error) != NEAP_OK) {
+        npl_reclaim(L, m, m->context, &error);
+        npl_try(L, neap_tensor_create(m->context, spec, &tensor, &error), &error);
+    }
     npl_adopt_tensor(L, m, object, tensor);
     return tensor;
 }
@@ -79,6 +82,7 @@ static int64_t store_axis(npl_timer *timer, neap_tensor *tensor, int axis, int64
         npl_fail(L, "the table is ragged: at depth %d it has both tables and %s", axis,
                  npl_describe(L, lua_gettop(L)));
     }
+    npl_tick_large(timer);
     lua_Integer count = (lua_Integer)npl_check_list(L, -1, "a table of elements");
     if (count != spec->shape[axis]) {
         npl_fail(L, "the table is ragged: along axis %d, one list has %I entries and another %I",
@@ -119,7 +123,9 @@ static int64_t push_axis(npl_timer *timer, const neap_tensor *tensor, int axis, 
         npl_push_element(L, tensor, position);
         return position + 1;
     }
-    lua_createtable(L, (int)spec->shape[axis], 0);
+    /* A longer one grows, so that the time limit can stop it. */
+    enum { MOST_AT_ONCE = 1 << 20 };
+    lua_createtable(L, spec->shape[axis] < MOST_AT_ONCE ? (int)spec->shape[axis] : MOST_AT_ONCE, 0);
     for (lua_Integer i = 1; i <= spec->shape[axis]; i++) {
         position = push_axis(timer, tensor, axis + 1, position);
         lua_rawseti(L, -2, i);
@@ -127,8 +133,9 @@ static int64_t push_axis(npl_timer *timer, const neap_tensor *tensor, int axis, 
     return position;
 }
 
-void npl_push_elements(lua_State *L, const npl_module *m, const neap_tensor *tensor)
+void npl_push_elements(npl_timer *timer, const neap_tensor *tensor)
 {
+    lua_State *L = timer->L;
     /* Not the count of elements: [2^40, 0] has none, but would need 2^40 tables. */
     const neap_spec *spec = neap_tensor_spec(tensor);
     int64_t entries = 1;
@@ -141,6 +148,5 @@ void npl_push_elements(lua_State *L, const npl_module *m, const neap_tensor *ten
         entries *= spec->shape[axis];
     }
     npl_make_room(L, NEAP_MAX_RANK);
-    npl_timer timer = npl_start_timer(L, m);
-    push_axis(&timer, tensor, 0, 0);
+    push_axis(timer, tensor, 0, 0);
 }

@@ -1,11 +1,17 @@
 #include "errors.h"
-#include <lauxlib.h>
+#include "binding.h"
+#include "collector.h"
+#include <math.h>
 #include <neap/suggest.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 neap_site npl_caller(lua_State *L, lua_Debug *frame)
 {
-    for (int level = 1; lua_getstack(L, level, frame); level++) {
+    /* Each look walks the stack from its top, and stripped code may recurse very deep. */
+    enum { MOST_LEVELS = 256 };
+    for (int level = 1; level < MOST_LEVELS && lua_getstack(L, level, frame); level++) {
         lua_getinfo(L, "Sl", frame);
         if (frame->currentline > 0) {
             /* short_src would cut a long path short. */
@@ -37,7 +43,32 @@ _Noreturn void npl_fail(lua_State *L, const char *format, ...)
 
 _Noreturn void npl_raise(lua_State *L, const neap_error *error)
 {
+    npl_module *m = npl_find_module(L);
+    if (m) {
+        npl_reclaim(L, m, m->context, error);
+    }
     npl_fail(L, "%s", error->message);
+}
+
+const char *npl_push_float_text(lua_State *L, double number)
+{
+    char text[64];
+    for (int digits = 15; digits <= 17; digits++) {
+        (void)snprintf(text, sizeof text, "%.*g", digits, number);
+        if (strtod(text, NULL) == number) {
+            break;
+        }
+    }
+    size_t whole = strspn(text, "-0123456789");
+    const char *fraction = text + whole + strcspn(text + whole, "0123456789");
+    if (!text[whole]) {
+        return lua_pushfstring(L, "%s.0", text);
+    }
+    if (text[whole] == 'e' || !isfinite(number)) {
+        return lua_pushstring(L, text);
+    }
+    text[whole] = '\0';
+    return lua_pushfstring(L, "%s.%s", text, fraction);
 }
 
 const char *npl_describe(lua_State *L, int index)
@@ -47,7 +78,8 @@ const char *npl_describe(lua_State *L, int index)
     case LUA_TNIL:
         return "nil";
     case LUA_TNUMBER:
-        return luaL_tolstring(L, index, NULL);
+        return lua_isinteger(L, index) ? lua_pushfstring(L, "%I", lua_tointeger(L, index))
+                                       : npl_push_float_text(L, lua_tonumber(L, index));
     case LUA_TUSERDATA:
         if (luaL_getmetafield(L, index, "__name") == LUA_TSTRING) {
             return lua_pushfstring(L, "a %s", lua_tostring(L, -1));
@@ -65,7 +97,7 @@ _Noreturn void npl_fail_kind(lua_State *L, int index, const char *what, const ch
 
 void npl_refuse_in_finalizer(lua_State *L, const char *refusal)
 {
-    if (lua_gc(L, LUA_GCISRUNNING) < 0) {
+    if (npl_is_in_finalizer(L)) {
         npl_fail(L, "%s from a finalizer", refusal);
     }
 }
@@ -89,12 +121,13 @@ _Noreturn void npl_fail_unknown(lua_State *L, const char *what, const char *word
     if (suggestion[0] || count == 0 || count > MOST_TO_LIST) {
         npl_fail(L, "unknown %s '%s'%s", what, word, suggestion);
     }
-    luaL_Buffer list;
-    luaL_buffinit(L, &list);
+    /* Not a luaL_Buffer, as its growth could collect names that are the keys of a table. */
+    char list[MOST_TO_LIST * 40];
+    size_t length = 0;
     for (size_t i = 0; i < count; i++) {
-        luaL_addstring(&list, i == 0 ? "" : i + 1 < count ? ", " : " or ");
-        luaL_addstring(&list, known[i]);
+        const char *separator = i == 0 ? "" : i + 1 < count ? ", " : " or ";
+        length +=
+            (size_t)snprintf(list + length, sizeof list - length, "%s%.32s", separator, known[i]);
     }
-    luaL_pushresult(&list);
-    npl_fail(L, "unknown %s '%s'; expected %s", what, word, lua_tostring(L, -1));
+    npl_fail(L, "unknown %s '%s'; expected %s", what, word, list);
 }

@@ -19,15 +19,24 @@ _Noreturn void npl_fail_kind(lua_State *L, int index, const char *what, const ch
 _Noreturn void npl_fail_unknown(lua_State *L, const char *what, const char *word,
                                 const char *const *known);
 
+static inline bool npl_is_in_finalizer(lua_State *L)
+{
+    return lua_gc(L, LUA_GCISRUNNING) < 0;
+}
+
 /* Raises "REFUSAL from a finalizer", which may have interrupted a function that holds ports. */
 void npl_refuse_in_finalizer(lua_State *L, const char *refusal);
 
 /* For tables that go deeper than any tensor. */
 _Noreturn void npl_fail_nesting(lua_State *L);
 
+/* The shortest text that reads back the same, with a point whatever the locale has. */
+const char *npl_push_float_text(lua_State *L, double number);
+
 /* "a string", "a tensor", "nil", "1.5". It may push a value. */
 const char *npl_describe(lua_State *L, int index);
 
+/* If memory ran out, it first frees what it can, so that the next call may succeed. */
 _Noreturn void npl_raise(lua_State *L, const neap_error *error);
 
 static inline void npl_try(lua_State *L, neap_status status, const neap_error *error)

@@ -28,7 +28,11 @@ static void push_safetensors(lua_State *L, npl_module *m, neap_context *context,
     neap_error error;
     neap_bundle *bundle;
     npl_object *guard = npl_guard(L, m, NPL_BUNDLE);
-    npl_try(L, neap_safetensors_read(context, path, &bundle, &error), &error);
+    neap_status status = neap_safetensors_read(context, path, &bundle, &error);
+    if (status != NEAP_OK && npl_reclaim(L, m, context, &error)) {
+        status = neap_safetensors_read(context, path, &bundle, &error);
+    }
+    npl_try(L, status, &error);
     npl_adopt(L, m, guard, bundle, 0);
     lua_newtable(L);
     const neap_named_tensor *entry;
@@ -55,7 +59,11 @@ static int read_file(lua_State *L)
         neap_error error;
         neap_tensor *tensor;
         npl_object *object = npl_new(L, m, NPL_TENSOR);
-        npl_try(L, neap_media_read(context, path, &tensor, &facts, &error), &error);
+        neap_status status = neap_media_read(context, path, &tensor, &facts, &error);
+        if (status != NEAP_OK && npl_reclaim(L, m, context, &error)) {
+            status = neap_media_read(context, path, &tensor, &facts, &error);
+        }
+        npl_try(L, status, &error);
         npl_adopt_tensor(L, m, object, tensor);
     }
     npl_push_facts(L);

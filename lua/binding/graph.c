@@ -28,10 +28,13 @@ static void begin_making(making *made, lua_State *L, int context)
     made->call = npl_begin_call(L, made->module);
 }
 
-static int finish_making(making *made, lua_State *L, neap_status status)
+/* `count` is that of the function's arguments. */
+static int finish_making(making *made, lua_State *L, int count, neap_status status)
 {
     npl_end_call(made->call);
-    npl_try(L, status, &made->error);
+    if (npl_must_repeat(L, made->module, made->context, status, &made->error)) {
+        return npl_repeat(L, made->module, count);
+    }
     npl_adopt(L, made->module, made->object, made->graph, npl_growth(made->context, made->before));
     return 1;
 }
@@ -41,7 +44,7 @@ static int create(lua_State *L)
     npl_take_arguments(L, 1);
     making made;
     begin_making(&made, L, npl_spread_options(L, 1, (const char *const[]){"context", NULL}));
-    return finish_making(&made, L, neap_graph_create(made.context, &made.graph, &made.error));
+    return finish_making(&made, L, 1, neap_graph_create(made.context, &made.graph, &made.error));
 }
 
 static int load(lua_State *L)
@@ -50,7 +53,8 @@ static int load(lua_State *L)
     const char *path = npl_check_text(L, 1, "the path");
     making made;
     begin_making(&made, L, npl_spread_options(L, 2, (const char *const[]){"context", NULL}));
-    return finish_making(&made, L, neap_graph_load(made.context, path, &made.graph, &made.error));
+    return finish_making(&made, L, 2,
+                         neap_graph_load(made.context, path, &made.graph, &made.error));
 }
 
 static int parse(lua_State *L)
@@ -67,7 +71,7 @@ static int parse(lua_State *L)
     making made;
     begin_making(&made, L, options + CONTEXT);
     return finish_making(
-        &made, L,
+        &made, L, 2,
         neap_graph_parse_yaml(made.context, text, length, path, &made.graph, &made.error));
 }
 

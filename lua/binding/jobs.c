@@ -106,8 +106,9 @@ static int launch(lua_State *L, launcher *launch_job)
 {
     npl_module *m = npl_enter(L);
     npl_take_arguments(L, NPL_OUTPUTS_AT);
+    /* No guard, since closing one can fail, and would then leave a job that nobody holds. */
     npl_collect(L, m,
-                neap_pipeline_context(npl_hold(L, m, NPL_PIPELINE_AT, NPL_PIPELINE, NPL_SELF)));
+                neap_pipeline_context(npl_check(L, m, NPL_PIPELINE_AT, NPL_PIPELINE, NPL_SELF)));
     if (!npl_has_ports(L, NEAP_OUTPUTS)) {
         lua_newtable(L);
         lua_replace(L, NPL_OUTPUTS_AT);
@@ -132,7 +133,9 @@ static int launch(lua_State *L, launcher *launch_job)
     neap_status status =
         launch_job(pipeline, job->tensors + job->output_count, job->tensors, &handle, &error);
     npl_end_call(call);
-    npl_try(L, status, &error);
+    if (npl_must_repeat(L, m, neap_pipeline_context(pipeline), status, &error)) {
+        return npl_repeat(L, m, NPL_OUTPUTS_AT);
+    }
     job->handle = handle;
     npl_link_insert(&m->jobs, &job->link);
     npl_reweigh(m, object, neap_pipeline_context(pipeline), before);

@@ -1,6 +1,7 @@
 /* Opening the module in a Lua state, and shutting it down with the state. */
 #include "binding.h"
 #include "calls.h"
+#include "collector.h"
 #include "errors.h"
 #include <neap/lua.h>
 #include <string.h>
@@ -26,11 +27,10 @@ static int shut_down(lua_State *L)
     npl_module *m = lua_touserdata(L, 1);
     npl_arguments_end(m);
     npl_release_all(m);
-    neap_immediate_release(m->immediate);
+    npl_forget_plans(m);
     npl_release_gate(m->gate);
     neap_context_release(m->context);
     m->gate = NULL;
-    m->immediate = NULL;
     m->context = NULL;
     return 0;
 }
@@ -68,10 +68,7 @@ static neap_status derive_context(npl_module *m, const neap_lua_options *options
 static neap_status start(npl_module *m, const neap_lua_options *options, neap_error *error)
 {
     neap_status status = derive_context(m, options, error);
-    if (status == NEAP_OK) {
-        status = npl_create_gate(m, error);
-    }
-    return status == NEAP_OK ? neap_immediate_create(m->context, &m->immediate, error) : status;
+    return status == NEAP_OK ? npl_create_gate(m, error) : status;
 }
 
 static int get_missing(lua_State *L)

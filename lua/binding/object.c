@@ -74,11 +74,11 @@ static void *retain(npl_kind kind, void *handle)
     }
 }
 
-static bool add_slots(npl_module *m)
+static bool add_slots(npl_module *m, neap_error *error)
 {
     size_t count = m->slot_count ? 2 * m->slot_count : 64;
     void *memory;
-    if (neap_allocate(m->context, count * sizeof(npl_slot), &memory, NULL)) {
+    if (neap_allocate(m->context, count * sizeof(npl_slot), &memory, error)) {
         return false;
     }
     npl_slot *slots = memory;
@@ -97,9 +97,10 @@ static bool add_slots(npl_module *m)
 void npl_adopt_as(lua_State *L, npl_module *m, npl_object *object, npl_kind kind, void *handle,
                   size_t bytes)
 {
-    if (m->first_free == m->slot_count && !add_slots(m)) {
+    neap_error error;
+    if (m->first_free == m->slot_count && !add_slots(m, &error)) {
         release(kind, handle);
-        npl_fail(L, "not enough memory for another %s", npl_kind_name(object->kind));
+        npl_raise(L, &error);
     }
     npl_slot *slot = &m->slots[m->first_free];
     object->handle = handle;
@@ -145,17 +146,23 @@ static void close_object(npl_module *m, npl_object *object)
     m->postponed_count++;
 }
 
+void npl_release_postponed(npl_module *m)
+{
+    for (; m->postponed_count > 0; m->postponed_count--) {
+        size_t index = m->first_postponed;
+        m->first_postponed = m->slots[index].next;
+        free_slot(m, index);
+    }
+}
+
 npl_module *npl_enter(lua_State *L)
 {
     npl_module *m = lua_touserdata(L, lua_upvalueindex(1));
     if (!m->context) {
         npl_fail(L, "neap has shut down, as its Lua state is closing");
     }
-    while (m->postponed_count > 0 && !m->caller) {
-        size_t index = m->first_postponed;
-        m->first_postponed = m->slots[index].next;
-        m->postponed_count--;
-        free_slot(m, index);
+    if (m->postponed_count > 0 && !m->caller) {
+        npl_release_postponed(m);
     }
     return m;
 }

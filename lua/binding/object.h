@@ -56,8 +56,8 @@ typedef struct npl_slot {
 
 /* The first upvalue of every function. It lives until the state closes. */
 typedef struct npl_module {
-    neap_context *context; /* NULL once the state is closing */
-    neap_immediate *immediate;
+    neap_context *context;     /* NULL once the state is closing */
+    neap_immediate *immediate; /* NULL until it is needed */
     const void *metatables[NPL_KIND_COUNT];
     int metatable_refs[NPL_KIND_COUNT];
     npl_slot *slots;
@@ -72,6 +72,7 @@ typedef struct npl_module {
     lua_State *caller;    /* of the innermost engine call; NULL outside them */
     uint64_t call_serial; /* likewise, or 0 */
     int callback_depth;
+    bool has_called_back; /* the latest engine call */
     size_t first_postponed;
     size_t postponed_count;
 
@@ -79,6 +80,7 @@ typedef struct npl_module {
     size_t live_bytes;
     size_t settled_bytes;    /* the least that was live since the last full collection */
     size_t unreported_bytes; /* what the collector has not been told about */
+    bool is_repeating;       /* a function that has run out of memory */
 
     bool has_advice; /* that a handler may be waiting for */
     bool is_delivering;
@@ -88,6 +90,9 @@ typedef struct npl_module {
 
 /* The running function's module. Raises if the state is closing. */
 npl_module *npl_enter(lua_State *L);
+
+/* Releases what callbacks have closed. No engine call may be in progress. */
+void npl_release_postponed(npl_module *m);
 
 /* "tensor" */
 const char *npl_kind_name(npl_kind kind);

@@ -67,17 +67,20 @@ static void read_arguments(npl_arguments *args, const neap_operation *operation,
     refuse_boolean_condition(args, operation);
 }
 
-static neap_tensors compute(const npl_arguments *args, const neap_operation *operation)
+static neap_status compute(const npl_arguments *args, const neap_operation *operation,
+                           neap_tensors *results, neap_error *error)
 {
-    neap_error error;
-    neap_tensors results;
-    npl_call call = npl_begin_call(args->L, args->module);
-    neap_status status = neap_immediate_run(args->module->immediate, operation, args->items,
-                                            args->count, &results, &error);
+    npl_module *m = args->module;
+    npl_call call = npl_begin_call(args->L, m);
+    neap_status status =
+        m->immediate ? NEAP_OK : neap_immediate_create(m->context, &m->immediate, error);
+    if (status == NEAP_OK) {
+        status =
+            neap_immediate_run(m->immediate, operation, args->items, args->count, results, error);
+    }
     npl_end_call(call);
-    npl_arguments_end(args->module);
-    npl_try(args->L, status, &error);
-    return results;
+    npl_arguments_end(m);
+    return status;
 }
 
 /* A finalizer may compute while the results get their objects, so they move to a batch first. */
@@ -130,7 +133,11 @@ static int apply(lua_State *L, int last, bool may_have_names)
     if (args.graph) {
         return npl_add_node(&args, operation, 1, last);
     }
-    neap_tensors results = compute(&args, operation);
+    neap_error error;
+    neap_tensors results = {0};
+    if (npl_must_repeat(L, m, m->context, compute(&args, operation, &results, &error), &error)) {
+        return npl_repeat(L, m, last);
+    }
     size_t bytes = began != 0 ? total_bytes(results) : 0;
     int count = operation->results ? push_several(L, m, result, results)
                                    : push_one(L, m, result, results.items[0]);

@@ -1,35 +1,12 @@
 #include "parameters.h"
+#include "binding.h"
 #include "check.h"
 #include "errors.h"
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* A function with `...`, or with no parameters, gets at least this many parameters. */
 enum { VARIADIC_PARAMETERS = 8 };
-
-/* The shortest text that reads back the same, with a point whatever the locale has. */
-static void push_float(lua_State *L, double number)
-{
-    char text[64];
-    for (int digits = 15; digits <= 17; digits++) {
-        (void)snprintf(text, sizeof text, "%.*g", digits, number);
-        if (strtod(text, NULL) == number) {
-            break;
-        }
-    }
-    size_t whole = strspn(text, "-0123456789");
-    const char *fraction = text + whole + strcspn(text + whole, "0123456789");
-    if (!text[whole]) {
-        lua_pushfstring(L, "%s.0", text);
-    } else if (text[whole] == 'e' || !isfinite(number)) {
-        lua_pushstring(L, text);
-    } else {
-        text[whole] = '\0';
-        lua_pushfstring(L, "%s.%s", text, fraction);
-    }
-}
+enum { MOST_SANDBOXED_LIST_BYTES = 2048 };
 
 /* Pushes a number, a boolean or a string as the engine reads it in a default. */
 static void push_word(lua_State *L, int index, const char *what)
@@ -41,7 +18,7 @@ static void push_word(lua_State *L, int index, const char *what)
     } else if (lua_isinteger(L, index)) {
         lua_pushfstring(L, "%I", lua_tointeger(L, index));
     } else {
-        push_float(L, npl_check_number(L, index, what));
+        npl_push_float_text(L, npl_check_number(L, index, what));
     }
 }
 
@@ -59,6 +36,10 @@ static const char *join(lua_State *L, int index, const char *separator, const ch
         luaL_addvalue(&text);
     }
     luaL_pushresult(&text);
+    /* The engine looks for each word in the whole of such a text, and reads no clock meanwhile. */
+    if (lua_rawlen(L, -1) > MOST_SANDBOXED_LIST_BYTES) {
+        npl_refuse_in_sandbox(L, npl_find_module(L), "define a list of over 2,048 bytes");
+    }
     lua_replace(L, index);
     return lua_tostring(L, index);
 }

@@ -105,9 +105,10 @@ void npl_push_spec(lua_State *L, const neap_spec *spec)
     lua_setfield(L, -2, "shape");
 }
 
-static void set_param_fields(lua_State *L, const npl_module *m, const neap_port *port)
+static void set_param_fields(npl_timer *timer, const neap_port *port)
 {
-    npl_push_elements(L, m, port->initial);
+    lua_State *L = timer->L;
+    npl_push_elements(timer, port->initial);
     lua_setfield(L, -2, "default");
     if (isfinite(port->min)) {
         npl_set_number(L, "min", port->min);
@@ -128,8 +129,10 @@ static int list_ports(lua_State *L, neap_port_kind kind)
     const void *owner = npl_hold(L, m, 1, is_pipeline ? NPL_PIPELINE : NPL_GRAPH, NPL_SELF);
     size_t count =
         is_pipeline ? neap_pipeline_port_count(owner, kind) : neap_graph_port_count(owner, kind);
+    npl_timer timer = npl_start_timer(L, m);
     lua_newtable(L);
     for (size_t i = 0; i < count; i++) {
+        npl_tick(&timer);
         const neap_port *port =
             is_pipeline ? neap_pipeline_port(owner, kind, i) : neap_graph_port(owner, kind, i);
         lua_newtable(L);
@@ -139,7 +142,7 @@ static int list_ports(lua_State *L, neap_port_kind kind)
         npl_push_dimensions(L, &port->pattern);
         lua_setfield(L, -2, "shape");
         if (kind == NEAP_PARAMS) {
-            set_param_fields(L, m, port);
+            set_param_fields(&timer, port);
         }
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }

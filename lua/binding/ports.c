@@ -48,6 +48,7 @@ static npl_ports read_tensors(npl_arguments *args, const neap_pipeline *pipeline
         return found;
     }
     for (lua_pushnil(L); lua_next(L, table_of(kind)); lua_pop(L, 1)) {
+        npl_tick(&args->timer);
         size_t index = npl_find_port(L, pipeline, kind);
         const npl_object *object = npl_test(L, args->module, -1);
         if (!object || object->kind != NPL_TENSOR) {

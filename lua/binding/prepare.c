@@ -126,7 +126,9 @@ int npl_prepare(lua_State *L)
         b.has_range ? neap_pipeline_prepare_range(pipeline, b.least, b.most, outputs, &error)
                     : neap_pipeline_prepare(pipeline, b.most, outputs, &error);
     npl_end_call(call);
-    npl_try(L, status, &error);
+    if (npl_must_repeat(L, m, context, status, &error)) {
+        return npl_repeat(L, m, NPL_INPUTS_AT);
+    }
     npl_reweigh(m, lua_touserdata(L, NPL_PIPELINE_AT), context, before);
     lua_newtable(L);
     for (size_t i = 0; i < output_count; i++) {

@@ -8,8 +8,9 @@
 #include "ports.h"
 #include <string.h>
 
-/* `made` is NULL if every output was given. Otherwise it receives the new ones. */
-static void run_on(npl_arguments *args, neap_pipeline *pipeline, npl_ports outputs, npl_batch *made)
+/* `made` is NULL if every output was given. Otherwise it receives the new ones.
+ * Returns whether the call must be repeated. */
+static bool run_on(npl_arguments *args, neap_pipeline *pipeline, npl_ports outputs, npl_batch *made)
 {
     neap_tensor **inputs = npl_read_inputs(args, pipeline).tensors;
     neap_tensor **places = outputs.tensors;
@@ -31,10 +32,10 @@ static void run_on(npl_arguments *args, neap_pipeline *pipeline, npl_ports outpu
     }
     npl_reweigh(args->module, lua_touserdata(args->L, NPL_PIPELINE_AT), context, before);
     npl_arguments_end(args->module);
-    npl_try(args->L, status, &error);
+    return npl_must_repeat(args->L, args->module, context, status, &error);
 }
 
-static void run_making_outputs(lua_State *L, npl_module *m)
+static bool run_making_outputs(lua_State *L, npl_module *m)
 {
     neap_pipeline *pipeline = npl_hold(L, m, NPL_PIPELINE_AT, NPL_PIPELINE, NPL_SELF);
     npl_collect(L, m, neap_pipeline_context(pipeline));
@@ -47,8 +48,9 @@ static void run_making_outputs(lua_State *L, npl_module *m)
     npl_check(L, m, NPL_PIPELINE_AT, NPL_PIPELINE, NPL_SELF);
     npl_arguments args;
     npl_arguments_begin(&args, L, m);
-    run_on(&args, pipeline, npl_read_outputs(&args, pipeline), made);
-
+    if (run_on(&args, pipeline, npl_read_outputs(&args, pipeline), made)) {
+        return true;
+    }
     for (size_t i = 0; i < made->count; i++) {
         if (made->tensors[i]) {
             lua_pushstring(L, neap_pipeline_port(pipeline, NEAP_OUTPUTS, i)->name);
@@ -57,6 +59,7 @@ static void run_making_outputs(lua_State *L, npl_module *m)
             lua_rawset(L, NPL_OUTPUTS_AT);
         }
     }
+    return false;
 }
 
 int npl_run(lua_State *L)
@@ -67,10 +70,9 @@ int npl_run(lua_State *L)
     npl_arguments args;
     npl_arguments_begin(&args, L, m);
     npl_ports outputs = npl_read_outputs(&args, pipeline);
-    if (outputs.missing || lua_isnil(L, NPL_OUTPUTS_AT)) {
-        run_making_outputs(L, m);
-    } else {
-        run_on(&args, pipeline, outputs, NULL);
+    bool makes_outputs = outputs.missing || lua_isnil(L, NPL_OUTPUTS_AT);
+    if (makes_outputs ? run_making_outputs(L, m) : run_on(&args, pipeline, outputs, NULL)) {
+        return npl_repeat(L, m, NPL_OUTPUTS_AT);
     }
     npl_deliver_advice(L, m);
     lua_pushvalue(L, NPL_OUTPUTS_AT);

@@ -20,4 +20,7 @@ npl_timer npl_start_timer(lua_State *L, const npl_module *m);
 /* Counts one small piece of work, and raises once the time is up. */
 void npl_tick(npl_timer *timer);
 
+/* The same for work of unknown size: walking even an empty table takes as long as it once was. */
+void npl_tick_large(npl_timer *timer);
+
 #endif

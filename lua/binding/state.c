@@ -110,6 +110,5 @@ int npl_reload(lua_State *L)
     neap_status status = neap_pipeline_reload(pipeline, graph, &error);
     npl_end_call(call);
     npl_reweigh(m, lua_touserdata(L, 1), context, before);
-    npl_try(L, status, &error);
-    return 0;
+    return npl_must_repeat(L, m, context, status, &error) ? npl_repeat(L, m, 2) : 0;
 }

@@ -189,7 +189,8 @@ static int to_table(lua_State *L)
         copy(L);
         lua_toclose(L, -1);
     }
-    npl_push_elements(L, m, npl_hold(L, m, -1, NPL_TENSOR, NPL_SELF));
+    npl_timer timer = npl_start_timer(L, m);
+    npl_push_elements(&timer, npl_hold(L, m, -1, NPL_TENSOR, NPL_SELF));
     return 1;
 }
 

@@ -52,7 +52,6 @@ static int run_protected(lua_State *L)
     return succeeded ? 0 : lua_error(L);
 }
 
-/* Standard output is the script's own, so these are text even with --json. */
 /* Standard output is the script's, so JSON goes to standard error too. */
 static void advise_on_loops(lua_State *L, bool as_json)
 {
