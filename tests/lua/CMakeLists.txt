@@ -36,3 +36,12 @@ endforeach()
 
 add_lua_test(reference_is_current ${PROJECT_SOURCE_DIR}/scripts/generate_reference.lua --check)
 add_lua_test(finalizers ${CMAKE_CURRENT_SOURCE_DIR}/finalizers.lua)
+
+# scripts/lua-soak runs the long forms.
+add_lua_test(frames ${CMAKE_CURRENT_SOURCE_DIR}/frames.lua 10000)
+add_lua_test(wrong_operands ${CMAKE_CURRENT_SOURCE_DIR}/wrong_operands.lua 7)
+foreach(name wrong_arguments reentry locale)
+  add_lua_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.lua)
+endforeach()
+set_property(TEST lua_wrong_arguments lua_wrong_operands APPEND PROPERTY ENVIRONMENT NEAP_MEMORY_LIMIT=64M)
+set_property(TEST lua_locale APPEND PROPERTY ENVIRONMENT LOCPATH=${CMAKE_CURRENT_BINARY_DIR})

@@ -201,6 +201,24 @@ describe("define_op", function()
         holds("f32", { -1, -2, -3 }, x:probe())
     end)
 
+    it("frees an old definition once no graph or pipeline has it", function()
+        local functions = setmetatable({}, { __mode = "v" })
+        local function version(number)
+            local function run(t) return t * number end
+            functions[number] = run
+            local p = around(run)
+            x:probe()
+            collectgarbage()
+            return p
+        end
+        local first = version(1)
+        version(2):close()
+        version(3):close()
+        version(4):close()
+        assert.same({ true, false, false }, { functions[1] ~= nil, functions[2] ~= nil, functions[3] ~= nil })
+        holds("f32", { 4, 6, 8 }, first:run({ x = x }).y)
+    end)
+
     it("checks the definition", function()
         local function define(name, spec) neap.define_op(name, spec or { run = print }) end
         local function try(words, name, spec)

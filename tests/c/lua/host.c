@@ -147,6 +147,40 @@ static void finalizers_may_run_while_the_state_closes(void **state)
     neap_context_release(context);
 }
 
+/* Each job would take minutes. One waits for a callback, and one begins as the state closes. */
+static void closing_the_state_ends_its_jobs(void **state)
+{
+    (void)state;
+    neap_error error;
+    neap_context *context;
+    neap_context_options options = {.size = sizeof options, .threads = 2};
+    assert_ok(neap_context_create(&options, &context, &error));
+    for (int launch = 0; launch < 2; launch++) {
+        lua_State *L = new_state(context);
+        lua_pushstring(L, launch ? "start" : "begin");
+        lua_setglobal(L, "launch");
+        assert_true(gives_42(
+            L, "local neap = require 'neap'\n"
+               "neap.define_op('same', {run = function(t) return t end})\n"
+               "local function endless(through)\n"
+               "  local g = neap.graph()\n"
+               "  local seed = through(g:input('seed', 'f32', {}))\n"
+               "  g:output('y', g:coordinates({1 << 17, 1 << 17}):hash(seed, {axis = -1}):sum(1))\n"
+               "  local p = g:compile()\n"
+               "  return p[launch](p, {seed = neap.tensor(1)})\n"
+               "end\n"
+               "running, waiting = endless(neap.neg), endless(neap.same)\n"
+               "assert(not running:step(1))\n"
+               "coroutine.wrap(function() local job <close> = endless(neap.neg); coroutine.yield() "
+               "end)()\n"
+               "late = setmetatable({}, {__gc = function() endless(neap.neg):step(1) end})\n"
+               "return 42"));
+        lua_close(L);
+        assert_true(neap_context_memory_used(context) < 64 << 10);
+    }
+    neap_context_release(context);
+}
+
 /* Allocations succeed while `left` is not 0. */
 typedef struct ration {
     long left;
@@ -236,6 +270,7 @@ int main(void)
         cmocka_unit_test(opens_once),
         cmocka_unit_test(states_run_side_by_side),
         cmocka_unit_test(finalizers_may_run_while_the_state_closes),
+        cmocka_unit_test(closing_the_state_ends_its_jobs),
         cmocka_unit_test(running_out_of_memory_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

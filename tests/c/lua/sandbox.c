@@ -87,13 +87,46 @@ static void memory_ends_at_the_contexts_limit(void **state)
                "fails('limit', neap.expand, neap.tensor(1), {1 << 22})\n"
                "fails('limit', function() local t = {}; while true do t[#t + 1] = neap.zeros({1 << "
                "16}) end end)\n"
-               "collectgarbage()\n"
                "fails('limit', function() local x = neap.graph():input('x'); while true do x = x + "
                "1 end end)\n"
-               "collectgarbage()\n"
                "for _ = 1, 20 do assert(neap.full({1 << 19}, 1):sum():item() == 1 << 19) end");
     lua_close(L);
     assert_int_equal(neap_context_memory_used(context), idle);
+    neap_context_release(context);
+}
+
+/* Each deed needs over half of the limit, and what the one before has left holds the rest. */
+static void garbage_and_kept_plans_make_way(void **state)
+{
+    (void)state;
+    neap_context *context;
+    neap_context_options options = {.size = sizeof options, .threads = 1, .memory_limit = 8 << 20};
+    assert_ok(neap_context_create(&options, &context, &error));
+    lua_State *L = open_state((neap_lua_options){.context = context});
+    run_lua(L,
+            "local N = 1200000\n"
+            "local g = neap.graph()\n"
+            "g:output('y', g:input('x', 'f32', {}):expand({N}))\n"
+            "local p, inputs = g:compile(), {x = neap.tensor(1)}\n"
+            "local stateful = neap.graph()\n"
+            "stateful:output('y', stateful:state('s', 0, {shape = {N // 4}}):sum())\n"
+            "neap.write('large.npy', neap.zeros(N // 2))\n"
+            "for _, deed in ipairs({\n"
+            "  function() neap.zeros(N) end,\n"
+            "  function() inputs.x:expand({N}) end,\n"
+            "  function() p:run(inputs) end,\n"
+            "  function() p:begin(inputs):wait() end,\n"
+            "  function() neap.read('large.npy') end,\n"
+            "  function() neap.parse('constants: {c: {file: large.npy}}\\noutputs: [c]') end,\n"
+            "  function() stateful:compile():run() end}) do\n"
+            "  local old = neap.zeros(N)\n"
+            "  pcall(neap.zeros, N)\n" /* which teaches the module that `old` is no garbage */
+            "  old = nil\n"
+            "  deed()\n"
+            "end\n"
+            "for size = 1, 300 do assert(neap.full(size, 2):exp2():sum():item() == 4 * size) end\n"
+            "neap.zeros(N)");
+    lua_close(L);
     neap_context_release(context);
 }
 
@@ -121,6 +154,7 @@ static void endless_calls_end_at_the_time_limit(void **state)
                "job:wait() end)\n"
                "assert(p:state('runs'):item() == 0)\n"
                "fails('time limit', function() endless(1):run() end)\n"
+               "fails('time limit', p.profile, p)\n"
                "local nested = {}\n"
                "for _ = 1, 7 do\n"
                "  local outer = {}\n"
@@ -128,6 +162,8 @@ static void endless_calls_end_at_the_time_limit(void **state)
                "  nested = outer\n"
                "end\n"
                "fails('time limit', neap.tensor, nested)\n"
+               "local long = neap.zeros({1 << 30, 0})\n"
+               "fails('time limit', long.totable, long)\n"
                "local hollow = neap.zeros({1 << 15, 1 << 15, 0})\n"
                "fails('time limit', hollow.totable, hollow)");
     lua_close(L);
@@ -170,6 +206,7 @@ int main(void)
         cmocka_unit_test(files_come_only_through_the_reader),
         cmocka_unit_test(a_mod_has_one_context_and_device),
         cmocka_unit_test(memory_ends_at_the_contexts_limit),
+        cmocka_unit_test(garbage_and_kept_plans_make_way),
         cmocka_unit_test(endless_calls_end_at_the_time_limit),
         cmocka_unit_test(mods_see_the_hosts_operations_but_not_each_others),
     };

@@ -15,10 +15,9 @@ static inline void run_lua(lua_State *L, const char *source)
 }
 
 /* Its scripts can call fails(words, function, ...). */
-static inline lua_State *open_state(neap_lua_options options)
+static inline lua_State *open_in(lua_State *L, neap_lua_options options)
 {
     neap_error error;
-    lua_State *L = luaL_newstate();
     luaL_openlibs(L);
     options.size = sizeof options;
     assert_ok(neap_lua_open(L, &options, &error));
@@ -30,6 +29,11 @@ static inline lua_State *open_state(neap_lua_options options)
                "  end\n"
                "end");
     return L;
+}
+
+static inline lua_State *open_state(neap_lua_options options)
+{
+    return open_in(luaL_newstate(), options);
 }
 
 #endif
