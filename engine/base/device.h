@@ -96,6 +96,17 @@ static inline bool np_is_addressable(const neap_buffer *buffer)
     return buffer->device->kind == NEAP_DEVICE_CPU;
 }
 
+/* A host's callback for a device gets an error of its own to fill, which begins empty. */
+static inline neap_error *np_blank(neap_error *said)
+{
+    said->message[0] = '\0';
+    return said;
+}
+
+/* Turns what it `said` into an error that names the device and the work. */
+neap_status np_callback_outcome(const char *device, const char *what, neap_status status,
+                                const neap_error *said, neap_error *error);
+
 neap_status np_device_open(np_device *device, neap_error *error);
 
 /* The driver's `wait`. It returns at once for the CPU. */

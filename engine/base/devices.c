@@ -111,6 +111,18 @@ neap_status np_device_wait(np_device *device, bool *is_done, neap_error *error)
                                                 : NEAP_OK;
 }
 
+neap_status np_callback_outcome(const char *device, const char *what, neap_status status,
+                                const neap_error *said, neap_error *error)
+{
+    if (status == NEAP_OK) {
+        return status;
+    }
+    return neap_error_set(error, status, NULL, "%s: %s failed: %s", device, what,
+                          said->message[0]              ? said->message
+                          : status == NEAP_ERROR_MEMORY ? "out of memory"
+                                                        : neap_status_name(status));
+}
+
 const char *neap_device_kind_name(neap_device_kind kind)
 {
     static const char *const names[] = {"cpu", "gpu", "fpga", "npu"};

@@ -57,7 +57,12 @@ neap_status np_transfer(neap_buffer to, neap_buffer from, size_t bytes, neap_err
     }
     neap_status status = np_device_wait(source, NULL, error);
     status = status ? status : np_device_wait(destination, NULL, error);
-    return status ? status : route->copy(route->user, &to, &from, bytes, error);
+    if (status != NEAP_OK) {
+        return status;
+    }
+    neap_error said;
+    status = route->copy(route->user, &to, &from, bytes, np_blank(&said));
+    return np_callback_outcome(to.device->name, "copying", status, &said, error);
 }
 
 neap_status np_transfer_now(neap_buffer to, neap_buffer from, size_t bytes, neap_error *error)

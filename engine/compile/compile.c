@@ -114,7 +114,7 @@ bool np_finish_targets(np_sink *sink)
     bool generated = true;
     for (int i = sink->target_count; i-- > 0;) {
         sink->target = &sink->targets[i];
-        generated = sink->target->backend->finish(sink);
+        generated = !sink->target->backend->finish || sink->target->backend->finish(sink);
     }
     return generated;
 }

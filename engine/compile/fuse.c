@@ -3,6 +3,7 @@
 #include "compile/fuser.h"
 
 #include "compile/operands.h"
+#include "ir/foreign.h"
 
 #include <string.h>
 
@@ -188,6 +189,9 @@ static void place_primitive(np_fuser *f, const np_value *value)
         const np_value *source = np_operand_source(f->builder, f->sink->targets[f->target].backend,
                                                    value, i, &operands[i]);
         operands[i].buffer = np_fuser_buffer(f, source, f->stages.count);
+    }
+    for (size_t i = value->kind == NP_FOREIGN ? np_link_count(value->details_size) : 0; i-- > 0;) {
+        NP_PUSH(f->region, &stage->members, ((const np_link *)value->details)[i].origin);
     }
     stage->details = value->details;
     stage->details_size = value->details_size;

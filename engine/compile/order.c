@@ -116,7 +116,7 @@ static void pair_with_maps(np_stage_list stages, neap_fusion fusion, const np_si
             leaders[i] = p.chosen;
             p.chosen->epilogue = stage;
             p.chosen->result.buffer->apart = NP_APART_SHARED;
-        } else if (stage->kind < NP_TRANSFER &&
+        } else if (stage->kind < NP_FOREIGN &&
                    sink->targets[stage->target].backend->takes_epilogue(stage)) {
             p.unread[stage->result.buffer->slot] = stage;
         }

@@ -91,12 +91,12 @@ typedef struct np_backend {
     int64_t row_bytes;
     int most_streams; /* of a map, per channel; 0 leaves it to fusion */
     bool fuses_bands;
-    bool (*takes_epilogue)(const np_stage *stage);
+    bool (*takes_epilogue)(const np_stage *stage); /* not asked of a foreign stage */
 
     void (*compile)(np_sink *sink, const np_group *group);
 
     /* Called once after the last group, before any step runs. Returns false if the steps that asked
-     * for generated code must do without. */
+     * for generated code must do without. It may be NULL. */
     bool (*finish)(np_sink *sink);
 } np_backend;
 
