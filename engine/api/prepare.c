@@ -6,26 +6,29 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Narrows one axis to the bounds of all that have its name. */
+/* Gives an axis, and the first that has its name, the bounds that both allow. */
 static void narrow_axis(const np_port_list *inputs, neap_spec *least, neap_spec *most, size_t input,
                         int axis)
 {
-    const char *name = inputs->items[input]->pattern.shape[axis].name;
-    int64_t *low = &least[input].shape[axis], *high = &most[input].shape[axis];
-    for (size_t i = 0; name && i < inputs->count; i++) {
-        const neap_pattern *pattern = &inputs->items[i]->pattern;
-        for (int k = 0; pattern->rank == most[i].rank && k < pattern->rank; k++) {
-            if (pattern->shape[k].name == name) {
-                *low = np_most(*low, least[i].shape[k]);
-                *high = np_least(*high, most[i].shape[k]);
-            }
-        }
+    const np_node *first = inputs->items[input]->value->node->input_dimensions[axis];
+    if (first && inputs->items[first->port]->pattern.rank == most[first->port].rank) {
+        int64_t *low = &least[first->port].shape[first->axis];
+        int64_t *high = &most[first->port].shape[first->axis];
+        *low = least[input].shape[axis] = np_most(*low, least[input].shape[axis]);
+        *high = most[input].shape[axis] = np_least(*high, most[input].shape[axis]);
     }
 }
 
 neap_status np_narrow_by_names(const np_port_list *inputs, neap_spec *least, neap_spec *most,
                                neap_error *error)
 {
+    /* The first axis of a name gathers the bounds of all, and then hands them out. */
+    for (size_t i = 0; i < inputs->count; i++) {
+        int rank = inputs->items[i]->pattern.rank;
+        for (int axis = 0; rank == most[i].rank && axis < rank; axis++) {
+            narrow_axis(inputs, least, most, i, axis);
+        }
+    }
     for (size_t i = 0; i < inputs->count; i++) {
         const neap_port *port = inputs->items[i];
         for (int axis = 0; port->pattern.rank == most[i].rank && axis < most[i].rank; axis++) {

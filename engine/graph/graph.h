@@ -32,6 +32,7 @@ typedef struct np_node {
 
     /* Only for a state with named sizes: each axis's dimension, or NULL where it is a number. */
     const struct np_node *const *dimensions;
+    const struct np_node *const *input_dimensions; /* the same for every input */
 
     /* One argument per parameter, without names. Tensors have become constant nodes and names of
      * dimensions their values; types and choices are text. */

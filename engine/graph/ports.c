@@ -108,9 +108,13 @@ static void add_input(void *argument)
                 NEAP_MAX_RANK);
     }
     neap_value *value = append_named(node);
+    const np_node **dimensions = NP_NEW(&graph->region, const np_node *, NEAP_MAX_RANK);
     for (int axis = 0; axis < pattern->rank; axis++) {
-        np_shape_append(&b, &value->shape, declare_size(&b, node, axis, &pattern->shape[axis]));
+        neap_dimension *size = &pattern->shape[axis];
+        np_shape_append(&b, &value->shape, declare_size(&b, node, axis, size));
+        dimensions[axis] = size->name ? named_node(graph, size->name) : NULL;
     }
+    node->input_dimensions = dimensions;
     value->type = pattern->types ? (neap_type)__builtin_ctz(pattern->types) : NEAP_F32;
     if (pattern->rank != NEAP_ANY_RANK) {
         value->certainty = __builtin_popcount(pattern->types) == 1 ? NP_CERTAIN : NP_SHAPE_CERTAIN;
