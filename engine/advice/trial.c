@@ -233,7 +233,8 @@ static bool may_run(const np_adviser *a)
             return false;
         }
     }
-    return np_clock() < a->measures_until;
+    /* A variant on a device would take seconds to build. */
+    return a->recipe->device_count == 0 && np_clock() < a->measures_until;
 }
 
 static void open_bench(bench *b)

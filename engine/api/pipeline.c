@@ -95,6 +95,8 @@ static void freeze_graph(void *argument)
     p->digest = np_recipe_digest(recipe, &p->region);
     p->staging = NP_NEW(&p->region, np_staging_room, staged_ports(p));
     p->is_new = NP_NEW(&p->region, bool, recipe->ports[NEAP_OUTPUTS].count);
+    p->is_lone = NP_NEW(&p->region, bool, recipe->ports[NEAP_OUTPUTS].count);
+    p->spans = NP_NEW(&p->region, np_tensor_span, staged_ports(p));
     np_params_init(&p->params, &p->region, &recipe->ports[NEAP_PARAMS]);
 }
 
@@ -112,7 +114,7 @@ neap_status neap_pipeline_create(neap_graph *graph, const neap_compile_options *
         return status;
     }
     neap_pipeline *p = m.pipeline = memset(memory, 0, sizeof *p);
-    np_trap trap = {.error = error};
+    np_trap trap = {.error = error, .deadline = np_context_deadline(options.context)};
     atomic_init(&p->references, 1);
     atomic_flag_clear(&p->busy);
     p->graph = neap_graph_retain(graph);

@@ -50,6 +50,8 @@ struct neap_pipeline {
     int64_t *step_ends; /* for that or a budget: room to time each step */
     size_t step_room;
     bool *is_new;          /* per output: allocated by this run */
+    bool *is_lone;         /* per output: known to overlap no other port of this run */
+    np_tensor_span *spans; /* per input and output: room to find that out */
     neap_spec *specs;      /* per input: room to ask for a plan */
     np_preparation wanted; /* the same for a range */
     NP_LIST(np_preparation) preparations;

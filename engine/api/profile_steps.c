@@ -59,8 +59,8 @@ static void describe_step(np_profiler *p, size_t index)
         np_region_copy(region, note->reads.items, note->reads.count * sizeof(size_t)),
         note->reads.count};
     hold_to_limits(context, made, &note->work);
-    if (strcmp(step->kernel, "callback") == 0) {
-        made->isa = "host";
+    if (step->device || strcmp(step->kernel, "callback") == 0) {
+        made->isa = step->device ? np_region_text(region, step->device->about.name) : "host";
         made->bound = "";
         made->share = 0;
     }

@@ -3,6 +3,7 @@
 
 #include "compile/digest.h"
 
+#include <inttypes.h>
 #include <sched.h>
 #include <string.h>
 
@@ -65,56 +66,59 @@ static void carry_params(void *argument)
     np_params_end(&old->params, false);
 }
 
-static const char *name_of(const np_node *node)
+enum { BY_STEM = 1, ANY_ARGUMENTS = 2 };
+
+/* Equal for the same declared state, or for the same operation under the same name or none. A name
+ * such as "biquad(x)" lists a script's variables, which are no part of its stem. */
+static const char *kin_of(np_region *region, const np_node *node, int leeway)
 {
-    return node->origin.site.node ? node->origin.site.node : "";
+    np_text key = {.region = region};
+    np_text_print(&key, "%p %" PRIx64 " ", (const void *)node->op,
+                  leeway & ANY_ARGUMENTS ? 0 : np_node_digest(node));
+    const char *name = node->op ? node->origin.site.node : node->name;
+    while (name && *name) {
+        size_t length = strcspn(name, node->op && leeway & BY_STEM ? "(" : "");
+        np_text_add(&key, name, length);
+        name += length + strcspn(name + length, "/");
+    }
+    return key.chars;
 }
 
-/* A name such as "biquad(x)" lists a script's variables, which are no part of what it names. */
-static bool have_one_stem(const char *x, const char *y)
-{
-    for (;; x++, y++) {
-        x += *x == '(' ? strcspn(x, "/") : 0;
-        y += *y == '(' ? strcspn(y, "/") : 0;
-        if (*x != *y || !*x) {
-            return *x == *y;
-        }
-    }
-}
-
-/* The same declared state, or the same operation under the same name or none. */
-static bool are_kin(const np_node *x, const np_node *y, bool by_stem)
-{
-    if (!x->op || !y->op) {
-        return x->kind == y->kind && strcmp(x->name, y->name) == 0;
-    }
-    return x->op == y->op &&
-           (by_stem ? have_one_stem(name_of(x), name_of(y)) : strcmp(name_of(x), name_of(y)) == 0);
-}
+typedef struct candidate {
+    const np_keeper *keeper;
+    bool is_taken;
+    struct candidate *next; /* of its kin */
+} candidate;
 
 /* For each old keeper its successor, or NULL. Among kin, those with unchanged arguments pair up
  * first, so that inserting one does not shift the rest, and then the others in their order. */
 static const np_keeper **match_keepers(reload *r)
 {
-    enum { BY_STEM = 1, ANY_ARGUMENTS = 2 };
+    np_region *region = &r->region;
     const np_recipe *old = &r->old->recipe, *fresh = &r->fresh->recipe;
-    const np_keeper **heirs = NP_NEW(&r->region, const np_keeper *, old->keepers.count);
-    bool *taken = NP_NEW(&r->region, bool, fresh->keepers.count);
-    uint64_t *digests = NP_NEW(&r->region, uint64_t, fresh->keepers.count);
-    for (size_t k = 0; k < fresh->keepers.count; k++) {
-        digests[k] = np_node_digest(fresh->keepers.items[k].node);
-    }
+    const np_keeper **heirs = NP_NEW(region, const np_keeper *, old->keepers.count);
+    candidate *candidates = NP_NEW(region, candidate, fresh->keepers.count);
     for (int leeway = 0; leeway <= (BY_STEM | ANY_ARGUMENTS); leeway++) {
-        for (size_t i = 0; i < old->keepers.count; i++) {
+        np_table firsts = {0};
+        for (size_t k = fresh->keepers.count; k-- > 0;) {
+            const np_keeper *keeper = &fresh->keepers.items[k];
+            if (!candidates[k].is_taken) {
+                void **first =
+                    np_table_place_text(&firsts, region, kin_of(region, keeper->node, leeway));
+                candidates[k] = (candidate){keeper, false, *first};
+                *first = &candidates[k];
+            }
+        }
+        for (size_t i = 0; firsts.count > 0 && i < old->keepers.count; i++) {
             const np_node *node = old->keepers.items[i].node;
-            uint64_t digest = np_node_digest(node);
-            np_check_time(&r->trap);
-            for (size_t k = 0; !heirs[i] && k < fresh->keepers.count; k++) {
-                if (!taken[k] && (leeway & ANY_ARGUMENTS || digest == digests[k]) &&
-                    are_kin(node, fresh->keepers.items[k].node, leeway & BY_STEM)) {
-                    heirs[i] = &fresh->keepers.items[k];
-                    taken[k] = true;
-                }
+            void **first = heirs[i]
+                               ? NULL
+                               : np_table_place_text(&firsts, region, kin_of(region, node, leeway));
+            candidate *heir = first ? *first : NULL;
+            if (heir) {
+                heirs[i] = heir->keeper;
+                heir->is_taken = true;
+                *first = heir->next;
             }
         }
     }

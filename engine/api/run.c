@@ -9,6 +9,8 @@
 
 #include <string.h>
 
+enum { FEW_OUTPUTS = 32 };
+
 static const neap_port *port_of(const neap_pipeline *p, neap_port_kind kind, size_t index)
 {
     return p->recipe.ports[kind].items[index];
@@ -62,7 +64,7 @@ static neap_status check_output(const neap_pipeline *p, neap_tensor *const *outp
                               "the tensor given for the output %s",
                               output->read_only ? "is read-only" : "overlaps itself");
     }
-    for (size_t other = 0; other < index; other++) {
+    for (size_t other = 0; other < index && !p->is_lone[index]; other++) {
         if (!p->is_new[other] && np_tensors_overlap(output, outputs[other])) {
             return neap_error_set(error, NEAP_ERROR_ARGUMENT, site,
                                   "the output overlaps the output '%s'",
@@ -78,7 +80,7 @@ static neap_status bind_given_output(neap_pipeline *p, neap_tensor *const *input
 {
     np_plan *plan = p->plans;
     bool direct = output->direct;
-    for (size_t i = 0; i < plan->input_count; i++) {
+    for (size_t i = 0; i < plan->input_count && !p->is_lone[index]; i++) {
         if (!np_tensors_overlap(output, inputs[i])) {
             continue;
         }
@@ -106,11 +108,30 @@ static char **output_slots(const np_plan *plan)
     return plan->slots + plan->input_count + plan->param_count;
 }
 
+/* Among many ports, comparing each output with every other would outweigh the run. */
+static void find_lone_outputs(neap_pipeline *p, neap_tensor *const *inputs,
+                              neap_tensor *const *outputs)
+{
+    size_t count = 0;
+    for (; count < p->plans->input_count; count++) {
+        p->spans[count] = (np_tensor_span){inputs[count]};
+    }
+    for (size_t i = 0; i < p->plans->output_count; i++) {
+        if (!p->is_new[i]) {
+            p->spans[count++] = (np_tensor_span){outputs[i], &p->is_lone[i]};
+        }
+    }
+    np_find_lone_tensors(p->spans, count);
+}
+
 static neap_status bind_outputs(neap_pipeline *p, neap_tensor *const *inputs, neap_tensor **outputs,
                                 neap_error *error)
 {
     np_plan *plan = p->plans;
     char **slots = output_slots(plan);
+    if (plan->output_count > FEW_OUTPUTS) {
+        find_lone_outputs(p, inputs, outputs);
+    }
     neap_status status = NEAP_OK;
     for (size_t i = 0; status == NEAP_OK && i < plan->output_count; i++) {
         if (!p->is_new[i]) {

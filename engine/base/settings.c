@@ -200,6 +200,11 @@ static void choose_limits(chooser *c, neap_limits *limits)
     default_to(&limits->image_pixels, (size_t)1 << 28);
     default_to(&limits->plans, 16);
     default_to(&limits->packed_bytes, (size_t)256 << 20);
+    /* Each level is a call, and these fit a stack of 1 MB. */
+    limits->yaml_nesting = limits->yaml_nesting < 1024 ? limits->yaml_nesting : 1024;
+    limits->expression_nesting =
+        limits->expression_nesting < 1024 ? limits->expression_nesting : 1024;
+    limits->graph_nesting = limits->graph_nesting < 128 ? limits->graph_nesting : 128;
 }
 
 static void choose_all(void *argument)

@@ -59,6 +59,16 @@ neap_tensor *np_tensor_hold(np_region *region, neap_tensor *tensor);
 /* Whether two tensors may share a byte. Different fields of one array of structs do not. */
 bool np_tensors_overlap(const neap_tensor *a, const neap_tensor *b);
 
+typedef struct np_tensor_span {
+    const neap_tensor *tensor;
+    bool *is_lone; /* may be NULL */
+    uintptr_t low, high;
+} np_tensor_span;
+
+/* Given the first two fields, says of each tensor whether it lies clear of all the others. It sorts
+ * the spans, and allocates nothing. */
+void np_find_lone_tensors(np_tensor_span *spans, size_t count);
+
 /* Whether two elements of one tensor may share a byte. */
 bool np_tensor_overlaps_itself(const neap_tensor *tensor);
 

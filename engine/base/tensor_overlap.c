@@ -63,6 +63,51 @@ bool np_tensors_overlap(const neap_tensor *a, const neap_tensor *b)
     return !interleaved(a, b) && !interleaved(b, a);
 }
 
+static void sift(np_tensor_span *heap, size_t at, size_t count)
+{
+    const np_tensor_span moved = heap[at];
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && heap[child + 1].low > heap[child].low;
+        if (heap[child].low <= moved.low) {
+            break;
+        }
+        heap[at] = heap[child];
+    }
+    heap[at] = moved;
+}
+
+/* qsort() may allocate. */
+static void sort_spans(np_tensor_span *spans, size_t count)
+{
+    for (size_t at = count / 2; at-- > 0;) {
+        sift(spans, at, count);
+    }
+    while (count-- > 1) {
+        const np_tensor_span highest = spans[0];
+        spans[0] = spans[count];
+        spans[count] = highest;
+        sift(spans, 0, count);
+    }
+}
+
+void np_find_lone_tensors(np_tensor_span *spans, size_t count)
+{
+    for (np_tensor_span *span = spans; span < spans + count; span++) {
+        extent reach = span->tensor->count > 0 ? extent_of(span->tensor, 0) : (extent){0, 0};
+        span->low = address(span->tensor, reach.low);
+        span->high = address(span->tensor, reach.high);
+    }
+    sort_spans(spans, count);
+    uintptr_t reached = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (spans[i].is_lone) {
+            *spans[i].is_lone =
+                reached <= spans[i].low && (i + 1 == count || spans[i].high <= spans[i + 1].low);
+        }
+        reached = spans[i].high > reached ? spans[i].high : reached;
+    }
+}
+
 /* It cannot if every axis steps over all that the finer ones reach. */
 bool np_tensor_overlaps_itself(const neap_tensor *tensor)
 {

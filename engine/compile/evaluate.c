@@ -131,12 +131,15 @@ void np_compute(np_planner *planner, np_value *const *values, size_t count, void
 
 void np_evaluate(np_planner *planner, np_value *const *values, size_t count)
 {
+    const neap_site *site = planner->trap.site;
     void **results = NP_NEW(&planner->work, void *, count);
     for (size_t i = 0; i < count; i++) {
         size_t bytes = (size_t)np_value_count(values[i]) * neap_type_size(values[i]->type);
+        planner->trap.site = values[i]->origin ? &values[i]->origin->site : site;
         results[i] = np_region_bulk(&planner->work, bytes);
     }
     np_compute(planner, values, count, results);
+    planner->trap.site = site;
     for (size_t i = 0; i < count; i++) {
         if (values[i]->kind != NP_CONSTANT) {
             np_provenance_of_folding(&planner->provenance, &planner->work, values[i], results[i]);

@@ -67,8 +67,10 @@ void np_recipe_freeze(np_recipe *recipe, const neap_graph *graph, np_region *reg
         states->items[i] = np_region_copy(region, states->items[i], sizeof(neap_port));
     }
     find_keepers(recipe, region);
-
     np_add_taps(recipe, graph, region);
+    for (int kind = 0; kind < NP_PORT_KINDS; kind++) {
+        np_ports_index(&recipe->ports[kind], region);
+    }
 }
 
 static void free_plan(void *plan)

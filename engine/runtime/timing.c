@@ -135,8 +135,33 @@ static bool was_usual(const np_timing *t)
     return t->plan->step_count == 0 || (double)t->ends[t->plan->step_count - 1] <= 2 * usual;
 }
 
+static void run_and_wait(const void *state, const np_task *task)
+{
+    const np_step *step = state;
+    step->run(step->state, task);
+    if (!task->fault->raised) {
+        np_task_check(task, np_device_wait(step->device, NULL, task->fault->error));
+    }
+}
+
+/* A step on a device only queues its work, so its time would show in the next wait. */
+static const np_plan *waiting_after_each(const np_plan *plan, np_region *region)
+{
+    np_plan *copy = np_region_copy(region, plan, sizeof *plan);
+    np_step *steps = np_region_copy(region, plan->steps, plan->step_count * sizeof *steps);
+    for (size_t i = 0; i < plan->step_count; i++) {
+        if (steps[i].device) {
+            steps[i].run = run_and_wait;
+            steps[i].state = &plan->steps[i];
+        }
+    }
+    copy->steps = steps;
+    return copy;
+}
+
 void np_time_plan(np_timing *t, np_region *region)
 {
+    t->plan = t->plan->traffic ? waiting_after_each(t->plan, region) : t->plan;
     t->ends = NP_NEW(region, int64_t, t->plan->step_count);
     const int64_t start = run_once(t, t->plan, t->ends, region->trap); /* warms the caches */
     if (t->runs == 0) {

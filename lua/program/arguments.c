@@ -77,10 +77,20 @@ static bool set_isa(arguments *args, const char *value)
     return true;
 }
 
+static bool parse_switch(const char *text, neap_switch *value)
+{
+    *value = strcasecmp(text, "on") == 0 ? NEAP_ON : NEAP_OFF;
+    return *value == NEAP_ON || strcasecmp(text, "off") == 0;
+}
+
 static bool set_jit(arguments *args, const char *value)
 {
-    args->context.jit = strcasecmp(value, "on") == 0 ? NEAP_ON : NEAP_OFF;
-    return args->context.jit == NEAP_ON || strcasecmp(value, "off") == 0;
+    return parse_switch(value, &args->context.jit);
+}
+
+static bool set_fallback(arguments *args, const char *value)
+{
+    return parse_switch(value, &args->fallback);
 }
 
 static bool set_fusion(arguments *args, const char *value)
@@ -164,6 +174,7 @@ static const flag flags[] = {
     {"--jit", NULL, "on or off", set_jit},
     {"--fusion", NULL, "max, on or off", set_fusion},
     {"--device", NULL, "a device", set_device},
+    {"--fallback", NULL, "on or off", set_fallback, FLAG_FALLBACK},
     {"--memory-limit", NULL, "a size such as 512M", set_memory_limit},
     {"--tuning", NULL, "a path, or off", set_tuning},
     {"--align", .bit = FLAG_ALIGN},

@@ -23,7 +23,8 @@ enum {
     FLAG_TAP = 1 << 14,
     FLAG_HTML = 1 << 15,
     FLAG_TRACE = 1 << 16,
-    FLAG_DOT = 1 << 17
+    FLAG_DOT = 1 << 17,
+    FLAG_FALLBACK = 1 << 18
 };
 
 typedef struct words {
@@ -44,6 +45,7 @@ typedef struct arguments {
     neap_context_options context;
     double seconds, budget_ms; /* these and all that follow are 0 unless given */
     int block, rate;
+    neap_switch fallback;
     const char *encoding;
     const char *html, *trace, *dot;
     bool json, help, version;

@@ -81,6 +81,11 @@ static void print_text(session *self, const timings *result)
     printf("arena        %" PRIu64 " bytes\n", stats->arena_bytes);
     printf("packed       %" PRIu64 " bytes of weights\n", result->cache.bytes);
     printf("steps        %" PRIu64 " (%" PRIu64 " JIT)\n", stats->steps, stats->jit_steps);
+    printf("device       %s\n", stats->device);
+    if (stats->waits > 0) {
+        printf("transfers    %" PRIu64 " per run, of %" PRIu64 " bytes\n", stats->transfers,
+               stats->transferred_bytes);
+    }
     printf("isa          %s\n", stats->isa);
     printf("threads      %d\n", stats->threads);
     printf("tuning       ");
@@ -102,6 +107,11 @@ static void print_json(session *self, const timings *result)
     json_integer(&out, "arena_bytes", (int64_t)result->stats.arena_bytes);
     json_integer(&out, "steps", (int64_t)result->stats.steps);
     json_integer(&out, "jit_steps", (int64_t)result->stats.jit_steps);
+    json_text(&out, "device", result->stats.device);
+    json_integer(&out, "device_steps", (int64_t)result->stats.device_steps);
+    json_integer(&out, "waits", (int64_t)result->stats.waits);
+    json_integer(&out, "transfers", (int64_t)result->stats.transfers);
+    json_integer(&out, "transferred_bytes", (int64_t)result->stats.transferred_bytes);
     json_text(&out, "isa", result->stats.isa);
     json_integer(&out, "threads", result->stats.threads);
     json_open(&out, "cache", '{');

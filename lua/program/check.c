@@ -2,6 +2,7 @@
 #include "advice.h"
 #include "commands.h"
 #include "inputs.h"
+#include "partitions.h"
 #include "stand_ins.h"
 
 #include <inttypes.h>
@@ -66,6 +67,7 @@ static void print_text(session *self, const planning *plan)
     } else {
         printf("planned\n");
     }
+    print_partitions(self, NULL);
     (void)fflush(stdout);
     session_advise(self, NULL);
 }
@@ -129,6 +131,7 @@ static void print_json(session *self, const planning *plan)
     } else if (plan->stand_in) {
         json_integer(&out, "stand_in_size", plan->stand_in);
     }
+    print_partitions(self, &out);
     session_advise(self, &out);
     json_close(&out, '}');
 }
@@ -137,6 +140,10 @@ static bool check_session(session *self, neap_error *error)
 {
     planning plan = {.outputs = allocate_zeros(self->outputs.count, sizeof *plan.outputs)};
     bool valid = read_first_inputs(self, error) && make_plan(self, &plan, error);
+    if (valid && !plan.made && self->args->fallback == NEAP_OFF) {
+        *error = plan.obstacle;
+        valid = false;
+    }
     if (valid) {
         (self->args->json ? print_json : print_text)(self, &plan);
     }

@@ -126,6 +126,7 @@ static bool compile(session *self, neap_error *error)
 {
     neap_compile_options options = {sizeof options};
     options.dump = self->args->flags & FLAG_DUMP_PASSES ? dump_pass : NULL;
+    options.fallback = self->args->fallback;
     options.budget_ms = self->args->budget_ms;
     options.check_finite = self->args->flags & FLAG_CHECK_FINITE;
     return create_with_taps(self, options, &self->pipeline, error) &&
