@@ -126,6 +126,7 @@ static void gather(void *argument)
     np_advise_on_fusion(a);
     np_advise_on_settings(a);
     np_advise_on_denormals(a);
+    np_advise_on_devices(a);
     np_list_finish(a->list);
     if (a->only_new) {
         mark_delivered(a);

@@ -108,6 +108,7 @@ void np_advise_on_wide_types(np_adviser *a);
 void np_advise_on_narrow_types(np_adviser *a);
 void np_advise_on_settings(np_adviser *a);
 void np_advise_on_denormals(np_adviser *a);
+void np_advise_on_devices(np_adviser *a);
 void np_advise_on_budget(np_adviser *a);
 
 #endif
