@@ -63,6 +63,14 @@ bool npl_is_operation(lua_State *L, int index);
  * context's own operations, this pushes a function that calls it, and notes that in `table`. */
 bool npl_find_own_operation(lua_State *L, int table, bool is_graph_method);
 
+/* devices.c */
+
+/* Raises if a sandbox forbids the device of this name, which may be NULL. */
+void npl_allow_device(lua_State *L, const npl_module *m, const char *name);
+int npl_to_device(lua_State *L);
+int npl_list_devices(lua_State *L);
+int npl_list_partitions(lua_State *L);
+
 /* clock.c */
 
 double npl_seconds(void);

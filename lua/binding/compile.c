@@ -6,15 +6,24 @@
 #include "collector.h"
 #include "errors.h"
 #include "names.h"
-#include "sandbox.h"
 #include <math.h>
-#include <string.h>
 
-enum { CONTEXT, DEVICE, FUSION, THREADS, REPLAN, BUDGET, ON_ADVISORY, CHECK_FINITE, TAPS };
+enum {
+    CONTEXT,
+    DEVICE,
+    FUSION,
+    THREADS,
+    REPLAN,
+    BUDGET,
+    ON_ADVISORY,
+    CHECK_FINITE,
+    TAPS,
+    FALLBACK
+};
 
 static const char *const option_names[] = {"context", "device",    "fusion",      "threads",
                                            "replan",  "budget_ms", "on_advisory", "check_finite",
-                                           "taps",    NULL};
+                                           "taps",    "fallback",  NULL};
 
 static double optional_budget(lua_State *L, int index)
 {
@@ -59,12 +68,11 @@ static neap_compile_options read_options(npl_arguments *args, const neap_graph *
         .fusion = npl_optional_fusion(L, first + FUSION),
         .threads = npl_optional_count(L, first + THREADS, "option 'threads'"),
         .replan = npl_optional_switch(L, first + REPLAN, "option 'replan'"),
+        .fallback = npl_optional_switch(L, first + FALLBACK, "option 'fallback'"),
         .budget_ms = optional_budget(L, first + BUDGET),
         .check_finite =
             npl_optional_switch(L, first + CHECK_FINITE, "option 'check_finite'") == NEAP_ON};
-    if (options.device && strcmp(options.device, neap_context_describe(m->context)->device) != 0) {
-        npl_refuse_in_sandbox(L, m, "choose a device");
-    }
+    npl_allow_device(L, m, options.device);
     read_taps(args, first + TAPS, &options);
     return options;
 }

@@ -228,11 +228,10 @@ static int clear_cache(lua_State *L)
     return 0;
 }
 
-const luaL_Reg npl_context_functions[] = {{"context", create},
-                                          {"info", describe},
-                                          {"cache_stats", describe_cache},
-                                          {"clear_cache", clear_cache},
-                                          {0}};
+const luaL_Reg npl_context_functions[] = {
+    {"context", create},           {"info", describe},
+    {"devices", npl_list_devices}, {"cache_stats", describe_cache},
+    {"clear_cache", clear_cache},  {0}};
 
 /* The methods are those functions, but for the first. */
 const npl_class npl_context_class = {NPL_CONTEXT, &npl_context_functions[1], NULL, NULL};

@@ -66,6 +66,12 @@ static int stats(lua_State *L)
     npl_set_count(L, "arena_bytes", counts.arena_bytes);
     npl_set_count(L, "threads", (uint64_t)counts.threads);
     npl_set_text(L, "isa", counts.isa);
+    npl_set_text(L, "device", counts.device);
+    npl_set_count(L, "device_steps", counts.device_steps);
+    npl_set_count(L, "device_bytes", counts.device_bytes);
+    npl_set_count(L, "waits", counts.waits);
+    npl_set_count(L, "transfers", counts.transfers);
+    npl_set_count(L, "transferred_bytes", counts.transferred_bytes);
     npl_set_count(L, "latency", (uint64_t)counts.latency);
     return 1;
 }
@@ -83,6 +89,7 @@ static const luaL_Reg methods[] = {{"prepare", npl_prepare},
                                    {"reload", npl_reload},
                                    {"latency", latency},
                                    {"stats", stats},
+                                   {"partitions", npl_list_partitions},
                                    {"advisories", npl_list_advisories},
                                    {"silence", npl_silence_pipeline},
                                    {"profile", npl_profile},

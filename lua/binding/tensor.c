@@ -209,22 +209,6 @@ static int to_bytes(lua_State *L)
     return 1;
 }
 
-/* A tensor that is already there is shared, under a new object that closes on its own. */
-static int to_device(lua_State *L)
-{
-    npl_module *m = npl_enter(L);
-    npl_take_arguments(L, 2);
-    npl_object *object = npl_new(L, m, NPL_TENSOR);
-    neap_tensor *tensor = self(L);
-    const char *device = npl_check_text(L, 2, "the device");
-    if (strcmp(device, neap_tensor_device(tensor)) != 0) {
-        npl_fail_unknown(L, "device", device,
-                         (const char *const[]){neap_tensor_device(tensor), NULL});
-    }
-    npl_share_tensor(L, m, object, npl_test(L, m, 1));
-    return 1;
-}
-
 static int format(lua_State *L)
 {
     char text[NEAP_TENSOR_TEXT];
@@ -236,8 +220,8 @@ const luaL_Reg npl_tensor_functions[] = {
     {"tensor", from_table}, {"zeros", zeros}, {"full", full}, {"from_bytes", from_bytes}, {0}};
 
 static const luaL_Reg methods[] = {
-    {"get", get},        {"set", set},      {"item", item}, {"totable", to_table},
-    {"bytes", to_bytes}, {"to", to_device}, {"copy", copy}, {0}};
+    {"get", get},        {"set", set},          {"item", item}, {"totable", to_table},
+    {"bytes", to_bytes}, {"to", npl_to_device}, {"copy", copy}, {0}};
 
 static const luaL_Reg fields[] = {{"shape", get_shape},
                                   {"type", get_type},

@@ -78,10 +78,11 @@ function Tensor:totable() end
 ---@return string bytes In row-major order, and the machine's byte order.
 function Tensor:bytes() end
 
----Shares the memory of a tensor that is already on that device.
----@param device "cpu"
+---A copy on that device. It shares the memory of a tensor that is already there.
+---@param device "cpu"|"gpu"|"opencl:0"|"cuda:0"|string
+---@param context? neap.Context Whose device it is. The module's own, if left out.
 ---@return neap.Tensor
-function Tensor:to(device) end
+function Tensor:to(device, context) end
 
 ---@class neap.Port
 ---@field name string
@@ -168,7 +169,8 @@ function Graph:silence(code, name) end
 
 ---@class neap.CompileOptions
 ---@field context? neap.Context
----@field device? string
+---@field device? string Or several, separated by commas.
+---@field fallback? boolean If false, a node that the device cannot run is an error.
 ---@field fusion? neap.Fusion
 ---@field threads? integer
 ---@field replan? boolean
@@ -341,9 +343,46 @@ function Pipeline:profile(inputs, options) end
 ---@field threads integer
 ---@field isa string
 ---@field latency integer
+---@field device string
+---@field device_steps integer Of the steps, those that compute on a device.
+---@field device_bytes integer
+---@field waits integer For a device, in each run.
+---@field transfers integer During the last run.
+---@field transferred_bytes integer
 
 ---@return neap.Stats
 function Pipeline:stats() end
+
+---@class neap.PlacedNode
+---@field node? string
+---@field operation string
+---@field file? string
+---@field line integer
+---@field code ""|"unsupported"|"too_light"|"moves" Why it is on the CPU.
+---@field why string
+
+---@class neap.Partition
+---@field device string
+---@field nodes neap.PlacedNode[]
+---@field transfers integer
+---@field bytes_in integer
+---@field bytes_out integer
+
+---@return neap.Partition[] partitions Of the latest plan. There are none without a device.
+function Pipeline:partitions() end
+
+---@class neap.Device
+---@field name string
+---@field description string
+---@field kind "cpu"|"gpu"|"fpga"|"npu"
+---@field memory "default"|"pinned"
+---@field index integer
+---@field priority integer
+---@field memory_bytes integer
+---@field used_bytes integer
+---@field pooled_bytes integer
+---@field allocations integer That the pool could not serve.
+---@field builds integer Times that its compiler has run.
 
 ---@class neap.Limits
 ---@field nodes? integer
@@ -408,6 +447,7 @@ function Pipeline:stats() end
 
 ---@class neap.Context: neap.Object
 ---@field info fun(self: neap.Context): neap.Info
+---@field devices fun(self: neap.Context): neap.Device[]
 ---@field cache_stats fun(self: neap.Context): neap.CacheStats
 ---@field clear_cache fun(self: neap.Context)
 
@@ -498,6 +538,11 @@ function neap.context(options) end
 ---@param context? neap.Context The module's own, if left out.
 ---@return neap.Info
 function neap.info(context) end
+
+---Loads the drivers that are installed.
+---@param context? neap.Context The module's own, if left out.
+---@return neap.Device[] devices The CPU first.
+function neap.devices(context) end
 
 ---@param context? neap.Context The module's own, if left out.
 ---@return neap.CacheStats stats Of the cache of packed weights.
