@@ -61,10 +61,13 @@ const char *np_nest_place(const np_nest_text *t, int stream, np_locator *locate,
     }
     np_text_add(&at, ")", 1);
     np_kernel_reaches(k, reach);
+
+    /* A compiler may reorder the accesses of two types, so those share no memory. */
+    const int tag = in_place ? np_nest_tag(t->nest, stream) : 0;
     return !walk->buffer ? at.chars
                          : locate(k, walk->buffer, (neap_type)walked->storage, at.chars,
                                   walked->role == NP_STREAM_WRITE,
-                                  in_place ? np_nest_tag(t->nest, stream) : 0);
+                                  tag ? tag * NK_STORAGE_END + (int)walked->storage : 0);
 }
 
 /* Neither language defines a cast out of range. */

@@ -63,52 +63,46 @@ static void define_terms(np_kernel *k, const np_stage *stage, np_locator *locate
                    locate(k, stage->result.buffer, x->type, "(o)", true, 0));
 }
 
-/* Where each lane has one element at most, a thread makes a whole result. */
-static const char short_rows[] =
-    "#define FOLD(o) UNROLL for (int w = 8; w > 0; w /= 2) "
-    "{ UNROLL for (int j = 0; j < w; j++) JOIN(x[j], x[j + w]); } TOTAL(o) = x[0]\n"
-    "const index middle = length > 16 ? first : end;\n"
-    "const int batch = 16 / parts;\n"
-    "LOCAL T *sums = (LOCAL T *)slots;\n"
-    "for (index o = first + THREAD; o < middle; o += THREADS) {\n"
-    "T x[16]; UNROLL for (int j = 0; j < 16; j++) x[j] = TERM(o, j);\n"
-    "FOLD(o); }\n"
-    "for (index base = middle; base < end; base += batch) {\n"
-    "const int live = LEAST(end - base, batch);\n"
-    "for (int slot = THREAD; slot < 256; slot += THREADS) {";
-
-/* A thread's blocks make a tree as the digits of a binary counter do. */
-static const char long_rows[] =
-    "if (row < live) { T x[16], held[4] = {0, 0, 0, 0};\n"
+/* A thread's blocks make a tree as the digits of a binary counter do. Where each lane has one
+ * element at most, the last part does it all. */
+static const char statements[] =
+    "for (int slot = THREAD; slot < (length > 16 ? 256 : 0); slot += THREADS) {\n"
+    "const int row = ROW(slot), share = SHARE(slot);\n"
+    "T x[16], held[4] = {0, 0, 0, 0};\n"
+    "if (row >= live) continue;\n"
     "for (int block = 0; block < span; block++) {\n"
     "const int from = (share / 16 * span + block) * 256 + share % 16;\n"
-    "UNROLL for (int j = 0; j < 16; j++) x[j] = TERM(base + row, from + j * 16);\n"
+    "UNROLL for (int j = 0; j < 16; j++) x[j] = TERM(first + row, from + j * 16);\n"
     "UNROLL for (int w = 1; w < 16; w *= 2) "
     "{ UNROLL for (int j = 0; j < 16; j += 2 * w) JOIN(x[j], x[j + w]); }\n"
     "UNROLL for (int d = 0; d < 4; d++) { const int low = block & ((2 << d) - 1);\n"
     "if (low == (2 << d) - 1) JOIN(x[0], held[d]); else if (low == (1 << d) - 1) held[d] = x[0]; "
     "} }\n"
-    "sums[row * 16 * parts + share] = x[0]; } }\n"
+    "sums[row * team + share] = x[0]; }\n"
     "BARRIER();\n"
-    "for (int slot = THREAD; slot < live * 16; slot += THREADS) {\n"
-    "LOCAL T *lane = sums + slot / 16 * 16 * parts + slot % 16;\n"
-    "for (int w = 16; w < 16 * parts; w *= 2) "
-    "for (int j = 0; j < 16 * parts; j += 2 * w) JOIN(lane[j], lane[j + w]); }\n"
+    "for (int slot = THREAD; slot < (parts > 1 ? live * 16 : 0); slot += THREADS) {\n"
+    "LOCAL T *lane = sums + slot / 16 * team + slot % 16;\n"
+    "for (int w = 16; w < team; w *= 2) "
+    "for (int j = 0; j < team; j += 2 * w) JOIN(lane[j], lane[j + w]); }\n"
     "BARRIER();\n"
-    "for (int row = THREAD; row < live; row += THREADS) {\n"
-    "T x[16]; UNROLL for (int j = 0; j < 16; j++) x[j] = sums[row * 16 * parts + j];\n"
-    "FOLD(base + row); }\n"
-    "BARRIER(); }\n"
-    "#undef JOIN\n#undef TERM\n#undef TOTAL\n#undef FOLD";
+    "for (int row = THREAD; row < live; row += THREADS) { T x[16];\n"
+    "if (length > 16) { UNROLL for (int j = 0; j < 16; j++) x[j] = sums[row * team + j]; }\n"
+    "else { UNROLL for (int j = 0; j < 16; j++) x[j] = TERM(first + row, j); }\n"
+    "UNROLL for (int w = 8; w > 0; w /= 2) "
+    "{ UNROLL for (int j = 0; j < w; j++) JOIN(x[j], x[j + w]); }\n"
+    "TOTAL(first + row) = x[0]; }\n"
+    "#undef JOIN\n#undef TERM\n#undef TOTAL\n#undef ROW\n#undef SHARE";
 
 void np_reduce_text(np_kernel *k, const np_stage *stage, np_locator *locate)
 {
+    const bool is_along = stage->result.shape[2] == 1;
     define_terms(k, stage, locate);
-    np_kernel_line(k, "%s\nconst int %s;\n%s", short_rows,
-                   stage->result.shape[2] == 1
-                       ? "row = slot / (16 * (int)parts), share = slot % (16 * (int)parts)"
-                       : "row = slot % batch, share = slot / batch",
-                   long_rows);
+    np_kernel_line(k,
+                   "const int live = end - first, team = 16 * parts;\n"
+                   "LOCAL T *sums = (LOCAL T *)slots;\n"
+                   "#define ROW(slot) slot %s\n#define SHARE(slot) slot %s\n%s",
+                   is_along ? "/ team" : "% (256 / team)", is_along ? "% team" : "/ (256 / team)",
+                   statements);
 }
 
 static void compile(np_sink *sink, const np_stage *stage)

@@ -8,13 +8,14 @@
 int64_t np_reduce_begin(np_kernel *k);
 
 /* The statements by which a whole group makes the results from `first` up to `end`, both of which
- * are declared already. */
+ * are declared already. They are at most a batch: a barrier in a loop makes some compilers crawl.
+ */
 void np_reduce_text(np_kernel *k, const np_stage *stage, np_locator *locate);
 
-/* How many results keep a group busy. */
+/* How many results a group makes at once. */
 int64_t np_reduce_batch(const np_stage *stage);
 
-/* Returns false, having added nothing, if one kernel cannot hold the group. */
+/* Returns false, having added nothing, if the stages are better off as kernels of their own. */
 bool np_gpu_compile_rows(np_sink *sink, const np_group *group);
 
 #endif

@@ -67,7 +67,7 @@ static void write_stage(rows_kernel *r, const np_stage *stage)
     } else {
         np_reduce_text(k, stage, locate);
     }
-    np_kernel_line(k, "}\nBARRIER();");
+    np_kernel_line(k, "}");
 }
 
 static void count_buffer(void *user, np_buffer *buffer, bool writes)
@@ -79,22 +79,29 @@ static void count_buffer(void *user, np_buffer *buffer, bool writes)
 bool np_gpu_compile_rows(np_sink *sink, const np_group *group)
 {
     int buffers = 0;
-    int64_t work = 1;
+    int64_t work = 1, most_rows = INT64_MAX;
     for (int i = 0; i < group->stage_count; i++) {
-        np_stage_visit(group->stages[i], count_buffer, &buffers);
-        work = np_most(work, work_of(group->stages[i]) / group->rows);
+        const np_stage *stage = group->stages[i];
+        np_stage_visit(stage, count_buffer, &buffers);
+        work = np_most(work, work_of(stage) / group->rows);
+        if (!stage->nest) {
+            const int64_t results = np_access_count(&stage->result) / group->rows;
+            most_rows = np_least(most_rows, np_reduce_batch(stage) / results);
+        }
     }
-    if (buffers > np_gpu_most_buffers(sink->target->device)) {
+    if (most_rows == 0 || buffers > np_gpu_most_buffers(sink->target->device)) {
         return false;
     }
     rows_kernel r = {np_kernel_begin(sink), group};
     np_kernel *k = &r.k;
     const int64_t pool_bytes = np_least(POOL_BYTES, np_gpu_group_bytes(k) - np_reduce_begin(k));
-    const int64_t each = fill_pool(&r, pool_bytes, np_ceil_div(k->threads * WORK_PER_THREAD, work));
+    most_rows = np_least(most_rows, np_ceil_div((int64_t)k->threads * WORK_PER_THREAD, work));
+    const int64_t each = fill_pool(&r, pool_bytes, most_rows);
     np_kernel_local(k, "pool", NEAP_U8, pool_bytes);
     NP_KERNEL_NUMBERS(k, "rows each", group->rows, each);
     np_kernel_line(k, "const index top = GROUP * each, bottom = LEAST(top + each, rows);");
     for (int i = 0; i < group->stage_count; i++) {
+        np_kernel_line(k, "%s", i > 0 ? "BARRIER();" : "");
         write_stage(&r, group->stages[i]);
     }
     np_kernel_finish(k, "rows", np_ceil_div(group->rows, each));

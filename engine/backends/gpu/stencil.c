@@ -14,11 +14,21 @@ typedef struct stencil {
     int64_t channels;
 } stencil;
 
-/* INSIDE gives the position that stands for another, or -1. */
+/* Position `at` of n has a phase, which NEXT moves on without dividing. PLACE gives the position
+ * inside the image that stands for a phase. */
+static const char *border_text(np_border border)
+{
+    return border == NP_BORDER_REFLECT || border == NP_BORDER_WRAP
+               ? "#define PHASE(at, n) (at >= 0 && at < n ? at : (at % PERIOD(n) + PERIOD(n)) % "
+                 "PERIOD(n))\n"
+                 "#define NEXT(p, n) (p + 1 == PERIOD(n) ? 0 : p + 1)\n"
+                 "#define PLACE(p, n) (p < n ? p : PERIOD(n) - p)"
+               : "#define PHASE(at, n) at\n#define NEXT(p, n) (p + 1)\n"
+                 "#define PLACE(p, n) (p < 0 ? 0 : p < n ? p : n - 1)";
+}
+
 static stencil begin(np_sink *sink, const np_stage *stage, np_stencil_details d)
 {
-    static const char *const outside[] = {"(n - 1 - FAR(n - 1 - FAR(at) % MOST(2 * n - 2, 1)))",
-                                          "(at < 0 ? 0 : n - 1)", "((at % n + n) % n)", "-1"};
     const np_access *x = stage->operands;
     stencil s = {np_kernel_begin(sink), d, stage, x->rank > 2 ? x->shape[2] : 1};
     np_kernel *k = &s.k;
@@ -27,14 +37,15 @@ static stencil begin(np_sink *sink, const np_stage *stage, np_stencil_details d)
         np_kernel_read(k, "weights", x + 1);
     }
     NP_KERNEL_NUMBERS(k, "rows pixels", x->shape[0], x->shape[1]);
-    np_kernel_line(k,
-                   "typedef %s T;\nenum { CHANNELS = %lld, HEIGHT = %d, WIDTH = %d };\n"
-                   "const index pitch = pixels * CHANNELS;\n#define FAR(a) MOST(a, -(a))\n"
-                   "#define INSIDE(at, n) (at >= 0 && at < n ? at : %s)\n"
-                   "#define FETCH(y, x) (%sy < 0 || x < 0) ? 0 : "
-                   "source[y * pitch + x * CHANNELS + channel])",
-                   np_kernel_type(x->type), (long long)s.channels, d.height, d.width,
-                   outside[d.border], d.border == NP_BORDER_CONSTANT ? "(" : "0 && (");
+    np_kernel_line(
+        k,
+        "typedef %s T;\nenum { CHANNELS = %lld, HEIGHT = %d, WIDTH = %d };\n"
+        "const index pitch = pixels * CHANNELS;\n#define PERIOD(n) %s\n%s\n"
+        "#define FETCH(y, x) (%ssource[PLACE(y, rows) * pitch + PLACE(x, pixels) * "
+        "CHANNELS + channel])",
+        np_kernel_type(x->type), (long long)s.channels, d.height, d.width,
+        d.border == NP_BORDER_WRAP ? "n" : "MOST(2 * n - 2, 1)", border_text((np_border)d.border),
+        d.border == NP_BORDER_CONSTANT ? "y < 0 || y >= rows || x < 0 || x >= pixels ? 0 : " : "");
     np_kernel_result(k, stage);
     return s;
 }
@@ -74,7 +85,7 @@ static void compile_direct(np_sink *sink, const np_stage *stage, np_stencil_deta
     np_kernel_line(&s.k, "if (ITEM >= rows * pitch) return;\n"
                          "const index top = ITEM / pitch - HEIGHT / 2, channel = ITEM %% CHANNELS,"
                          " left = ITEM %% pitch / CHANNELS - WIDTH / 2;");
-    pass(&s, "FETCH(INSIDE((top + i / WIDTH), rows), INSIDE((left + i % WIDTH), pixels))",
+    pass(&s, "FETCH(PHASE((top + i / WIDTH), rows), PHASE((left + i % WIDTH), pixels))",
          (int64_t)d.height * d.width, first, symmetry);
     np_kernel_line(&s.k, "PUT(ITEM, sum);");
     np_kernel_finish(&s.k, "stencil", np_ceil_div(np_access_count(&stage->result), s.k.threads));
@@ -98,17 +109,20 @@ static void compile_passes(np_sink *sink, const np_stage *stage)
 
 static void fill_lines(stencil *s)
 {
-    static const char fetch[] = "FETCH(INSIDE((top + row + i - HEIGHT / 2), rows), x)";
+    static const char fetch[] = "FETCH(PHASE((top + row + i - HEIGHT / 2), rows), x)";
     np_kernel *k = &s->k;
     const bool is_dense = s->d.kind == NP_STENCIL_DENSE;
     const bool is_short = s->d.height <= MOST_UNROLLED;
     np_kernel_line(k, "for (int at = THREAD; at < LINE && left + at < pitch + LINE - TILE; "
                       "at += THREADS) {\nconst index channel = (left + at) %% CHANNELS, "
-                      "pixel = (left + at) / CHANNELS - WIDTH / 2, x = INSIDE(pixel, pixels);");
+                      "pixel = (left + at) / CHANNELS - WIDTH / 2, x = PHASE(pixel, pixels);");
     if (is_dense || is_short) {
-        np_kernel_line(k, "%s (int i = 0, row = 0; i < ROWS + HEIGHT - 1; i++) %s = %s;",
+        np_kernel_line(k,
+                       "index y = PHASE((top - HEIGHT / 2), rows);\n"
+                       "%s (int i = 0; i < ROWS + HEIGHT - 1; i++, y = NEXT(y, rows)) "
+                       "%s = FETCH(y, x);",
                        is_dense ? "for" : "T taps[ROWS + HEIGHT - 1]; UNROLL for",
-                       is_dense ? "lines[i * LINE + at]" : "taps[i]", fetch);
+                       is_dense ? "lines[i * LINE + at]" : "taps[i]");
     }
     if (!is_dense) {
         np_kernel_line(k, "%s (int row = 0; row < ROWS; row++) {", is_short ? "UNROLL for" : "for");
