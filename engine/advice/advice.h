@@ -11,6 +11,7 @@ typedef struct np_advice_memory {
     np_silence_list silences;
     np_table delivered;    /* the places that on_advisory has had */
     np_table measurements; /* so that asking again takes no time, and gives the same costs */
+    np_region measured;    /* holds those */
 } np_advice_memory;
 
 /* The pipeline that is advised on. */

@@ -19,7 +19,8 @@ static bool is_among(const luaL_Reg *members, const char *name)
 /* Scripts were free to give operations these names before the module had a use for them. */
 static bool gives_way(const char *name)
 {
-    return is_among(npl_advice_functions, name) || strcmp(name, "named") == 0;
+    return is_among(npl_advice_functions, name) || strcmp(name, "named") == 0 ||
+           strcmp(name, "devices") == 0;
 }
 
 /* The engine knows the operations' names, but not those of the module's functions and methods. */

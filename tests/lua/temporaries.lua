@@ -4,6 +4,7 @@ local neap = require "neap"
 
 local MEGABYTE, COUNT = 1 << 20, 2000
 collectgarbage(arg[1])
+neap.silence("eager_loop")
 
 local g = neap.graph()
 g:output("y", g:input("x", "f32", { "N" }) + 1)

@@ -42,7 +42,7 @@ local CALLS = {
 
     ["tensor.get"] = function() return 0 end,
     ["tensor.set"] = function() return 0, 1 end,
-    ["tensor.to"] = function() return "cpu" end,
+    ["tensor.to"] = function(o) return "cpu", o.context end,
     ["graph value.named"] = function() return "a" end,
     ["graph value.silence"] = function() return "wide_type" end,
     ["graph.input"] = function() return "a", { "f32", "u8" }, { "M", 2 } end,
@@ -58,7 +58,7 @@ local CALLS = {
     ["graph.compile"] = function(o)
         o["graph value"]:neg():named("minus")
         return { context = o.context, device = "cpu", fusion = "on", threads = 1, replan = true,
-            budget_ms = 1, on_advisory = same, check_finite = true, taps = { "minus" } }
+            budget_ms = 1, on_advisory = same, check_finite = true, fallback = true, taps = { "minus" } }
     end,
     ["pipeline.prepare"] = function() return { x = { type = "f32", shape = { { min = 1, max = 2 } } } } end,
     ["pipeline.run"] = function(o) return { x = o.tensor }, { y = neap.zeros(2) } end,

@@ -71,6 +71,10 @@ static void a_mod_has_one_context_and_device(void **state)
                "fails('cannot make a context', neap.context)\n"
                "fails('cannot choose a device', g.compile, g, {device = 'opencl:0'})\n"
                "fails('cannot clear the cache', neap.clear_cache)\n"
+               "fails('cannot choose a device', neap.tensor(1).to, neap.tensor(1), 'opencl:0')\n"
+               "fails('cannot list the devices', neap.devices)\n"
+               "fails('cannot define a list', neap.define_op, 'own', {run = type,\n"
+               "  parameters = {'x', {name = 'how', choices = {('a'):rep(3000)}}}})\n"
                "g:compile({device = 'cpu'})");
     lua_close(L);
 }
@@ -162,6 +166,10 @@ static void endless_calls_end_at_the_time_limit(void **state)
                "  nested = outer\n"
                "end\n"
                "fails('time limit', neap.tensor, nested)\n"
+               "local emptied, many = {}, {}\n"
+               "for i = 1, 1 << 17 do emptied[-i] = i end\n"
+               "for i = 1, 1 << 17 do emptied[-i], many[i] = nil, emptied end\n"
+               "fails('time limit', neap.tensor, many)\n"
                "local long = neap.zeros({1 << 30, 0})\n"
                "fails('time limit', long.totable, long)\n"
                "local hollow = neap.zeros({1 << 15, 1 << 15, 0})\n"
