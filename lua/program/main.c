@@ -14,7 +14,7 @@ static const char usage[] =
     "\n"
     "  run FILE.lua [ARGS]  run a script; flags come before the file\n"
     "  run GRAPH            run a YAML or ONNX graph on files\n"
-    "  check GRAPH          validate, and list inputs, params, outputs and advisories\n"
+    "  check GRAPH          validate, and list the ports, partitions and advisories\n"
     "  bench GRAPH          time warm runs into preallocated outputs\n"
     "  report GRAPH         profile the steps, as text or into the files named below\n"
     "  tune GRAPH           measure block sizes and thread splits, and save the best\n"
@@ -32,6 +32,7 @@ static const char usage[] =
     "  --encoding NAME      their samples: f32, i16, i24 or i32\n"
     "  --seconds N          how long bench runs (1), report (0.1), and tune at most (10)\n"
     "  --dump-passes        show the primitives after each pass of the planner\n"
+    "  --fallback on|off    off fails where a node cannot run on the device\n"
     "A batch: neap run GRAPH -i 'in/*.png' -o 'out/{stem}.png'\n"
     "\n"
     "To find what is slow or wrong:\n"
@@ -49,7 +50,7 @@ static const char usage[] =
     "  --isa scalar|avx2|avx512|neon    NEAP_ISA\n"
     "  --jit on|off                     NEAP_JIT\n"
     "  --fusion max|on|off              NEAP_FUSION\n"
-    "  --device NAME                    NEAP_DEVICE\n"
+    "  --device cpu|opencl:0|cuda:0     NEAP_DEVICE\n"
     "  --memory-limit SIZE              NEAP_MEMORY_LIMIT\n"
     "  --tuning PATH|off                NEAP_TUNING\n"
     "  --json, --help, --version\n"
@@ -64,7 +65,7 @@ typedef struct command {
 } command;
 
 enum {
-    GRAPH_FLAGS = FLAG_INPUT | FLAG_PARAM | FLAG_DUMP_PASSES,
+    GRAPH_FLAGS = FLAG_INPUT | FLAG_PARAM | FLAG_DUMP_PASSES | FLAG_FALLBACK,
     WATCHFUL_FLAGS = FLAG_SILENCE | FLAG_BUDGET | FLAG_CHECK_FINITE,
     TIMING_FLAGS = GRAPH_FLAGS | WATCHFUL_FLAGS | FLAG_SECONDS | FLAG_STRICT,
     REPORT_FLAGS = FLAG_HTML | FLAG_TRACE | FLAG_DOT | FLAG_TAP | FLAG_RATE,
