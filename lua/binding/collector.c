@@ -106,18 +106,13 @@ bool npl_reclaim(lua_State *L, npl_module *m, const neap_context *context, const
     return has_room;
 }
 
-bool npl_must_repeat(lua_State *L, npl_module *m, const neap_context *context, neap_status status,
-                     const neap_error *error)
+void npl_recover(lua_State *L, npl_module *m, const neap_context *context, const neap_error *error)
 {
-    if (status == NEAP_OK) {
-        return false;
-    }
     /* The script must not see its callbacks run twice. */
     bool may_repeat = !m->is_repeating && !m->has_called_back;
     if (!npl_reclaim(L, m, context, error) || !may_repeat) {
         npl_fail(L, "%s", error->message);
     }
-    return true;
 }
 
 int npl_repeat(lua_State *L, npl_module *m, int count)

@@ -26,10 +26,18 @@ void npl_forget_plans(npl_module *m);
  * whether `context` now has more room. Any handle may be closed afterwards. */
 bool npl_reclaim(lua_State *L, npl_module *m, const neap_context *context, const neap_error *error);
 
-/* npl_try() after npl_end_call(), except that it returns true where reclaiming has made the call
- * worth another try. The running function then returns npl_repeat(). */
-bool npl_must_repeat(lua_State *L, npl_module *m, const neap_context *context, neap_status status,
-                     const neap_error *error);
+/* Raises the error of the latest engine call, unless reclaiming has made it worth another try. */
+void npl_recover(lua_State *L, npl_module *m, const neap_context *context, const neap_error *error);
+
+/* npl_try() after npl_end_call(). If it returns true, the running function returns npl_repeat(). */
+static inline bool npl_must_repeat(lua_State *L, npl_module *m, const neap_context *context,
+                                   neap_status status, const neap_error *error)
+{
+    if (status != NEAP_OK) {
+        npl_recover(L, m, context, error);
+    }
+    return status != NEAP_OK;
+}
 
 /* Calls the running function on its first `count` arguments, and returns its count of results. */
 int npl_repeat(lua_State *L, npl_module *m, int count);

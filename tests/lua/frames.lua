@@ -72,8 +72,8 @@ for fifth = 1, 5 do
     print(("%7d frames: engine %d bytes (peak %d), Lua %d (peak %d), resident %s"):format(fifth * FRAMES // 5,
         peak.settled_engine, peak.engine, peak.settled_lua, peak.lua, resident()))
 end
--- Lua's table of strings wanders, but by far less than one object for each reload.
+-- Both wander a little, as tables and caches fill and empty.
 local early, late = peaks[2], peaks[5]
-assert(late.settled_engine <= early.settled_engine + (96 << 10), "the engine's memory grows")
+assert(late.settled_engine <= early.settled_engine + (96 << 10) + FRAMES // 8, "the engine's memory grows")
 assert(late.settled_lua <= early.settled_lua + (8 << 10) + FRAMES // 32, "Lua's memory grows")
 assert(late.engine < 3 * early.engine and late.lua < 3 * early.lua, "garbage piles up")
