@@ -4,7 +4,7 @@
 
 #include <neap/context.h>
 
-/* Adds the devices and their pinned memory. Once for a context. NEAP_ERROR_UNSUPPORTED says why
+/* Adds the devices and their pinned memory. One thread at a time. NEAP_ERROR_UNSUPPORTED says why
  * there is none. */
 neap_status np_cuda_discover(neap_context *context, neap_error *error);
 

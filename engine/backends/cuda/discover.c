@@ -75,15 +75,11 @@ static neap_status add_device(neap_context *context, np_cuda *cuda, int index, n
     cuda->gpu = (np_gpu){
         NP_GPU_CUDA,
         .has_f64 = true,
-        .divides_exactly = true,
-        .has_denormals = true,
         .most_threads = attribute(cuda, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
         .compute_units = attribute(cuda, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
         .local_bytes = (size_t)attribute(cuda, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
         .argument_bytes = ARGUMENT_BYTES,
-        .most_groups = {attribute(cuda, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
-                        attribute(cuda, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
-                        attribute(cuda, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)},
+        .most_groups = attribute(cuda, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
         .calls = &np_cuda_kernel_calls};
     char name[256] = "";
     cuda->api.cuDeviceGetName(name, sizeof name - 1, cuda->id);

@@ -107,14 +107,11 @@ static neap_status launch(np_gpu *gpu, const np_gpu_call *call, neap_error *erro
         addresses[i] = (uintptr_t)value->buffer + (CUdeviceptr)value->number.wide;
         arguments[i] = value->bytes ? (void *)&value->number : &addresses[i];
     }
-    const int64_t *groups = call->groups;
-    const int *threads = call->threads;
     CUresult code;
     NP_CUDA_WITHIN(cuda, code,
-                   cuda->api.cuLaunchKernel(call->kernel, (unsigned)groups[0], (unsigned)groups[1],
-                                            (unsigned)groups[2], (unsigned)threads[0],
-                                            (unsigned)threads[1], (unsigned)threads[2], 0,
-                                            cuda->stream, arguments, NULL));
+                   cuda->api.cuLaunchKernel(call->kernel, (unsigned)call->groups, 1, 1,
+                                            (unsigned)call->threads, 1, 1, 0, cuda->stream,
+                                            arguments, NULL));
     return np_cuda_check(cuda, code, "launch a kernel", error);
 }
 

@@ -2,10 +2,12 @@
 
 #include "backends/gpu/gpu.h"
 #include "backends/gpu/programs.h"
+#include "base/devices.h"
 #include <stdio.h>
 #include <string.h>
 
-neap_status np_gpu_add(neap_context *context, const np_gpu_finding *found, neap_error *error)
+static neap_status add_gpu(neap_context *context, const np_gpu_finding *found, const char *name,
+                           np_device **added, neap_error *error)
 {
     void *memory;
     neap_status status = np_heap_allocate(context->heap, found->size, &memory, error);
@@ -14,32 +16,40 @@ neap_status np_gpu_add(neap_context *context, const np_gpu_finding *found, neap_
     }
     np_gpu *gpu = memcpy(memory, found->gpu, found->size);
     gpu->heap = context->heap;
-    char name[32];
-    (void)snprintf(name, sizeof name, "%s:%d", found->about.name, found->about.index);
+    pthread_mutex_init(&gpu->lock, NULL);
     np_device draft = {found->about, found->calls, gpu, &np_gpu_backend,
                        .most_allocation = found->most_allocation};
     draft.about.name = name;
     draft.about.kind = NEAP_DEVICE_GPU;
     status = np_device_add(context, &draft, &gpu->device, error);
+    *added = gpu->device;
     if (status != NEAP_OK) {
+        np_gpu_close(gpu);
         neap_free(gpu);
+    }
+    return status;
+}
+
+neap_status np_gpu_add(neap_context *context, const np_gpu_finding *found, neap_error *error)
+{
+    const neap_device *about = &found->about;
+    char name[32];
+    (void)snprintf(name, sizeof name, "%s:%d", about->name, about->index);
+    np_device *device = np_device_named(context->devices, name);
+    neap_status status = device ? NEAP_OK : add_gpu(context, found, name, &device, error);
+    (void)snprintf(name, sizeof name, "%s-pinned:%d", about->name, about->index);
+    if (status != NEAP_OK || np_device_named(context->devices, name)) {
         return status;
     }
-    pthread_mutex_init(&gpu->lock, NULL);
-
-    (void)snprintf(name, sizeof name, "%s-pinned:%d", found->about.name, found->about.index);
-    draft.about = (neap_device){name,
-                                found->about.description,
-                                NEAP_DEVICE_CPU,
-                                NEAP_PINNED_MEMORY,
-                                found->about.index,
-                                .memory_bytes = context->cpu.memory_bytes};
-    draft.calls = found->pinned_calls;
-    draft.backend = NULL;
-    draft.host = gpu->device;
+    const np_device draft = {{name, about->description, NEAP_DEVICE_CPU, NEAP_PINNED_MEMORY,
+                              about->index, .memory_bytes = context->cpu.memory_bytes},
+                             found->pinned_calls,
+                             device->user,
+                             .host = device,
+                             .most_allocation = found->most_allocation};
     np_device *pinned = NULL;
     status = np_device_add(context, &draft, &pinned, error);
-    gpu->device->staging = found->shares_memory ? NULL : pinned;
+    device->staging = found->shares_memory ? NULL : pinned;
     return status;
 }
 

@@ -13,16 +13,13 @@ typedef enum np_gpu_dialect { NP_GPU_OPENCL, NP_GPU_CUDA } np_gpu_dialect;
 typedef struct np_gpu {
     np_gpu_dialect dialect;
     bool has_f64;
-    bool divides_exactly; /* f32 division and square root are correctly rounded */
-    bool has_denormals;   /* in f32 */
-    bool is_cpu;          /* as with PoCL: the threads of a group take turns on one core */
-    int most_threads;     /* in a group, and along its x or y; a power of two */
+    int most_threads; /* in a group */
     int compute_units;
     size_t local_bytes;    /* of a group */
     size_t argument_bytes; /* of a kernel; a buffer counts as 16, and a number as 8 */
 
     /* The rest is not for the generator. */
-    int64_t most_groups[3]; /* in one launch */
+    int64_t most_groups; /* in one launch */
     const struct np_gpu_calls *calls;
     np_heap *heap;
     np_device *device;
@@ -46,8 +43,8 @@ typedef struct np_gpu_value {
 
 typedef struct np_gpu_call {
     void *kernel;
-    int threads[3];
-    int64_t groups[3];
+    int threads;
+    int64_t groups;
     int value_count;
     const np_gpu_value *values;
 } np_gpu_call;
@@ -77,7 +74,8 @@ typedef struct np_gpu_finding {
     const np_device_calls *calls, *pinned_calls;
 } np_gpu_finding;
 
-/* Adds a copy of the GPU as a device, and its pinned memory as another. */
+/* Adds a copy of the GPU as a device, and its pinned memory as another, unless a discovery that ran
+ * out of memory has done so. */
 neap_status np_gpu_add(neap_context *context, const np_gpu_finding *found, neap_error *error);
 
 /* For the device's `close`, while it can still free programs. Then neap_free() frees the GPU. */

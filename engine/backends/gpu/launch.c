@@ -2,10 +2,9 @@
 
 #include "backends/gpu/programs.h"
 #include "base/checked.h"
+#include "base/error.h"
 #include <inttypes.h>
 #include <string.h>
-
-enum { AXES = 3, MOST_THREADS_IN_Z = 64 };
 
 /* A target's state. */
 typedef struct plan_kernels {
@@ -15,22 +14,19 @@ typedef struct plan_kernels {
 
 typedef struct launch {
     np_gpu *gpu;
+    const np_origin *origin;
     void *const *kernel;
-    int threads[AXES];
-    int64_t groups[AXES];
-    bool is_split; /* the last arguments then tell each part of the grid where it starts */
+    int threads;
+    int64_t groups;
+    bool is_split; /* the last argument then tells each part of the grid where it starts */
     int count;
     np_gpu_argument arguments[];
 } launch;
 
 np_gpu_kernel np_gpu_begin(np_sink *sink, const char *name)
 {
-    return (np_gpu_kernel){sink,
-                           np_gpu_of(sink->target->device),
-                           {.kernel = name},
-                           {.region = sink->work},
-                           .threads = {1, 1, 1},
-                           .groups = {1, 1, 1}};
+    return (np_gpu_kernel){
+        sink, np_gpu_of(sink->target->device), {.kernel = name}, {.region = sink->work}};
 }
 
 static void pass(np_gpu_kernel *kernel, np_gpu_argument argument)
@@ -72,24 +68,19 @@ static void fill_values(const launch *l, const np_task *task, np_gpu_value *valu
 static void run(const void *state, const np_task *task)
 {
     const launch *l = state;
-    const int64_t *most = l->gpu->most_groups;
     np_gpu_value values[NP_GPU_MOST_ARGUMENTS];
     fill_values(l, task, values);
-    np_gpu_call call = {*l->kernel, .value_count = l->count, .values = values};
-    memcpy(call.threads, l->threads, sizeof call.threads);
-    int64_t first[AXES] = {0};
+    np_gpu_call call = {*l->kernel, l->threads, .value_count = l->count, .values = values};
     neap_status status = NEAP_OK;
-    for (int axis = 0; axis < AXES && status == NEAP_OK;) {
-        for (axis = 0; axis < AXES; axis++) {
-            call.groups[axis] = np_least(l->groups[axis] - first[axis], most[axis]);
-            if (l->is_split) {
-                values[l->count - AXES + axis].number.narrow = (int32_t)first[axis];
-            }
+    for (int64_t first = 0; first < l->groups && status == NEAP_OK; first += call.groups) {
+        call.groups = np_least(l->groups - first, l->gpu->most_groups);
+        if (l->is_split) {
+            values[l->count - 1].number.narrow = (int32_t)first;
         }
         status = l->gpu->calls->launch(l->gpu, &call, task->fault->error);
-        for (axis = 0; axis < AXES && (first[axis] += most[axis]) >= l->groups[axis]; axis++) {
-            first[axis] = 0;
-        }
+    }
+    if (status != NEAP_OK && l->origin) {
+        np_error_place(task->fault->error, &l->origin->site);
     }
     np_task_check(task, status);
 }
@@ -110,11 +101,6 @@ static void check_limit(const np_gpu_kernel *kernel, int64_t wanted, int64_t mos
     }
 }
 
-static int group_size(const np_gpu_kernel *kernel)
-{
-    return kernel->threads[0] * kernel->threads[1] * kernel->threads[2];
-}
-
 static void check_limits(const np_gpu_kernel *kernel)
 {
     int64_t bytes = 0;
@@ -123,11 +109,8 @@ static void check_limits(const np_gpu_kernel *kernel)
     }
     check_limit(kernel, (int64_t)kernel->arguments.count, NP_GPU_MOST_ARGUMENTS, "arguments");
     check_limit(kernel, bytes, (int64_t)kernel->gpu->argument_bytes, "bytes of arguments");
-    check_limit(kernel, group_size(kernel), kernel->gpu->most_threads, "threads in a group");
-    check_limit(kernel, kernel->threads[2], MOST_THREADS_IN_Z, "threads along a group's depth");
-    for (int axis = 0; axis < AXES; axis++) {
-        check_limit(kernel, kernel->groups[axis], INT32_MAX, "groups of threads along an axis");
-    }
+    check_limit(kernel, kernel->threads[0], kernel->gpu->most_threads, "threads in a group");
+    check_limit(kernel, kernel->groups[0], INT32_MAX, "groups of threads");
 }
 
 /* OpenCL has no pointer into a buffer, so there the kernel adds the offset itself. */
@@ -157,31 +140,19 @@ static void write_parameters(np_text *text, const np_gpu_kernel *kernel)
     }
 }
 
-static const char *const first_groups[AXES] = {"neap_first_x", "neap_first_y", "neap_first_z"};
-
 static np_text text_of(const np_gpu_kernel *kernel, bool is_split)
 {
     np_text text = {.region = kernel->sink->work};
-    const int *threads = kernel->threads;
     const bool is_cuda = kernel->gpu->dialect == NP_GPU_CUDA;
-    if (is_cuda) {
-        np_text_print(&text, "extern \"C\" __global__ void __launch_bounds__(%d) neap_kernel(",
-                      group_size(kernel));
-    } else {
-        np_text_print(
-            &text, "__kernel __attribute__((reqd_work_group_size(%d, %d, %d))) void neap_kernel(",
-            threads[0], threads[1], threads[2]);
-    }
+    np_text_print(
+        &text,
+        is_cuda ? "extern \"C\" __global__ void __launch_bounds__(%d) neap_kernel("
+                : "__kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void neap_kernel(",
+        kernel->threads[0]);
     write_parameters(&text, kernel);
-    for (int axis = 0; axis < AXES; axis++) {
-        const int name = 'x' + axis, index = is_cuda ? name : '0' + axis;
-        np_text_print(&text,
-                      is_cuda ? "const int thread_%c = threadIdx.%c, group_%c = blockIdx.%c%s%s;\n"
-                              : "const int thread_%c = get_local_id(%c), group_%c = "
-                                "get_group_id(%c)%s%s;\n",
-                      name, index, name, index, is_split ? " + " : "",
-                      is_split ? first_groups[axis] : "");
-    }
+    np_text_print(&text, "const int thread_x = %s, group_x = %s%s;\n",
+                  is_cuda ? "threadIdx.x" : "get_local_id(0)",
+                  is_cuda ? "blockIdx.x" : "get_group_id(0)", is_split ? " + neap_first" : "");
     np_text_print(&text, "%s}\n", kernel->body.chars ? kernel->body.chars : "");
     return text;
 }
@@ -200,7 +171,7 @@ static void *const *kernel_for(const np_gpu_kernel *kernel, const np_text *text)
     }
     place = NP_NEW(sink->lasting, void *, 1);
     const np_gpu_order order = {text->chars,        text->length,      kernel->needs,
-                                group_size(kernel), origin_of(kernel), place};
+                                kernel->threads[0], origin_of(kernel), place};
     const bool is_missing = !np_gpu_recall(sink, &order);
     if (is_missing && sink->is_resizing) {
         np_gpu_build(sink, &order, 1);
@@ -212,42 +183,30 @@ static void *const *kernel_for(const np_gpu_kernel *kernel, const np_text *text)
     return place;
 }
 
-static void run_nothing(const void *state, const np_task *task)
+void np_gpu_launch(np_gpu_kernel *kernel)
 {
-    (void)state, (void)task;
-}
-
-static const launch *launch_of(np_gpu_kernel *kernel)
-{
-    bool is_split = false;
-    for (int axis = 0; axis < AXES; axis++) {
-        is_split |= kernel->groups[axis] > kernel->gpu->most_groups[axis];
-    }
-    for (int axis = 0; axis < AXES && is_split; axis++) {
-        np_gpu_pass_i32(kernel, first_groups[axis], 0);
+    const bool is_split = kernel->groups[0] > kernel->gpu->most_groups;
+    if (is_split) {
+        np_gpu_pass_i32(kernel, "neap_first", 0);
     }
     check_limits(kernel);
     const np_text text = text_of(kernel, is_split);
     const size_t count = kernel->arguments.count;
     launch *l = np_region_allocate(kernel->sink->keep, 1, sizeof *l + count * sizeof *l->arguments);
-    *l = (launch){np_gpu_of(kernel->sink->target->device), kernel_for(kernel, &text),
-                  .is_split = is_split, .count = (int)count};
-    memcpy(l->threads, kernel->threads, sizeof l->threads);
-    memcpy(l->groups, kernel->groups, sizeof l->groups);
+    *l = (launch){np_gpu_of(kernel->sink->target->device),
+                  origin_of(kernel),
+                  kernel_for(kernel, &text),
+                  kernel->threads[0],
+                  kernel->groups[0],
+                  is_split,
+                  (int)count};
     for (size_t i = 0; i < count; i++) {
         const np_gpu_argument *argument = &kernel->arguments.items[i];
         l->arguments[i] = (np_gpu_argument){.bytes = argument->bytes, .place = argument->place};
     }
-    return l;
-}
-
-void np_gpu_launch(np_gpu_kernel *kernel)
-{
-    /* Even an empty step is added, since uses have been declared for it. */
-    const bool is_empty = kernel->groups[0] < 1 || kernel->groups[1] < 1 || kernel->groups[2] < 1;
     np_step *step = &kernel->step;
-    step->run = is_empty ? run_nothing : run;
-    step->state = is_empty ? NULL : launch_of(kernel);
+    step->run = run;
+    step->state = l;
     step->task_count = 1;
     step->ordered = true;
     np_sink_add(kernel->sink, step);

@@ -9,8 +9,8 @@
  *     np_gpu_launch(&k);
  *
  * The kernel's name, parameters and braces are written around the body, which sees what was passed
- * and the ints group_x, group_y, group_z, thread_x, thread_y and thread_z. It must not ask the
- * device for its group or the size of the grid, since a large grid takes several launches.
+ * and the ints group_x and thread_x. A grid has one dimension. The body must not ask the device for
+ * its group or the size of the grid, since a large grid takes several launches.
  *
  * Equal text is compiled once for a device, whatever the numbers passed and the counts of groups.
  */
@@ -32,9 +32,9 @@ typedef struct np_gpu_kernel {
     const np_gpu *gpu;
     np_step step; /* for `kernel`, and if wanted `cycles`, `generic` and `origin` */
     np_text body;
-    uint64_t needs;    /* the parts of the prelude that the body uses */
-    int threads[3];    /* of a group; 1 at first */
-    int64_t groups[3]; /* likewise; with a 0, nothing is launched */
+    uint64_t needs; /* the parts of the prelude that the body uses */
+    int threads[1]; /* of a group */
+    int64_t groups[1];
     NP_LIST(np_gpu_argument) arguments;
 } np_gpu_kernel;
 

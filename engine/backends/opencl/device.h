@@ -15,6 +15,7 @@ typedef struct np_opencl {
     } api;
     cl_platform_id platform;
     cl_device_id id;
+    bool divides_exactly; /* it can round f32 division and square roots correctly */
 
     /* While it is open. */
     cl_context context;

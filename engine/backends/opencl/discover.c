@@ -9,7 +9,7 @@
 enum { PRIORITY = 10, MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
 
 /* Drivers for GPUs often allow a kernel only 256 threads, whatever they say of the device. */
-enum { MOST_GPU_THREADS = 256, MOST_CPU_THREADS = 1024 };
+enum { MOST_THREADS = 256 };
 
 /* Of any width, as the CPU is little-endian; or 0. */
 static uint64_t number(const np_opencl *cl, cl_uint what)
@@ -28,13 +28,13 @@ static bool is_usable(const np_opencl *cl)
            number(cl, CL_DEVICE_COMPILER_AVAILABLE) && number(cl, CL_DEVICE_ENDIAN_LITTLE);
 }
 
-static int most_threads(const np_opencl *cl, bool is_cpu)
+static int most_threads(const np_opencl *cl)
 {
     size_t sizes[16] = {0};
     (void)cl->api.clGetDeviceInfo(cl->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL);
     const uint64_t in_all = number(cl, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-    size_t most = is_cpu ? MOST_CPU_THREADS : MOST_GPU_THREADS;
-    while (most > 1 && (most > in_all || most > sizes[0] || most > sizes[1])) {
+    size_t most = MOST_THREADS;
+    while (most > 1 && (most > in_all || most > sizes[0])) {
         most /= 2;
     }
     return (int)most;
@@ -42,22 +42,17 @@ static int most_threads(const np_opencl *cl, bool is_cpu)
 
 static neap_status add_device(neap_context *context, np_opencl *cl, int index, neap_error *error)
 {
-    const bool is_cpu = number(cl, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
-    const uint64_t floats = number(cl, CL_DEVICE_SINGLE_FP_CONFIG);
-    const int threads = most_threads(cl, is_cpu);
-    /* OpenCL tells of no limits to a grid. Some drivers count its threads in 32 bits, and NVIDIA's
-     * has the limits of CUDA. */
+    cl->divides_exactly =
+        number(cl, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    /* OpenCL tells of no limit to a grid, but some drivers count its threads in 32 bits. */
     cl->gpu =
         (np_gpu){NP_GPU_OPENCL,
                  .has_f64 = number(cl, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
-                 .divides_exactly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
-                 .has_denormals = floats & CL_FP_DENORM,
-                 .is_cpu = is_cpu,
-                 .most_threads = threads,
+                 .most_threads = most_threads(cl),
                  .compute_units = (int)np_most((int)number(cl, CL_DEVICE_MAX_COMPUTE_UNITS), 1),
                  .local_bytes = number(cl, CL_DEVICE_LOCAL_MEM_SIZE),
                  .argument_bytes = number(cl, CL_DEVICE_MAX_PARAMETER_SIZE),
-                 .most_groups = {INT32_MAX / threads, UINT16_MAX, UINT16_MAX},
+                 .most_groups = INT32_MAX / MOST_THREADS,
                  .calls = &np_opencl_kernel_calls};
     char name[256] = "";
     (void)cl->api.clGetDeviceInfo(cl->id, CL_DEVICE_NAME, sizeof name - 1, name, NULL);

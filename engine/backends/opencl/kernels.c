@@ -19,7 +19,7 @@ static neap_status build(np_gpu *gpu, const char *source, void **program, neap_e
 {
     const np_opencl *cl = (np_opencl *)gpu;
     /* Some compilers print how many warnings they have. */
-    const char *options = gpu->divides_exactly
+    const char *options = cl->divides_exactly
                               ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
                               : "-cl-std=CL1.2 -w";
     cl_int code = CL_SUCCESS;
@@ -65,16 +65,12 @@ static cl_int set_arguments(const np_opencl *cl, const np_gpu_call *call)
 static neap_status launch(np_gpu *gpu, const np_gpu_call *call, neap_error *error)
 {
     np_opencl *cl = (np_opencl *)gpu;
-    size_t local[3], global[3];
-    for (int axis = 0; axis < 3; axis++) {
-        local[axis] = (size_t)call->threads[axis];
-        global[axis] = local[axis] * (size_t)call->groups[axis];
-    }
+    const size_t local = (size_t)call->threads, global = local * (size_t)call->groups;
     /* Plans share kernels, and a kernel holds its arguments until it is queued. */
     pthread_mutex_lock(&cl->lock);
     cl_int code = set_arguments(cl, call);
     if (code == CL_SUCCESS) {
-        code = cl->api.clEnqueueNDRangeKernel(cl->queue, call->kernel, 3, NULL, global, local, 0,
+        code = cl->api.clEnqueueNDRangeKernel(cl->queue, call->kernel, 1, NULL, &global, &local, 0,
                                               NULL, NULL);
     }
     cl->has_unmarked = true;
