@@ -82,13 +82,34 @@ double np_recall(np_adviser *a, double (*measure)(np_adviser *a, const void *abo
 {
     np_advice_memory *memory = a->subject.memory;
     const uintptr_t key[] = {(uintptr_t)measure, (uintptr_t)about};
-    void **place = np_table_place(&memory->measurements, &memory->region, key, sizeof key);
-    measurement *known = *place = *place ? *place : NP_NEW(&memory->region, measurement, 1);
+    void **place = np_table_place(&memory->measurements, &memory->measured, key, sizeof key);
+    measurement *known = *place = *place ? *place : NP_NEW(&memory->measured, measurement, 1);
     if (known->setting != setting_of(a)) {
         known->result = measure(a, about);
         known->setting = setting_of(a);
     }
     return known->result;
+}
+
+static void free_measured(void *region)
+{
+    np_region_free(region);
+}
+
+/* Their keys are addresses, so each reload and each new plan leaves some behind. */
+static void tidy_measurements(np_adviser *a)
+{
+    enum { MOST_PER_VALUE = 16 };
+    np_advice_memory *memory = a->subject.memory;
+    if (!memory->measured.heap) {
+        np_region_defer(&memory->region, free_measured, &memory->measured);
+        memory->measured.heap = memory->region.heap;
+    }
+    if (memory->measurements.count > MOST_PER_VALUE * a->value_count) {
+        np_region_free(&memory->measured);
+        memory->measurements = (np_table){0};
+    }
+    memory->measured.trap = memory->region.trap;
 }
 
 /* Every key goes in before any is marked, so that a failure loses no advisory. */
@@ -116,6 +137,7 @@ static void gather(void *argument)
     for (size_t i = 0; i < a->subject.silences->count; i++) {
         np_silence_push(&a->silences, &a->work, a->subject.silences->items[i]);
     }
+    tidy_measurements(a);
     np_choose_plan(a);
     np_advise_on_plans(a);
     np_advise_on_buffers(a);
@@ -153,7 +175,7 @@ neap_status np_advise(const np_subject *subject, bool only_new, neap_advisories 
     }
     a.list->region.trap = subject->memory->region.trap = &trap;
     status = np_protect(&trap, gather, &a);
-    a.list->region.trap = subject->memory->region.trap = NULL;
+    a.list->region.trap = subject->memory->region.trap = subject->memory->measured.trap = NULL;
     np_region_free(&a.work);
     if (status != NEAP_OK) {
         neap_advisories_release(a.list);
