@@ -1,5 +1,6 @@
 -- Takes tensors of more than 2^31 elements, and 2^32 bytes, through each kind of step and file.
--- It needs 7 GB of memory and 5 GB of disk, so the tests only touch the ends of such tensors.
+-- It needs 9 GB of memory and 5 GB of disk, so the tests only touch the ends of such tensors.
+-- Steps that would widen its bytes are in `test_limits_huge thorough`.
 -- usage: neap run scripts/check_huge_tensors.lua FOLDER [WORD], for the checks that have the word
 local neap = require "neap"
 
@@ -120,18 +121,6 @@ local checks = {
   { "scatter", gives(function(v) return flat(v):scatter_elements({ PEAK_AT }, { 99 }) end,
     function(r, c) return position(r, c) == PEAK_AT and 99 or x_at(r, c) end, position) },
   { "sum", function() assert(result_of(function(v) return v:sum() end):item() == TOTAL) end },
-  { "maximum of columns", gives(function(v) return v:reduce_max(0) end,
-    function(_, c) return sum_of_marks(function(at) return at % COLUMNS == c end) end,
-    function(_, c) return c end) },
-  { "arg_max", function()
-    assert(result_of(function(v) return flat(v):arg_max() end):item() == PEAK_AT)
-  end },
-  { "top_k", function()
-    assert(result_of(function(v) return (select(2, flat(v):top_k(2))) end):get(0) == PEAK_AT)
-  end },
-  { "scan", gives(function(v) return flat(v):cum_sum() end, function(r, c)
-    return sum_of_marks(function(at) return at <= position(r, c) end)
-  end, position) },
   { "stencil", gives(function(v) return v:dilate(1):cast("u8") end,
     function(r, c) return around(r, c, math.max) end) },
   { "product of bytes", gives(function(v)
@@ -149,6 +138,7 @@ local checks = {
   end },
   { ".safetensors", function()
     neap.write(folder .. "/x.safetensors", { a = x, b = x, c = neap.tensor(9, "u8") })
+    x:close() -- reading holds the file beside its tensors
     local read = neap.read(folder .. "/x.safetensors")
     assert(os.remove(folder .. "/x.safetensors"))
     compare(x_at, function(r, c) return read.b:get(r, c) end)

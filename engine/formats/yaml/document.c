@@ -108,12 +108,28 @@ static anchor *declare_anchor(reader *r, const yaml_char_t *name)
     return declared;
 }
 
+/* A graph's own section 'nodes' need not be read to its end to be too long. */
+static void count_nodes(reader *r)
+{
+    const frame *section = &r->frames.items[1];
+    size_t nodes = (r->children.count - section->first_child) / 2;
+    if (nodes > r->limits->nodes && section->first_child % 2 == 1) {
+        const np_yaml *key = r->children.items[section->first_child - 1];
+        if (key->kind == NP_YAML_SCALAR && np_same_word(key->as.text, "nodes")) {
+            np_yaml_check_nodes(r->file, r->cursor.place, 0, nodes);
+        }
+    }
+}
+
 static void attach(reader *r, np_yaml *node, anchor *label, extent size)
 {
     if (label) {
         *label = (anchor){node, size};
     }
     NP_PUSH(r->file->region, &r->children, node);
+    if (r->frames.count == 2) {
+        count_nodes(r);
+    }
     if (r->frames.count > 0) {
         extent *parent = &r->frames.items[r->frames.count - 1].before;
         parent->depth = size.depth > parent->depth ? size.depth : parent->depth;

@@ -1,5 +1,7 @@
 /* Reads and writes near the ends of tensors of more than 2^32 elements, whose other pages are never
- * touched. scripts/check_huge_tensors.lua goes through whole ones. */
+ * touched. scripts/check_huge_tensors.lua goes through whole ones.
+ *
+ * usage: test_limits_huge [thorough], which then also folds and scans one, in 9 GB of memory */
 #define _DEFAULT_SOURCE
 #include "base/checked.h"
 #include "support/contexts.h"
@@ -75,13 +77,19 @@ static void check_writing(neap_context *context, uint8_t *memory)
     neap_pipeline_release(pipeline);
 }
 
+static void *untouched_memory(size_t bytes)
+{
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    assert_true(memory != MAP_FAILED);
+    return memory;
+}
+
 static void positions_pass_32_bits(void **state)
 {
     (void)state;
     for (neap_switch jit = NEAP_ON; jit <= NEAP_OFF; jit++) {
-        uint8_t *memory = mmap(NULL, COUNT, PROT_READ | PROT_WRITE,
-                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        assert_true(memory != MAP_FAILED);
+        uint8_t *memory = untouched_memory(COUNT);
         madvise(memory, COUNT, MADV_NOHUGEPAGE);
         neap_context *context =
             context_with((neap_context_options){.jit = jit, .memory_limit = 16 << 20});
@@ -94,8 +102,49 @@ static void positions_pass_32_bits(void **state)
     }
 }
 
-int main(void)
+static void folds_pass_31_bits(void **state)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(positions_pass_32_bits)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    (void)state;
+    const int64_t rows = 32800, count = rows * SIDE, peak = (INT64_C(1) << 31) + 70000;
+    const struct {
+        const char *expression;
+        int64_t at, expected;
+    } folds[] = {{"reduce_max(x, axes=0)", peak % SIDE, 40},
+                 {"sum(x, axes=1)", rows - 1, 17},
+                 {"arg_max(flat)", 0, peak},
+                 {"top_k(flat, 2).indices", 1, count - 1},
+                 {"cum_sum(flat)", count - 2, 43}};
+    int32_t *memory = untouched_memory((size_t)count * sizeof *memory);
+    memory[5] = 3;
+    memory[peak] = 40;
+    memory[count - 1] = 17;
+    neap_error error;
+    neap_context *context = context_with((neap_context_options){.memory_limit = (size_t)9 << 30});
+    neap_tensor *x = NULL;
+    assert_ok(neap_tensor_wrap(context, &(neap_spec){NEAP_I32, 2, {rows, SIDE}}, memory, NULL, &x,
+                               &error));
+    for (size_t i = 0; i < NP_COUNT(folds); i++) {
+        char text[256];
+        snprintf(text, sizeof text,
+                 "inputs: {x: i32}\nnodes: {flat: 'reshape(x, [-1])'}\noutputs: {y: '%s'}",
+                 folds[i].expression);
+        neap_pipeline *pipeline = pipeline_on(context, text);
+        neap_tensor *y = NULL;
+        assert_ok(neap_pipeline_run(pipeline, &x, &y, &error));
+        assert_int_equal(neap_tensor_get_int(y, folds[i].at), folds[i].expected);
+        neap_tensor_release(y);
+        neap_pipeline_release(pipeline);
+    }
+    neap_tensor_release(x);
+    neap_context_release(context);
+    munmap(memory, (size_t)count * sizeof *memory);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argv;
+    const struct CMUnitTest quick[] = {cmocka_unit_test(positions_pass_32_bits)};
+    const struct CMUnitTest thorough[] = {cmocka_unit_test(folds_pass_31_bits)};
+    return cmocka_run_group_tests(quick, NULL, NULL) ||
+           (argc > 1 && cmocka_run_group_tests(thorough, NULL, NULL));
 }
