@@ -63,18 +63,20 @@ static void define_terms(np_kernel *k, const np_stage *stage, np_locator *locate
                    locate(k, stage->result.buffer, x->type, "(o)", true, 0));
 }
 
-/* A thread's blocks make a tree as the digits of a binary counter do. Where each lane has one
- * element at most, the last part does it all. */
+/* A block is loaded with its index's bits reversed, so that it folds as the lanes do. A thread's
+ * blocks make a tree as the digits of a binary counter do. Where each lane has one element at most,
+ * the last part does it all. With a loop over the halvings, `x` would not stay in registers. */
 static const char statements[] =
+    "#define HALVE(w) UNROLL for (int j = 0; j < w; j++) JOIN(x[j], x[j + w]);\n"
     "for (int slot = THREAD; slot < (length > 16 ? 256 : 0); slot += THREADS) {\n"
     "const int row = ROW(slot), share = SHARE(slot);\n"
     "T x[16], held[4] = {0, 0, 0, 0};\n"
     "if (row >= live) continue;\n"
     "for (int block = 0; block < span; block++) {\n"
     "const int from = (share / 16 * span + block) * 256 + share % 16;\n"
-    "UNROLL for (int j = 0; j < 16; j++) x[j] = TERM(first + row, from + j * 16);\n"
-    "UNROLL for (int w = 1; w < 16; w *= 2) "
-    "{ UNROLL for (int j = 0; j < 16; j += 2 * w) JOIN(x[j], x[j + w]); }\n"
+    "UNROLL for (int j = 0; j < 16; j++) "
+    "x[j] = TERM(first + row, from + (j % 2 * 8 + j / 2 % 2 * 4 + j / 4 % 2 * 2 + j / 8) * 16);\n"
+    "HALVE(8) HALVE(4) HALVE(2) HALVE(1)\n"
     "UNROLL for (int d = 0; d < 4; d++) { const int low = block & ((2 << d) - 1);\n"
     "if (low == (2 << d) - 1) JOIN(x[0], held[d]); else if (low == (1 << d) - 1) held[d] = x[0]; "
     "} }\n"
@@ -88,10 +90,9 @@ static const char statements[] =
     "for (int row = THREAD; row < live; row += THREADS) { T x[16];\n"
     "if (length > 16) { UNROLL for (int j = 0; j < 16; j++) x[j] = sums[row * team + j]; }\n"
     "else { UNROLL for (int j = 0; j < 16; j++) x[j] = TERM(first + row, j); }\n"
-    "UNROLL for (int w = 8; w > 0; w /= 2) "
-    "{ UNROLL for (int j = 0; j < w; j++) JOIN(x[j], x[j + w]); }\n"
+    "HALVE(8) HALVE(4) HALVE(2) HALVE(1)\n"
     "TOTAL(first + row) = x[0]; }\n"
-    "#undef JOIN\n#undef TERM\n#undef TOTAL\n#undef ROW\n#undef SHARE";
+    "#undef JOIN\n#undef TERM\n#undef TOTAL\n#undef ROW\n#undef SHARE\n#undef HALVE";
 
 void np_reduce_text(np_kernel *k, const np_stage *stage, np_locator *locate)
 {
