@@ -11,10 +11,11 @@
 scenario building, yaml_files, yaml_mistakes, onnx_model, hosted_files, layers;
 scenario shared_work, ranges, stream_state, jobs, immediate_operations, advisories, trials,
     profiles;
-scenario images, sounds, tensor_files, saved_graphs, tuning_files;
+scenario accelerator, images, sounds, tensor_files, saved_graphs, tuning_files;
 
 #define GRAPH_SCENARIOS building, yaml_files, yaml_mistakes, onnx_model, hosted_files, layers
-#define PIPELINE_SCENARIOS ranges, stream_state, jobs, immediate_operations, advisories, profiles
+#define PIPELINE_SCENARIOS \
+    ranges, stream_state, jobs, immediate_operations, advisories, profiles, accelerator
 #define FILE_SCENARIOS images, sounds, tensor_files, saved_graphs, tuning_files
 #define SCENARIOS(...) ((scenario *const[]){__VA_ARGS__, NULL})
 

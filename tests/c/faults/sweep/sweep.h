@@ -32,7 +32,7 @@ typedef struct fault_plan {
 typedef void scenario(void);
 
 /* `all` ends with NULL. Returns the number of faults. */
-long sweep(fault_plan plan, scenario *const *all);
+long sweep(fault_plan given, scenario *const *all);
 
 /* Both expect a neap_error named `error` in scope, which the call was given. The second also checks
  * that a failure changes nothing in the working folder. */
