@@ -4,7 +4,7 @@
  * of the user's goes into the text. Besides plain C, it may use:
  *
  *   u8 i8 u16 i16 u32 i32 i64 u64 f32 f64   and `index` and `uindex`: 32 bits, unless it is wide
- *   f32x4                                   with .x to .w; it must be aligned to 16 bytes
+ *   u32x4                                   a word of 16 bytes, which must be aligned
  *   THREAD, THREADS, GROUP, ITEM            in one dimension; ITEM is GROUP * THREADS + THREAD
  *   GLOBAL, LOCAL                           before the type of a pointer
  *   BARRIER()                               for local and global memory, within a group

@@ -53,7 +53,7 @@ static const char cuda[] =
 static const char shared[] =
     "typedef unsigned char u8; typedef signed char i8; typedef unsigned short u16;\n"
     "typedef short i16; typedef unsigned u32; typedef int i32; typedef float f32;\n"
-    "typedef float4 f32x4; typedef uint4 u32x4;\n"
+    "typedef uint4 u32x4;\n"
     "#define THREAD thread_x\n"
     "#define GROUP ((index)group_x)\n"
     "#define ITEM (GROUP * THREADS + THREAD)\n"

@@ -12,6 +12,18 @@ static void every_layout_reaches_the_right_elements(void **state)
         RANDOM("f32[70, 37]", -1, 1), RANDOM("i64[9]", -70, 69));
 }
 
+static void a_map_may_outgrow_32_bits_and_the_room_for_arguments(void **state)
+{
+    (void)state;
+    static long_text sum;
+    append(&sum, "b + slice(range(0, 5000000000, 1), '::1000000000'); 0");
+    for (int i = 0; i < 20; i++) {
+        append(&sum, " + a[%d:%d, ::-1, :, ::-1, :, ::-1, :, 1:]", i, i + 2);
+    }
+    assert_gpus_agree(sum.chars, 0, RANDOM("i32[21, 2, 2, 2, 2, 2, 2, 6]", -999, 999),
+                      COUNTING("i64[5]"));
+}
+
 #define CHANGING_SIZES                                                                     \
     "inputs: {x: {type: u8, shape: [H, W, 3]}}\nparams: {gain: 2}\noutputs: [y]\nnodes:\n" \
     "  y: cast(gaussian_blur(x, 1) * gain, u8)\n"
@@ -59,9 +71,10 @@ static void an_index_out_of_range_fails_that_run_alone(void **state)
 static void scans_scatters_and_ranks_keep_their_order(void **state)
 {
     (void)state;
-    assert_gpus_agree("cum_sum(a, 1); cum_sum(a, 0, exclusive=true, reverse=true);"
-                      "cum_sum(a, 1, exclusive=true, reverse=true); arg_max(a, 1); arg_min(a, 1)",
-                      0, RANDOM("i32[3, 4200]", -9, 9));
+    assert_gpus_agree(
+        "cum_sum(a, 1); cum_sum(a, 0, exclusive=true, reverse=true);"
+        "cum_sum(a, 1, exclusive=true, reverse=true); arg_max(a, 1); arg_min(a, 1); cum_sum(b, 0)",
+        0, RANDOM("i32[3, 4200]", -9, 9), TENSOR("f32[70, 2]", 0.1));
     assert_gpus_agree("scatter_elements(a, b, c, 0, add); scatter_elements(d, e, f, 0, add)", 0,
                       RANDOM("f32[5, 3]", -1, 1), RANDOM("i64[300, 3]", -5, 4),
                       RANDOM("f32[300, 3]", -1e4, 1e4), RANDOM("i64[5]", -1e12, 1e12),
@@ -72,6 +85,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_layout_reaches_the_right_elements),
+        cmocka_unit_test(a_map_may_outgrow_32_bits_and_the_room_for_arguments),
         cmocka_unit_test(other_sizes_and_params_reuse_the_kernels),
         cmocka_unit_test(an_index_out_of_range_fails_that_run_alone),
         cmocka_unit_test(scans_scatters_and_ranks_keep_their_order),
