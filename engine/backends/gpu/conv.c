@@ -4,9 +4,12 @@
  * In a transposed one, the outputs that lie a stride apart form a phase. The same taps reach all of
  * those, from neighbouring inputs, so each phase is a plain convolution with a smaller window. */
 #include "ir/conv.h"
+#include "backends/gpu/primitives.h"
 #include "backends/gpu/product.h"
+#include "ir/integer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char of_depth[] = "const index channel = d % channels;\n"
                                "tap[0] = d / channels;\n"
@@ -91,9 +94,37 @@ static void add_zero_points(np_gpu_product *p)
     }
 }
 
+static bool is_pointwise(const np_conv_details *details)
+{
+    bool is = details->groups == 1;
+    for (int i = 0; i < details->window.rank; i++) {
+        const np_window_axis *axis = &details->window.axes[i];
+        is = is && axis->size == 1 && axis->stride == 1 && !axis->before.code && !axis->after.code;
+    }
+    return is;
+}
+
+/* The last spatial axis gives the rows, and the others stack. Only the strides have to follow. */
+static void compile_as_matmul(np_sink *sink, np_stage stage, bool transposed)
+{
+    const np_access *given = stage.operands;
+    const int last = stage.result.rank - 1;
+    stage.operands = np_region_copy(sink->work, given, (size_t)stage.operand_count * sizeof *given);
+    for (int i = 1; i < (np_gpu_multiplies_bytes(&stage) ? 4 : 2); i++) {
+        int64_t *strides = memset(stage.operands[i].strides, 0, sizeof given->strides);
+        strides[i == NP_INTEGER_X_ZERO ? 0 : last] = given[i].strides[transposed];
+    }
+    stage.operands[1].strides[last - 1] = given[1].strides[!transposed];
+    np_gpu_matmul.compile(sink, &stage);
+}
+
 static void compile(np_sink *sink, const np_stage *stage)
 {
     const np_conv_details *details = stage->details;
+    if (is_pointwise(details)) {
+        compile_as_matmul(sink, *stage, details->transposed != 0);
+        return;
+    }
     const np_access *x = &stage->operands[0];
     const int last = x->rank - 1;
     const int64_t channels = x->shape[last] / details->groups;

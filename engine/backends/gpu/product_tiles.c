@@ -16,6 +16,12 @@ static const np_gpu_tiling tilings[] = {
     {{32, 32}, {2, 2}, 32, 22},   {{4, 32}, {1, 1}, 64, 9},   {{32, 4}, {1, 1}, 64, 9},
 };
 
+/* Where OpenCL runs on a CPU, a group does not fit the registers, and unrolling only doubles the
+ * time of a build. */
+static const char unrolled_loop[] =
+    "#if defined(__OPENCL_VERSION__) && (__x86_64__ || __aarch64__)\n"
+    "#define FOR for\n#else\n#define FOR UNROLL for\n#endif";
+
 /* How one factor gets into local memory. Each thread fetches `lines` times `depths` elements. */
 typedef struct slab {
     char name;
@@ -91,7 +97,7 @@ static void write_lines(const np_gpu_product *p, const slab *s, int side)
                    n, along ? '/' : '%', period, n, along ? '%' : '/', period, n, s->lines, n,
                    s->depths, s->lines);
     np_kernel_line(k,
-                   "UNROLL for (int l = 0; l < %d; l++) {\n"
+                   "FOR (int l = 0; l < %d; l++) {\n"
                    "index *%c_kept = %c_lines[l];\n"
                    "const int slot = %c_slot + l * %d, read = slot / %d;\n"
                    "line = %s + read %% %d + (read / %d * %d + slot %% %d) * %d;\n"
@@ -106,9 +112,9 @@ static void write_fetch(const np_gpu_product *p, const slab *s, int side)
 {
     const char n = s->name, *exists = p->factors[side].exists;
     np_kernel_line(p->k,
-                   "UNROLL for (int q = 0; q < %d; q++) {\n"
+                   "FOR (int q = 0; q < %d; q++) {\n"
                    "const index d = deep + %c_depth + q * %d;\n%s\n"
-                   "UNROLL for (int l = 0; l < %d; l++) {\n"
+                   "FOR (int l = 0; l < %d; l++) {\n"
                    "const index *%c_kept = %c_lines[l];\n"
                    "%c_next[q][l] = d < depth && %s ? %s : (term)%s0.0f;\n}\n}",
                    s->depths, n, s->across, p->of_depth, s->lines, n, n, n, exists ? exists : "1",
@@ -121,7 +127,7 @@ static void write_reads(np_kernel *k, const slab *s, int depth)
     np_kernel_line(
         k,
         "term %c_now[%d];\n"
-        "UNROLL for (int i = 0; i < %d; i++)\n"
+        "FOR (int i = 0; i < %d; i++)\n"
         "%c_now[i] = %c_slabs[(held * %d + d) * %d + (i / %d * %d + %c_lane) * %d + i %% "
         "%d];",
         n, s->each, s->each, n, n, depth, s->pitch, s->width, s->lanes, n, s->width, s->width);
@@ -131,14 +137,14 @@ static void write_stores(np_kernel *k, const slab *s, int depth)
 {
     const char n = s->name;
     np_kernel_line(k,
-                   "UNROLL for (int q = 0; q < %d; q++) UNROLL for (int l = 0; l < %d; l++)\n"
+                   "FOR (int q = 0; q < %d; q++) FOR (int l = 0; l < %d; l++)\n"
                    "%c_slabs[(held * %d + %c_depth + q * %d) * %d + %c_slot + l * %d] = "
                    "%c_next[q][l];",
                    s->depths, s->lines, n, depth, n, s->across, s->pitch, n, s->slots / s->lines,
                    n);
 }
 
-#define EACH_SUM "UNROLL for (int i = 0; i < HIGH; i++) UNROLL for (int j = 0; j < WIDE; j++)\n"
+#define EACH_SUM "FOR (int i = 0; i < HIGH; i++) FOR (int j = 0; j < WIDE; j++)\n"
 
 static void write_steps(const np_gpu_product *p, const slab *slabs, int depth)
 {
@@ -151,7 +157,7 @@ static void write_steps(const np_gpu_product *p, const slab *slabs, int depth)
                    depth, depth);
     write_fetch(p, &slabs[0], 0);
     write_fetch(p, &slabs[1], 1);
-    np_kernel_line(k, "}\nif (deep > 0) {\nUNROLL for (int d = 0; d < %d; d++) {", depth);
+    np_kernel_line(k, "}\nif (deep > 0) {\nFOR (int d = 0; d < %d; d++) {", depth);
     write_reads(k, &slabs[0], depth);
     write_reads(k, &slabs[1], depth);
     np_kernel_line(k, EACH_SUM "sums[i][j] = MULTIPLY_ADD(x_now[i], w_now[j], sums[i][j]);\n}\n}\n"
@@ -182,10 +188,9 @@ static void write_results(const np_gpu_product *p, const slab *slabs)
         np_kernel_line(k, "}");
     }
     np_gpu_write_result(p);
-    np_kernel_line(k,
-                   "UNROLL for (int j = 1; j < WIDE; j++) sums[0][j - 1] = sums[0][j];\n}\n"
-                   "UNROLL for (int i = 1; i < HIGH; i++) UNROLL for (int j = 0; j < WIDE; j++)\n"
-                   "sums[i - 1][j] = sums[i][j];\n}");
+    np_kernel_line(k, "FOR (int j = 1; j < WIDE; j++) sums[0][j - 1] = sums[0][j];\n}\n"
+                      "FOR (int i = 1; i < HIGH; i++) FOR (int j = 0; j < WIDE; j++)\n"
+                      "sums[i - 1][j] = sums[i][j];\n}");
 }
 
 int64_t np_gpu_write_tiles(const np_gpu_product *p, const np_gpu_tiling *t)
@@ -193,6 +198,8 @@ int64_t np_gpu_write_tiles(const np_gpu_product *p, const np_gpu_tiling *t)
     np_kernel *k = p->k;
     const slab slabs[] = {slab_of(p, t, 0), slab_of(p, t, 1)};
     k->threads = threads_of(t);
+
+    np_kernel_line(k, "%s", unrolled_loop);
     NP_KERNEL_NUMBERS(k, "down across", np_ceil_div(p->rows, t->lines[0]),
                       np_ceil_div(p->columns, t->lines[1]));
     np_kernel_line(k,
