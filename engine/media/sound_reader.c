@@ -1,5 +1,6 @@
 #include "sound.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <sndfile.h>
 #include <stdio.h>
@@ -45,8 +46,12 @@ static sf_count_t read_bytes(void *bytes, sf_count_t count, void *user)
     return got;
 }
 
+/* A decoder without memory says that the file is damaged, but malloc leaves its mark. */
 static void fail(neap_sound_reader *r, neap_status code, const char *what, const char *more)
 {
+    if (errno == ENOMEM) {
+        code = NEAP_ERROR_MEMORY, what = "the decoder is out of memory", more = "";
+    }
     if (r->source.status == NEAP_OK) {
         r->source.status =
             neap_error_set(r->source.error, code, &(neap_site){r->path}, "%s%s", what, more);
@@ -64,6 +69,7 @@ static void fail_short(neap_sound_reader *r, int64_t present, int64_t claimed, c
 static void start_decoder(neap_sound_reader *r)
 {
     const np_sound_survey *survey = &r->survey;
+    errno = 0;
     if (!survey->format) {
         fail(r, NEAP_ERROR_FORMAT,
              r->source.bytes ? "this is not a WAV, FLAC or Ogg file" : "the file is empty", "");
@@ -134,6 +140,7 @@ neap_status neap_sound_read(neap_sound_reader *reader, float *samples, int64_t c
                               "reading has failed before");
     }
     r->source.error = error;
+    errno = 0;
     const int64_t most = (1 << 20) / r->info.channels; /* the codecs count in int */
     while (*frames < capacity && r->source.status == NEAP_OK) {
         int64_t wanted = capacity - *frames < most ? capacity - *frames : most;

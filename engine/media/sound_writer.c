@@ -1,5 +1,6 @@
 #include "sound.h"
 
+#include <errno.h>
 #include <sndfile.h>
 #include <stdio.h>
 #include <string.h>
@@ -49,6 +50,14 @@ static void fail(neap_sound_writer *w, neap_status code, const char *what, const
     if (w->status == NEAP_OK) {
         w->status = neap_error_set(w->error, code, &(neap_site){w->path}, "%s%s", what, more);
     }
+}
+
+/* The encoders have no error of their own for each allocation, but malloc leaves its mark. */
+static void fail_in_encoder(neap_sound_writer *w, const char *what, const char *more)
+{
+    bool is_short = errno == ENOMEM;
+    fail(w, is_short ? NEAP_ERROR_MEMORY : NEAP_ERROR_UNSUPPORTED,
+         is_short ? "the encoder is out of memory" : what, is_short ? "" : more);
 }
 
 static bool is_format(const neap_sound_writer *w, const char *format)
@@ -112,9 +121,10 @@ static void start_encoder(neap_sound_writer *w, int rate, int quality)
 {
     SF_INFO info = {.samplerate = rate, .channels = w->channels, .format = w->encoding->code};
     SF_VIRTUAL_IO io = {written_length, move_to, NULL, write_bytes, written_position};
+    errno = 0;
     w->encoder = sf_open_virtual(&io, SFM_WRITE, &info, w);
     if (!w->encoder) {
-        fail(w, NEAP_ERROR_UNSUPPORTED, "the encoder refuses this sound: ", sf_strerror(NULL));
+        fail_in_encoder(w, "the encoder refuses this sound: ", sf_strerror(NULL));
         return;
     }
     if (is_format(w, "ogg")) {
@@ -195,7 +205,7 @@ static void encode_chunk(neap_sound_writer *w)
     sf_count_t wrote = w->encoding->bits ? sf_write_int(w->encoder, w->chunk.integers, w->waiting)
                                          : sf_write_float(w->encoder, w->chunk.floats, w->waiting);
     if (wrote != w->waiting) {
-        fail(w, NEAP_ERROR_UNSUPPORTED, "the encoder failed: ", sf_strerror(w->encoder));
+        fail_in_encoder(w, "the encoder failed: ", sf_strerror(w->encoder));
     }
     w->waiting = 0;
 }
@@ -227,6 +237,7 @@ static neap_status resume(neap_sound_writer *w, neap_error *error)
         return neap_error_set(error, NEAP_ERROR_ARGUMENT, NULL, "the writer is NULL");
     }
     w->error = error;
+    errno = 0;
     if (w->status != NEAP_OK || !w->encoder) {
         return neap_error_set(error, w->status ? w->status : NEAP_ERROR_ARGUMENT,
                               &(neap_site){w->path}, "writing has %s before",
@@ -279,7 +290,7 @@ neap_status neap_sound_finish(neap_sound_writer *writer, neap_error *error)
     int code = sf_close(w->encoder);
     w->encoder = NULL;
     if (code != SF_ERR_NO_ERROR || w->length == 0) {
-        fail(w, NEAP_ERROR_UNSUPPORTED, "the encoder failed: ", sf_error_number(code));
+        fail_in_encoder(w, "the encoder failed: ", sf_error_number(code));
     }
     w->status = w->status ? w->status : neap_file_finish(w->file, error);
     return w->status;
