@@ -6,7 +6,7 @@ option(NEAP_SOUND "Read and write sound, if libsndfile is found" ON)
 find_path(SNDFILE_INCLUDE_DIR sndfile.h)
 find_library(SNDFILE_LIBRARY sndfile)
 
-add_library(neap_media_objects OBJECT media.c image.c orientation.c sound.c sound_survey.c)
+add_library(neap_media_objects OBJECT media.c deadline.c image.c orientation.c sound.c sound_survey.c)
 target_include_directories(neap_media_objects PRIVATE ../include)
 set(codecs)
 foreach(codec PNG JPEG)

@@ -1,5 +1,6 @@
 #include "image.h"
 
+#include "deadline.h"
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -31,6 +32,14 @@ bool np_image_check(np_image *image, neap_status status)
         np_image_fail(image, status, "%s", image->error ? image->error->message : "");
     }
     return status == NEAP_OK;
+}
+
+bool np_image_has_time(np_image *image)
+{
+    if (image->status == NEAP_OK) {
+        image->status = np_media_check_time(image->deadline, image->path, image->error);
+    }
+    return image->status == NEAP_OK;
 }
 
 bool np_image_measure(np_image *image, neap_type type, uint32_t height, uint32_t width,

@@ -11,6 +11,7 @@ typedef struct np_image {
     const char *path;
     neap_error *error;
     neap_status status; /* of the first failure */
+    double deadline;    /* of decoding; see deadline.h */
 
     unsigned char *file; /* read whole, or growing */
     size_t file_bytes;
@@ -32,6 +33,8 @@ void np_image_fail(np_image *image, neap_status code, const char *format, ...) N
 
 /* For a call that was given the image's error. */
 bool np_image_check(np_image *image, neap_status status);
+
+bool np_image_has_time(np_image *image);
 
 /* Sets the spec, if the context's limit on pixels allows it. */
 bool np_image_measure(np_image *image, neap_type type, uint32_t height, uint32_t width,

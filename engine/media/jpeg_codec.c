@@ -72,6 +72,8 @@ static void on_progress(j_common_ptr jpeg)
     if (self->in.input_scan_number > MOST_SCANS) {
         np_image_fail(self->image, NEAP_ERROR_LIMIT,
                       "the JPEG file has more scans than the limit of %d", MOST_SCANS);
+    }
+    if (!np_image_has_time(self->image)) {
         longjmp(self->exit, 1);
     }
 }

@@ -1,4 +1,5 @@
 /* Chooses a format: by a file's contents for reading, and by its extension for writing. */
+#include "deadline.h"
 #include "image.h"
 #include "sound.h"
 
@@ -128,6 +129,7 @@ neap_status neap_media_read(neap_context *context, const char *path, neap_tensor
     }
     *tensor = NULL;
     np_image image = {.context = context, .path = path, .error = error};
+    image.deadline = np_media_deadline(context);
     void *contents = NULL;
     image.status = neap_file_read(context, path, &contents, &image.file_bytes, error);
     if (image.status == NEAP_OK && np_sound_recognise(contents, image.file_bytes)) {

@@ -124,6 +124,9 @@ static void read_image(codec *self)
     }
     for (int pass = 0; pass < passes; pass++) {
         for (int64_t y = 0; y < image->spec.shape[0]; y++) {
+            if (!np_image_has_time(image)) {
+                return;
+            }
             png_read_row(png, pixels + (size_t)y * np_image_row_bytes(image), NULL);
         }
     }

@@ -1,6 +1,7 @@
 /* Whole sound files, by way of the streams, and what each format can hold. */
 #include "sound.h"
 
+#include "deadline.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -27,15 +28,17 @@ typedef struct piece {
     float samples[];
 } piece;
 
-static neap_status read_pieces(neap_context *context, neap_sound_reader *reader,
+static neap_status read_pieces(neap_context *context, const char *path, neap_sound_reader *reader,
                                neap_media_facts *facts, piece **last, neap_error *error)
 {
     facts->frames = 0;
+    const double deadline = np_media_deadline(context);
     for (;;) {
         int64_t capacity = FIRST_SAMPLES / facts->channels + facts->frames / 8;
         size_t bytes = sizeof(piece) + (size_t)(capacity * facts->channels) * sizeof(float);
         void *memory = NULL;
-        neap_status status = neap_allocate(context, bytes, &memory, error);
+        neap_status status = np_media_check_time(deadline, path, error);
+        status = status ? status : neap_allocate(context, bytes, &memory, error);
         if (status != NEAP_OK) {
             return status;
         }
@@ -61,7 +64,7 @@ neap_status np_sound_decode(neap_context *context, const char *path, neap_bytes 
     np_sound_source source = {NULL, contents.data, (int64_t)contents.count, error};
     piece *last = NULL;
     neap_status status = np_sound_begin(context, path, source, &reader, &found);
-    status = status ? status : read_pieces(context, reader, &found, &last, error);
+    status = status ? status : read_pieces(context, path, reader, &found, &last, error);
     neap_sound_reader_release(reader);
     neap_spec spec = {NEAP_F32, 2, {found.frames, found.channels}};
     status = status ? status : neap_tensor_create(context, &spec, tensor, error);
