@@ -1,4 +1,6 @@
 add_subdirectory(accuracy)
+add_subdirectory(device)
 add_subdirectory(estimates)
 add_subdirectory(native)
 add_subdirectory(slices)
+add_dependencies(neap_bench_all neap_device)
