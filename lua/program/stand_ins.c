@@ -8,13 +8,26 @@
 /* The later ones suit sizes that count channels or a batch. */
 static const int64_t stand_ins[] = {64, 3, 1};
 
-/* The size that a file gave to a named dimension, or NEAP_ANY_SIZE. */
-static int64_t size_from_files(const session *self, const char *name)
+/* Their indices, and then SIZE_MAX. The caller frees them. */
+static size_t *inputs_with_files(const session *self)
 {
-    for (size_t i = 0; name && i < self->inputs.count; i++) {
+    size_t *filled = allocate_zeros(self->inputs.count + 1, sizeof *filled);
+    size_t count = 0;
+    for (size_t i = 0; i < self->inputs.count; i++) {
+        filled[count] = i;
+        count += self->inputs.tensors[i] != NULL;
+    }
+    filled[count] = SIZE_MAX;
+    return filled;
+}
+
+/* The size that a file gave to a named dimension, or NEAP_ANY_SIZE. */
+static int64_t size_from_files(const session *self, const size_t *filled, const char *name)
+{
+    for (size_t i; name && (i = *filled++) != SIZE_MAX;) {
         const neap_pattern *pattern = &session_port(self, NEAP_INPUTS, i)->pattern;
         const neap_tensor *tensor = self->inputs.tensors[i];
-        for (int axis = 0; tensor && axis < pattern->rank; axis++) {
+        for (int axis = 0; axis < pattern->rank; axis++) {
             if (pattern->shape[axis].name && strcmp(pattern->shape[axis].name, name) == 0) {
                 return neap_tensor_spec(tensor)->shape[axis];
             }
@@ -23,7 +36,8 @@ static int64_t size_from_files(const session *self, const char *name)
     return NEAP_ANY_SIZE;
 }
 
-static neap_spec spec_for(const session *self, size_t input, int64_t stand_in, planning *plan)
+static neap_spec spec_for(const session *self, const size_t *filled, size_t input, int64_t stand_in,
+                          planning *plan)
 {
     if (self->inputs.tensors[input]) {
         return *neap_tensor_spec(self->inputs.tensors[input]);
@@ -33,7 +47,7 @@ static neap_spec spec_for(const session *self, size_t input, int64_t stand_in, p
     for (int axis = 0; axis < pattern->rank; axis++) {
         neap_dimension dimension = pattern->shape[axis];
         spec.shape[axis] =
-            is_open(dimension) ? size_from_files(self, dimension.name) : dimension.size;
+            is_open(dimension) ? size_from_files(self, filled, dimension.name) : dimension.size;
         if (spec.shape[axis] == NEAP_ANY_SIZE) {
             spec.shape[axis] = plan->stand_in = stand_in;
         }
@@ -44,9 +58,11 @@ static neap_spec spec_for(const session *self, size_t input, int64_t stand_in, p
 static void try_plan(const session *self, int64_t stand_in, planning *plan)
 {
     neap_spec *specs = allocate_zeros(self->inputs.count, sizeof *specs);
+    size_t *filled = inputs_with_files(self);
     for (size_t i = 0; i < self->inputs.count; i++) {
-        specs[i] = spec_for(self, i, stand_in, plan);
+        specs[i] = spec_for(self, filled, i, stand_in, plan);
     }
+    free(filled);
     plan->made =
         neap_pipeline_prepare(self->pipeline, specs, plan->outputs, &plan->obstacle) == NEAP_OK;
     free(specs);
@@ -114,18 +130,21 @@ static void fill_with_noise(neap_tensor *tensor)
 
 bool make_up_inputs(session *self, planning *plan, neap_error *error)
 {
-    for (size_t i = 0; i < self->inputs.count; i++) {
+    size_t *filled = inputs_with_files(self);
+    bool made = true;
+    for (size_t i = 0; made && i < self->inputs.count; i++) {
         if (self->inputs.tensors[i]) {
             continue;
         }
-        neap_spec spec = spec_for(self, i, plan->stand_in, plan);
+        neap_spec spec = spec_for(self, filled, i, plan->stand_in, plan);
         if (spec.type == NEAP_NO_TYPE) {
             spec.type = first_type(session_port(self, NEAP_INPUTS, i)->pattern.types);
         }
-        if (neap_tensor_create(self->context, &spec, &self->inputs.tensors[i], error) != NEAP_OK) {
-            return false;
+        made = neap_tensor_create(self->context, &spec, &self->inputs.tensors[i], error) == NEAP_OK;
+        if (made) {
+            fill_with_noise(self->inputs.tensors[i]);
         }
-        fill_with_noise(self->inputs.tensors[i]);
     }
-    return true;
+    free(filled);
+    return made;
 }
