@@ -7,6 +7,7 @@ endif()
 
 include(cmake/options.cmake)
 include(cmake/size.cmake)
+include(cmake/platform.cmake)
 
 # Kernels know no threads, and ThreadSanitizer would make them hundreds of times slower.
 if(NEAP_SANITIZE AND NOT NEAP_SANITIZE STREQUAL thread)

@@ -7,6 +7,7 @@ foreach(stage base ir graph ops formats runtime backends compile advice api)
   file(GLOB_RECURSE found CONFIGURE_DEPENDS ${stage}/*.c)
   list(APPEND sources ${found})
 endforeach()
+list(FILTER sources EXCLUDE REGEX "/base/(posix|windows)/[^/]+$")
 
 # What loads, plans, describes or writes code is optimised for size, except for the files that a run
 # reaches, and those that loop over all the bytes of a model.
@@ -23,6 +24,7 @@ list(REMOVE_ITEM small ${cpu} ${fast})
 neap_compile_small(${small} ${seldom})
 
 add_library(neap_engine OBJECT ${sources})
+neap_add_platform(neap_engine base)
 target_include_directories(neap_engine PRIVATE . include ${PROJECT_SOURCE_DIR} ${YAML_INCLUDE_DIR})
 if(NEAP_EMULATE_AVX512)
   set_property(SOURCE base/processor.c backends/cpu/jit/jit.c APPEND PROPERTY COMPILE_DEFINITIONS

@@ -7,6 +7,7 @@ add_custom_command(OUTPUT page_text.c DEPENDS ${page_files} report/embed.cmake
 
 file(GLOB sources CONFIGURE_DEPENDS *.c report/*.c)
 add_executable(neap_program ${sources} page_text.c)
+neap_add_platform(neap_program .)
 set_target_properties(neap_program PROPERTIES OUTPUT_NAME neap)
 target_include_directories(neap_program PRIVATE .)
 target_compile_definitions(neap_program PRIVATE _XOPEN_SOURCE=700)
