@@ -6,10 +6,9 @@ local front_ends, shapes = require "front_ends", require "shapes"
 local folder, shape = arg[1], shapes.all[math.tointeger(arg[2])]
 local entries = not arg[4] and shapes.entries_of(shape, assert(math.tointeger(arg[3])))
 
----@generic T
 ---@param name string
----@param action fun(): T
----@return T
+---@param action function
+---@return any result the action's
 local function phase(name, action)
   local start = os.clock()
   local result = action()
