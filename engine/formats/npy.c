@@ -1,6 +1,7 @@
 /* NumPy's .npy files: a signature, a version, a Python dictionary, and the elements. */
 #include "base/checked.h"
 #include "base/text.h"
+#include "formats/kinds.h"
 #include "formats/tensor_file.h"
 #include <neap/files.h>
 
@@ -159,9 +160,7 @@ static void find_header(reader *in)
 {
     size_t bytes = (size_t)(in->end - in->start);
     if (bytes < LENGTH_OFFSET || memcmp(in->start, SIGNATURE, SIGNATURE_BYTES) != 0) {
-        bool zip = bytes >= 2 && memcmp(in->start, "PK", 2) == 0;
-        np_raise(in->trap, NEAP_ERROR_FORMAT, "this is not a .npy file%s",
-                 zip ? " but a zip archive such as .npz; unpack it first" : "");
+        np_refuse_kind(in->trap, "a .npy file", in->start, bytes);
     }
     int version = (unsigned char)in->start[SIGNATURE_BYTES];
     if (version < 1 || version > 3) {

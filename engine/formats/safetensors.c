@@ -2,6 +2,7 @@
 #include "base/context.h"
 #include "base/table.h"
 #include "formats/json.h"
+#include "formats/kinds.h"
 #include "formats/tensor_file.h"
 #include <neap/files.h>
 
@@ -220,8 +221,9 @@ static void read_file(np_region *region, void *argument)
     np_check(trap, neap_file_read(in->context, in->path, &contents, &bytes, trap->error));
     np_region_defer(region, neap_free, contents);
     const char *start = contents;
-    if (bytes <= LENGTH_BYTES || !start[LENGTH_BYTES] || !strchr("{ \t\r\n", start[LENGTH_BYTES])) {
-        np_raise(trap, NEAP_ERROR_FORMAT, "this is not a .safetensors file");
+    if (bytes <= LENGTH_BYTES || !start[LENGTH_BYTES] || !strchr("{ \t\r\n", start[LENGTH_BYTES]) ||
+        (start[LENGTH_BYTES - 1] && neap_file_kind(start, bytes))) {
+        np_refuse_kind(trap, "a .safetensors file", start, bytes);
     }
     uint64_t length = np_little_endian(start, LENGTH_BYTES);
     if (length > bytes - LENGTH_BYTES) {

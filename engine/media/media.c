@@ -65,9 +65,14 @@ static const file_format *format_of_contents(np_image *image)
             return if_built_in(image, format);
         }
     }
+    const char *kind = neap_file_kind(image->file, image->file_bytes);
+    if (image->file_bytes == 0) {
+        np_image_fail(image, NEAP_ERROR_FORMAT, "the file is empty");
+    }
     np_image_fail(image, NEAP_ERROR_FORMAT,
-                  image->file_bytes ? "this is not a PNG, JPEG or .npy file, nor WAV, FLAC or Ogg"
-                                    : "the file is empty");
+                  "this is not a PNG, JPEG or .npy file, nor WAV, FLAC or Ogg%s%s%s",
+                  kind ? ", but " : "", kind ? kind : "",
+                  kind && strstr(kind, ".safetensors") ? ", which needs that extension" : "");
     return NULL;
 }
 

@@ -50,6 +50,9 @@ NEAP_API void neap_bundle_release(neap_bundle *bundle);
 NEAP_API neap_status neap_file_read(neap_context *context, const char *path, void **contents,
                                     size_t *bytes, neap_error *error);
 
+/* What a file is by its first bytes, in words for a message, such as "a WebP image"; or NULL. */
+NEAP_API const char *neap_file_kind(const void *contents, size_t bytes);
+
 typedef struct neap_bytes {
     const void *data;
     size_t count;

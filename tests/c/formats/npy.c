@@ -59,6 +59,27 @@ static void reads_big_endian_and_column_major(void **state)
                     (neap_spec){NEAP_F32, 2, {5, 0}}, "");
 }
 
+/* Every byte of the 2 x 3 array differs, so each one's place is checked. */
+static void reads_every_type_in_every_order(void **state)
+{
+    static const char *const codes[] = {"u1", "i1", "u2", "i2", "u4", "i4", "i8", "f2", "f4", "f8"};
+    for (int form = 0; form < 12 * 10; form++) {
+        const bool is_big = form & 1, by_columns = form & 2;
+        const int size = codes[form / 12][1] - '0';
+        char header[100], stored[48], expected[48];
+        for (int i = 0; i < 6 * size; i++) {
+            const int element = i / size, byte = is_big ? size - 1 - i % size : i % size;
+            const int place = by_columns ? element % 3 * 2 + element / 3 : element;
+            stored[place * size + byte] = expected[i] = (char)i;
+        }
+        (void)snprintf(header, sizeof header,
+                       "{'descr': '%c%s', 'fortran_order': %s, 'shape': (2, 3)}",
+                       is_big ? '>' : '<', codes[form / 12], by_columns ? "True" : "False");
+        assert_reads_as(*state, npy(form / 4 % 3 + 1, header, stored, 6 * (size_t)size),
+                        (neap_spec){(neap_type)(NEAP_U8 + form / 12), 2, {2, 3}}, expected);
+    }
+}
+
 static void writes_what_numpy_writes(void **state)
 {
     neap_error error;
@@ -148,6 +169,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_every_version_and_spelling),
         cmocka_unit_test(reads_big_endian_and_column_major),
+        cmocka_unit_test(reads_every_type_in_every_order),
         cmocka_unit_test(writes_what_numpy_writes),
         cmocka_unit_test(keeps_every_type_and_rank),
         cmocka_unit_test(names_what_is_wrong),
