@@ -2,7 +2,9 @@
 
 #include "inputs.h"
 
+#include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -86,15 +88,36 @@ static bool set_from_file(session *self, const binding *given, neap_error *error
     return status == NEAP_OK;
 }
 
+static bool has_comma_between_digits(const char *text)
+{
+    for (const char *at = text; (at = strchr(at, ',')); at++) {
+        if (isdigit((unsigned char)at[-1]) && isdigit((unsigned char)at[1])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool set_literal(session *self, const binding *given, const neap_arg *arg, neap_error *error)
+{
+    neap_status status = neap_pipeline_set_at(self->pipeline, given->port, arg, error);
+    if (status == NEAP_ERROR_SHAPE && !strchr(given->value, '.') &&
+        has_comma_between_digits(given->value)) {
+        size_t used = strlen(error->message);
+        (void)snprintf(error->message + used, sizeof error->message - used,
+                       "; a number takes a decimal point, not a comma");
+    }
+    return status == NEAP_OK;
+}
+
 static bool set_param(session *self, const binding *given, neap_error *error)
 {
     size_t length = strlen(given->value);
     parser in = {given->value, allocate_zeros(length, sizeof *in.slots), 0, length};
     neap_arg arg;
     bool is_literal = parse_literal(&in, &arg, 0) && !in.at[strspn(in.at, SPACE)];
-    bool succeeded = is_literal
-                         ? neap_pipeline_set_at(self->pipeline, given->port, &arg, error) == NEAP_OK
-                         : set_from_file(self, given, error);
+    bool succeeded =
+        is_literal ? set_literal(self, given, &arg, error) : set_from_file(self, given, error);
     free(in.slots);
     return succeeded;
 }

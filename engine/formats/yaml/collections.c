@@ -21,10 +21,21 @@ static long open_parentheses(const np_yaml *node)
     return open;
 }
 
+/* `{p: 0,5}` has the second key 5, without a value. */
+static bool is_fraction(const np_yaml *before, const np_yaml *key, const np_yaml *value)
+{
+    return before && before->kind == NP_YAML_SCALAR && !before->quote &&
+           key->kind == NP_YAML_SCALAR && np_yaml_is_digit(key->start.at[0]) &&
+           key->start.at[-1] == ',' && np_yaml_is_digit(key->start.at[-2]) &&
+           value->kind == NP_YAML_SCALAR && !value->quote && !value->as.text[0] &&
+           !strchr(before->as.text, ',');
+}
+
 /* `{y: clip(x, 0, 1)}` has three keys. This marks the first piece and drops the others, so that
- * the expression gets one error. An item is `width` children. Returns how many children are left.
+ * the expression gets one error. It joins those of a decimal comma, for the same. An item is
+ * `width` children. Returns how many children are left.
  */
-static size_t drop_pieces(np_yaml **children, size_t count, size_t width)
+static size_t drop_pieces(np_region *region, np_yaml **children, size_t count, size_t width)
 {
     size_t kept = 0;
     np_yaml *first_piece = NULL;
@@ -34,6 +45,12 @@ static size_t drop_pieces(np_yaml **children, size_t count, size_t width)
         if (open > 0) {
             first_piece->is_cut = true;
             open += open_parentheses(value) + (width > 1 ? open_parentheses(children[i]) : 0);
+            continue;
+        }
+        if (width > 1 && is_fraction(first_piece, children[i], value)) {
+            first_piece = children[kept - 1] = np_region_copy(region, first_piece, sizeof *value);
+            first_piece->as.text =
+                np_region_print(region, "%s,%s", first_piece->as.text, children[i]->as.text);
             continue;
         }
         memmove(children + kept, children + i, width * sizeof *children);
@@ -109,7 +126,7 @@ void np_yaml_collect(np_yaml_file *file, np_yaml *collection, np_yaml **children
 {
     bool is_mapping = collection->kind == NP_YAML_MAPPING;
     if (is_flow) {
-        count = drop_pieces(children, count, is_mapping ? 2 : 1);
+        count = drop_pieces(file->region, children, count, is_mapping ? 2 : 1);
     }
     if (is_mapping) {
         collect_pairs(file, collection, children, count);

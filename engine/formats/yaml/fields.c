@@ -94,9 +94,7 @@ static void report_unknown(np_yaml_file *file, const np_yaml_pair *pair, const c
         np_text_print(&known, k ? ", %s" : "; the keys here are %s", keys[k]);
     }
     const char *hint = suggestion.text[0] ? suggestion.text : known.chars;
-    if (np_yaml_is_digit(name[0]) && np_yaml_is_null(pair->value)) {
-        hint = "; a number takes a decimal point, not a comma";
-    } else if (strchr(name, ':')) {
+    if (strchr(name, ':')) {
         hint = "; YAML needs a space after ':'";
     }
     np_yaml_report(file, pair->key->start.place, NEAP_ERROR_NAME, "unknown key '%.80s'%s", name,

@@ -178,6 +178,8 @@ static void read_symbol(np_lexer *lexer)
         }
     }
     const char *hint = strchr("&|!~", first) ? "; the logical operators are 'and', 'or' and 'not'"
+                       : first == ';'
+                           ? "; commas separate items, and a number takes a decimal point"
                        : first == '@'        ? "; the matrix product is matmul(a, b)"
                        : strchr("{}", first) ? "; name an argument as in f(x, name=value)"
                                              : "; a name with such characters goes in backticks";

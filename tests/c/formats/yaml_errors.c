@@ -111,7 +111,7 @@ static void bad_declarations_are_explained(void **state)
 {
     (void)state;
     assert_refused(ONLY("params:\n  p: 1,5"), NEAP_ERROR_SYNTAX, 3, 7, "decimal point");
-    assert_refused(ONLY("params: {p: {default: 1,5}}"), NEAP_ERROR_NAME, 2, 25, "decimal point");
+    assert_refused(ONLY("params: {p: {default: 1,5}}"), NEAP_ERROR_SYNTAX, 2, 24, "decimal point");
     assert_refused(ONLY("params: {p: yes}"), NEAP_ERROR_SYNTAX, 2, 13, "expected a number");
     assert_refused(ONLY("params: {p: {max: 1}}"), NEAP_ERROR_ARGUMENT, 2, 10, "'default'");
     assert_refused(ONLY("params: {p: {default: 2, max: 1}}"), NEAP_ERROR_RANGE, 2, 10, "got 2");
