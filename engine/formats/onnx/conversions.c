@@ -1,6 +1,7 @@
 /* The operators whose meaning in ONNX is not quite that of one operation. */
 #include "formats/onnx/operators.h"
 
+#include <float.h>
 #include <string.h>
 
 #define ITEMS(...) (const neap_arg[]){__VA_ARGS__}, NP_COUNT(((const neap_arg[]){__VA_ARGS__}))
@@ -126,6 +127,16 @@ neap_values np_onnx_constant(np_onnx_call *call)
         NP_ONNX_FAIL(call->importer, NEAP_ERROR_FORMAT, "Constant needs exactly one value");
     }
     return as_results(call, &value, 1);
+}
+
+/* Before opset 11, a bound that is left out is the largest f32. */
+neap_values np_onnx_clip(np_onnx_call *call)
+{
+    if (call->node->opset < 11 && call->node->inputs.count == 1 && takes_floats(call)) {
+        np_onnx_set(call, "min", np_onnx_attribute_or(call, "min", neap_arg_float(-FLT_MAX)));
+        np_onnx_set(call, "max", np_onnx_attribute_or(call, "max", neap_arg_float(FLT_MAX)));
+    }
+    return np_onnx_add(call);
 }
 
 neap_values np_onnx_split(np_onnx_call *call)

@@ -41,6 +41,13 @@ static void add_opset(np_onnx_opsets *opsets, np_wire message)
             opset.version = np_wire_int(&field);
         }
     }
+    for (size_t i = 0; i < opsets->count; i++) {
+        np_onnx_opset *same = &opsets->items[i];
+        if (strcmp(same->domain, opset.domain) == 0) { /* the highest version counts */
+            same->version = opset.version > same->version ? opset.version : same->version;
+            return;
+        }
+    }
     expect_few(&message, opsets->count, "opsets");
     NP_PUSH(message.region, opsets, opset);
 }

@@ -187,7 +187,7 @@ static neap_arg attribute_as(np_onnx_call *call, const neap_parameter *parameter
     return parameter->choices ? as_choice(call, parameter, arg) : arg;
 }
 
-/* Empty for an attribute that is dropped. */
+/* Empty for an attribute that is dropped, as are the notes of tools, which begin "__". */
 static word renamed(const char *rules, const char *name)
 {
     size_t length = strlen(name);
@@ -197,7 +197,7 @@ static word renamed(const char *rules, const char *name)
             return (word){rule.text + length + 1, rule.length - length - 1};
         }
     }
-    return (word){name, length};
+    return (word){name, strncmp(name, "__", 2) == 0 ? 0 : length};
 }
 
 static void bind_defaults(np_onnx_call *call, const char *rules)

@@ -30,7 +30,7 @@ static const np_onnx_operator operators[] = {
     {"CastLike", "cast_like", NULL, CAST_HINTS, "1"},
     {"Ceil", "ceil"},
     {"Celu", "celu", "x"},
-    {"Clip", "clip"},
+    {"Clip", "clip", NULL, NULL, NULL, np_onnx_clip},
     {"Concat", "concat"},
     {"Constant", "identity", "", "value>x value_float> value_floats> value_int> value_ints>", NULL,
      np_onnx_constant},

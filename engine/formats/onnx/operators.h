@@ -60,6 +60,7 @@ neap_values np_onnx_add_other(np_onnx_call *call, const char *operation, const n
 
 /* The conversions, in conversions.c. */
 neap_values np_onnx_batch_normalization(np_onnx_call *call);
+neap_values np_onnx_clip(np_onnx_call *call);
 neap_values np_onnx_constant(np_onnx_call *call);
 neap_values np_onnx_dft(np_onnx_call *call);
 neap_values np_onnx_div(np_onnx_call *call);

@@ -2,6 +2,8 @@
 #include "support/protobuf.h"
 #include "support/scratch.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 /* x has no declared shape, so that the importer cannot lean on what the graph knows. */
@@ -53,6 +55,24 @@ static void takes_attributes_that_became_inputs(void **state)
         NODE_WITH("TopK", "d", "e indices", int_attribute("k", 2)),
         NODE_WITH("Unsqueeze", "e", "y", INTS_ATTRIBUTE("axes", 0)));
     assert_model(model, LIST(COUNTING("f32[5]")), 0, TENSOR("f32[1, 2]", 9, 3));
+}
+
+static void old_clip_has_finite_defaults(void **state)
+{
+    (void)state;
+    assert_model(ONE_NODE(10, ONNX_FLOAT, NODE_WITH("Clip", "x", "y", float_attribute("min", 0))),
+                 LIST(TENSOR("f32[2]", -INFINITY, INFINITY)), 0, TENSOR("f32[2]", 0, FLT_MAX));
+    assert_model(ONE_NODE(9, ONNX_FLOAT16, NODE_WITH("Clip", "x", "y", float_attribute("max", 1))),
+                 LIST(TENSOR("f16[2]", -2, 2)), 0, TENSOR("f16[2]", -2, 1));
+}
+
+/* Before opset 13, this would give four quarters. */
+static void takes_the_highest_opset_and_ignores_notes(void **state)
+{
+    (void)state;
+    piece node = NODE_WITH("Softmax", "x", "y", int_attribute("__note", 1));
+    assert_model(JOIN(ONE_NODE(11, ONNX_FLOAT, node), opset("ai.onnx", 13), opset("", 12)),
+                 LIST(TENSOR("f32[1, 2, 2]", 0)), 0, TENSOR("f32[1, 2, 2]", 0.5));
 }
 
 static void reduces_with_onnx_defaults(void **state)
@@ -176,6 +196,8 @@ int main(void)
         cmocka_unit_test(knows_every_listed_operator),
         cmocka_unit_test(keeps_integer_types),
         cmocka_unit_test(takes_attributes_that_became_inputs),
+        cmocka_unit_test(old_clip_has_finite_defaults),
+        cmocka_unit_test(takes_the_highest_opset_and_ignores_notes),
         cmocka_unit_test(reduces_with_onnx_defaults),
         cmocka_unit_test(old_softmax_flattens),
         cmocka_unit_test(old_resize_scales_from_the_corner),
