@@ -22,10 +22,12 @@ static void on_error(png_structp png, png_const_charp message)
     png_longjmp(png, 1);
 }
 
+/* libpng drops a damaged chunk that it deems optional, but these two change the pixels. */
 static void on_warning(png_structp png, png_const_charp message)
 {
-    (void)png;
-    (void)message;
+    if (strcmp(message, "tRNS: CRC error") == 0 || strcmp(message, "eXIf: CRC error") == 0) {
+        on_error(png, message);
+    }
 }
 
 static png_voidp allocate(png_structp png, png_alloc_size_t bytes)

@@ -109,6 +109,25 @@ static void follows_exif_and_ignores_it_when_damaged(void **state)
     assert_corner(*state, HEIGHT, 3, (int[]){200, 100, 50});
 }
 
+/* This picture is its own mirror image one way; png.c has one that is not. */
+static void follows_every_orientation_in_both_byte_orders(void **state)
+{
+    static const bool begins_orange[] = {
+        [1] = true, [4] = true, [5] = true, [6] = true, [8] = false};
+    char exif[2][29] = {"Exif\0\0II*\0\10\0\0\0\1\0\x12\1\3\0\1\0\0\0?\0\0\0",
+                        "Exif\0\0MM\0*\0\0\0\10\0\1\1\x12\0\3\0\0\0\1\0?\0\0"};
+    recipe turned = orange;
+    turned.exif_bytes = sizeof *exif;
+    for (int form = 2; form < 18; form++) {
+        const int orientation = form / 2;
+        exif[0][24] = exif[1][25] = (char)orientation;
+        turned.exif = exif[form % 2];
+        save(&turned);
+        assert_corner(*state, orientation < 5 ? HEIGHT : WIDTH, 3,
+                      begins_orange[orientation] ? (int[]){200, 100, 50} : (int[]){0, 0, 0});
+    }
+}
+
 static void refuses_missing_pixels_but_not_trailing_bytes(void **state)
 {
     unsigned char bytes[4096] = {0};
@@ -162,6 +181,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_every_colour_space),
         cmocka_unit_test(follows_exif_and_ignores_it_when_damaged),
+        cmocka_unit_test(follows_every_orientation_in_both_byte_orders),
         cmocka_unit_test(refuses_missing_pixels_but_not_trailing_bytes),
         cmocka_unit_test(writes_at_the_quality_asked_for),
     };

@@ -86,11 +86,13 @@ static void follows_every_orientation(void **state)
 {
     static const char *const upright[] = {"abcdef", "abcdef", "cbafed", "fedcba", "defabc",
                                           "adbecf", "daebfc", "fcebda", "cfbead", "abcdef"};
-    for (int orientation = 0; orientation <= 9; orientation++) {
-        char exif[] = "II*\0\10\0\0\0\1\0\x12\1\3\0\1\0\0\0?\0\0\0";
-        exif[18] = (char)orientation;
+    for (int form = 0; form < 20; form++) {
+        const int orientation = form / 2;
+        char exif[2][23] = {"II*\0\10\0\0\0\1\0\x12\1\3\0\1\0\0\0?\0\0\0",
+                            "MM\0*\0\0\0\10\0\1\1\x12\0\3\0\0\0\1\0?\0\0"};
+        exif[0][18] = exif[1][19] = (char)orientation;
         file png = begin(3, 2, 8, GREY);
-        add_chunk(&png, "eXIf", exif, sizeof exif);
+        add_chunk(&png, "eXIf", exif[form % 2], sizeof *exif);
         finish(&png, "\0abc\0def", 8);
         int64_t height = orientation >= 5 && orientation <= 8 ? 3 : 2;
         assert_reads_as(*state, "in.png", (neap_spec){NEAP_U8, 3, {height, 6 / height, 1}},
@@ -112,6 +114,13 @@ static void refuses_damaged_files(void **state)
     png.bytes[png.count - 13] ^= 1;
     scratch_save("in.png", png.bytes, png.count);
     assert_fails(neap_media_read(*state, "in.png", &image, NULL, &error), NEAP_ERROR_FORMAT, "CRC");
+
+    png = begin(3, 2, 8, GREY);
+    add_chunk(&png, "tRNS", "\0a", 2);
+    png.bytes[png.count - 1] ^= 1;
+    finish(&png, "\0abc\0def", 8);
+    assert_fails(neap_media_read(*state, "in.png", &image, NULL, &error), NEAP_ERROR_FORMAT,
+                 "tRNS");
 
     png = begin(16384, 16384, 8, GREY);
     finish(&png, "\0abc", 4);
