@@ -21,10 +21,38 @@ static bool uses_stem(const ports *side)
     return false;
 }
 
+/* Patterns and {stem} need quotes, between which a shell leaves "~/" alone. */
+static char *from_home(const char *path)
+{
+    const char *home = strncmp(path, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    return new_text("%s%s", home ? home : "", home ? path + 1 : path);
+}
+
+/* Folders that exist, such as "Photos [2020]", stand for themselves. */
+static char *escape_folders(const char *pattern)
+{
+    char *path = from_home(pattern);
+    size_t plain = 0;
+    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        plain = path_exists(path) ? (size_t)(slash - path) : plain;
+        *slash = '/';
+    }
+    char *escaped = allocate_zeros(2 * strlen(path) + 1, 1);
+    for (size_t from = 0, to = 0; path[from]; escaped[to++] = path[from++]) {
+        if (from < plain && strchr("*?[\\", path[from])) {
+            escaped[to++] = '\\';
+        }
+    }
+    free(path);
+    return escaped;
+}
+
 static bool expand(batch *files, const char *pattern, neap_error *error)
 {
     glob_t found = {0};
-    if (glob(pattern, GLOB_MARK, NULL, &found) == 0) {
+    char *escaped = escape_folders(pattern);
+    if (glob(escaped, GLOB_MARK, NULL, &found) == 0) {
         files->files = allocate_zeros(found.gl_pathc, sizeof *files->files);
         for (size_t i = 0; i < found.gl_pathc; i++) {
             const char *path = found.gl_pathv[i];
@@ -34,6 +62,7 @@ static bool expand(batch *files, const char *pattern, neap_error *error)
         }
     }
     globfree(&found);
+    free(escaped);
     return files->count > 0 || fail(error, pattern, "no file matches this pattern");
 }
 
@@ -99,7 +128,7 @@ char *batch_path(const batch *files, size_t index, const binding *given)
     const char *dot = strrchr(stem, '.');
     int length = (int)(dot && dot > stem ? (size_t)(dot - stem) : strlen(stem));
 
-    char *path = new_text("%s", given->value);
+    char *path = from_home(given->value);
     size_t done = 0;
     for (const char *mark; (mark = strstr(path + done, STEM));) {
         int before = (int)(mark - path);
