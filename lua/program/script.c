@@ -4,6 +4,7 @@
 #include <neap/lua.h>
 
 #include <lauxlib.h>
+#include <locale.h>
 #include <lua.h>
 #include <lualib.h>
 
@@ -80,6 +81,7 @@ bool run_script(neap_context *context, const arguments *args, neap_error *error)
     lua_pushcfunction(L, run_protected);
     lua_pushlightuserdata(L, &self);
     bool succeeded = lua_pcall(L, 1, 0, 0) == LUA_OK;
+    (void)setlocale(LC_NUMERIC, "C"); /* the script's choice would reach the JSON */
     (void)fflush(stdout);
     if (succeeded) {
         advise_on_loops(L, args->json);
