@@ -58,6 +58,23 @@ describe("a value", function()
     end)
 end)
 
+describe("a collected tensor", function()
+    it("leaves its memory to a view and to a job", function()
+        local g, weak = neap.graph(), setmetatable({}, { __mode = "v" })
+        g:output("y", g:input("x", "f32", { 4096 }):sum())
+        local function use_and_drop()
+            local viewed, fed = neap.full({ 4096 }, 2), neap.full({ 4096 }, 3)
+            weak[1], weak[2] = viewed, fed
+            return viewed:to("cpu"), g:compile():begin({ x = fed })
+        end
+        local view, job = use_and_drop()
+        collect_all()
+        assert.is_nil(next(weak))
+        local others = { neap.zeros({ 4096 }), neap.zeros({ 4096 }) } -- would take freed memory
+        assert.same({ 8192, 12288 }, { (view + others[1]):sum():item(), job:wait().y:item() })
+    end)
+end)
+
 describe("a finalizer", function()
     it("gets an error from an object that it brought back", function()
         local kept = {}

@@ -77,7 +77,8 @@ describe("advisories", function()
 
     ---@param graph string
     local function is_left_alone(graph)
-        if program.json(("neap check --strict '%s'"):format(graph)).planned then
+        if program.json(("neap check '%s'"):format(graph)).planned then
+            succeeds(("neap check --strict '%s'"):format(graph))
             succeeds(("neap report --strict --seconds 0.02 '%s'"):format(graph))
         end
     end

@@ -177,6 +177,22 @@ static void endless_calls_end_at_the_time_limit(void **state)
     lua_close(L);
 }
 
+/* No machine decodes these within the limit of a microsecond. */
+static void decoding_ends_at_the_time_limit(void **state)
+{
+    lua_State *L = open_state((neap_lua_options){.context = *state});
+    run_lua(L, "for _, path in ipairs({'late.png', 'late.jpg'}) do\n"
+               "  neap.write(path, neap.zeros({256, 256, 3}, 'u8'))\n"
+               "end\n"
+               "neap.write('late.flac', neap.zeros({1 << 18, 1}), {rate = 8000})");
+    lua_close(L);
+    L = open_state((neap_lua_options){.context = *state, .time_limit_ms = 1e-3});
+    run_lua(L, "for _, path in ipairs({'late.png', 'late.jpg', 'late.flac'}) do\n"
+               "  fails('time limit', neap.read, path)\n"
+               "end");
+    lua_close(L);
+}
+
 static neap_status build_negation(const neap_call *call, neap_graph *graph,
                                   const neap_value **results, neap_error *problem)
 {
@@ -216,6 +232,7 @@ int main(void)
         cmocka_unit_test(memory_ends_at_the_contexts_limit),
         cmocka_unit_test(garbage_and_kept_plans_make_way),
         cmocka_unit_test(endless_calls_end_at_the_time_limit),
+        cmocka_unit_test(decoding_ends_at_the_time_limit),
         cmocka_unit_test(mods_see_the_hosts_operations_but_not_each_others),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
