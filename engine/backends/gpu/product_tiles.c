@@ -25,8 +25,9 @@ static const char unrolled_loop[] =
 /* How one factor gets into local memory. Each thread fetches `lines` times `depths` elements. */
 typedef struct slab {
     char name;
-    int slots, each, lanes, width;
-    int across; /* threads that share a slot, at neighbouring depths */
+    int slots, each;  /* lines of the group, and of one thread */
+    int lanes, width; /* threads that share those out, and slots in one read */
+    int across;       /* threads that share a slot, at neighbouring depths */
     int lines, depths;
     int pitch; /* from depth to depth; such that a warp's stores all go to different banks */
 } slab;
@@ -38,8 +39,9 @@ static int threads_of(const np_gpu_tiling *t)
 
 static slab slab_of(const np_gpu_product *p, const np_gpu_tiling *t, int side)
 {
-    slab s = {"xw"[side], t -> lines[side], t -> each[side], t -> lines[side] / t -> each[side],
-              (int)np_least(t->each[side], WIDEST_READ)};
+    slab s = {side ? 'w' : 'x', t->lines[side], t->each[side]};
+    s.lanes = s.slots / s.each;
+    s.width = (int)np_least(s.each, WIDEST_READ);
     s.across = threads_of(t) / s.slots;
     s.pitch = s.slots;
     if (p->factors[side].is_along_depth) {
@@ -124,13 +126,13 @@ static void write_fetch(const np_gpu_product *p, const slab *s, int side)
 static void write_reads(np_kernel *k, const slab *s, int depth)
 {
     const char n = s->name;
-    np_kernel_line(
-        k,
-        "term %c_now[%d];\n"
-        "FOR (int i = 0; i < %d; i++)\n"
-        "%c_now[i] = %c_slabs[(held * %d + d) * %d + (i / %d * %d + %c_lane) * %d + i %% "
-        "%d];",
-        n, s->each, s->each, n, n, depth, s->pitch, s->width, s->lanes, n, s->width, s->width);
+    np_kernel_line(k,
+                   "term %c_now[%d];\n"
+                   "FOR (int i = 0; i < %d; i++)\n"
+                   "%c_now[i] = %c_slabs[(held * %d + d) * %d +"
+                   " (i / %d * %d + %c_lane) * %d + i %% %d];",
+                   n, s->each, s->each, n, n, depth, s->pitch, s->width, s->lanes, n, s->width,
+                   s->width);
 }
 
 static void write_stores(np_kernel *k, const slab *s, int depth)
@@ -198,7 +200,6 @@ int64_t np_gpu_write_tiles(const np_gpu_product *p, const np_gpu_tiling *t)
     np_kernel *k = p->k;
     const slab slabs[] = {slab_of(p, t, 0), slab_of(p, t, 1)};
     k->threads = threads_of(t);
-
     np_kernel_line(k, "%s", unrolled_loop);
     NP_KERNEL_NUMBERS(k, "down across", np_ceil_div(p->rows, t->lines[0]),
                       np_ceil_div(p->columns, t->lines[1]));

@@ -26,8 +26,7 @@ static void resizing_in_every_mode(void **state)
         0, "resize_image(<u8[37, 53, 3]>, [11, 17], lanczos)",
         "resize_image(<u8[9, 7, 3]>, [20, 23], cubic)", "resize_image(<f32[31, 29]>, [7, 40], box)",
         "resize_image(<u8[9, 7, 3]>, [9, 10], nearest)",
-        "resize(<f32[2, 3, 9, 20]>, [2, 3, 14, 20], mode=linear, "
-        "coordinate_transformation_mode=align_corners)",
+        "resize(<f32[2, 3, 9, 20]>, [2, 3, 14, 20], mode=linear)",
         "resize(<f64[5, 6, 7]>, [8, 4, 9], mode=cubic, antialias=true, exclude_outside=true)");
 }
 

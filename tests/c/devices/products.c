@@ -34,6 +34,7 @@ static void convolutions_of_every_kind(void **state)
         "conv(<f32[1, 4, 9, 9]>, <f32[12, 4, 3, 3]> / where(<f32[12, 4, 3, 3]> > 0.95, 0, 1), "
         "pads=[1, 1, 1, 1])",
         "conv(<f32[1, 1, 3]>, <f32[2, 1, 2]>, pads=[1000000000, 1000000000], strides=[1000000000])",
+        "conv(<f32[2, 3, 3, 0]>, <f32[4, 0, 3, 3]>, <f32[4]>, layout=nhwc)",
         "conv(<f32[2, 41, 12, 21]>, <f32[13, 41, 1, 1]>)",
         "conv_transpose(<f32[2, 5, 3, 6]>, <f32[6, 7, 1, 1]>, layout=nhwc)",
         "conv_integer(<u8[2, 5, 3, 20]>, <i8[29, 20, 1, 1]>, <u8[]>, <i8[29]>, layout=nhwc)",
