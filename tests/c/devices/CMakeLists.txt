@@ -46,3 +46,11 @@ load_from(all discovery protocol kernel_cache)
 load_from(cuda nvrtc)
 load_from(emulated emulated)
 load_from(broken no_driver)
+
+# ctest reads this before it starts any test, so it holds for them all.
+set(leaks ${CMAKE_CURRENT_BINARY_DIR}/leaks.cmake)
+file(CONFIGURE OUTPUT ${leaks} @ONLY CONTENT [[
+set(ENV{LSAN_OPTIONS}
+    "print_suppressions=0:suppressions='@CMAKE_CURRENT_SOURCE_DIR@/driver_leaks.txt':$ENV{LSAN_OPTIONS}")
+]])
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${leaks})

@@ -7,7 +7,7 @@ static void agrees_with_the_cpu(void **state)
         skip();
     }
     driver->emulates = true;
-    neap_tensor *inputs[MOST_PORTS], *got[MOST_PORTS] = {0}, *expected[MOST_PORTS];
+    neap_tensor *inputs[MOST_PORTS], *got[MOST_PORTS] = {0}, *expected[MOST_PORTS] = {0};
     random_inputs(*state, inputs);
     run_workload(*state, "cuda:0", inputs, got);
     run_workload(*state, "cpu", inputs, expected);

@@ -24,8 +24,11 @@ nodes:
   byte_convolved: conv_integer(bytes, bytes)
   cell: gru(steps, w, w)
   resized: resize_image(image, [5, 11], cubic)
+  spread: conv_transpose(planes, transpose(filters, [1, 0, 2, 3]), strides=[2, 2])
+  averaged: average_pool(planes, [3, 3], pads=[1, 1, 1, 1], count_include_pad=true)
   indices: best.indices
+  places: pooled.indices
   greatest: pooled.y
   hidden: cell.y
 outputs: [floats, integers, gathered, sums, rows, blurred, scanned, counted, indices, greatest, product,
-          convolved, byte_product, byte_convolved, hidden, resized]
+          convolved, byte_product, byte_convolved, hidden, resized, spread, averaged, places]

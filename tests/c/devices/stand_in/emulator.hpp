@@ -32,6 +32,7 @@ FORMS(fma, THREE, a, b, c)
 #undef THREE
 #undef UNARY
 
+template <class T> static bool signbit(T a) { return __builtin_signbit(a); }
 static inline float __int_as_float(int a) { return __builtin_bit_cast(float, a); }
 static inline int __float_as_int(float a) { return __builtin_bit_cast(int, a); }
 static inline double __longlong_as_double(long long a) { return __builtin_bit_cast(double, a); }
