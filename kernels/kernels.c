@@ -3,8 +3,8 @@
 #include "kernels/integer.h"
 #include <stddef.h>
 
-extern const nk_kernels nk_kernels_scalar, nk_kernels_avx2, nk_kernels_avx512;
-extern const nk_integer nk_integer_avx512_vnni;
+extern const nk_kernels nk_kernels_scalar, nk_kernels_avx2, nk_kernels_avx512, nk_kernels_neon;
+extern const nk_integer nk_integer_avx512_vnni, nk_integer_neon_dot;
 
 const char *nk_isa_name(nk_isa isa)
 {
@@ -22,6 +22,9 @@ const nk_kernels *nk_kernels_for(nk_isa isa)
 #ifdef NK_HAS_AVX512
         [NK_ISA_AVX512] = &nk_kernels_avx512,
 #endif
+#ifdef __aarch64__
+        [NK_ISA_NEON] = &nk_kernels_neon,
+#endif
     };
     return built[isa];
 }
@@ -32,6 +35,9 @@ const nk_integer *nk_dot_product_kernels_for(nk_isa isa)
         [NK_ISA_SCALAR] = NULL,
 #ifdef NK_HAS_AVX512
         [NK_ISA_AVX512] = &nk_integer_avx512_vnni,
+#endif
+#ifdef __aarch64__
+        [NK_ISA_NEON] = &nk_integer_neon_dot,
 #endif
     };
     return built[isa];

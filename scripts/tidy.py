@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 BATCH = 8
+GCC_ONLY = re.compile(r" -m(stringop-strategy|align-data)=\S+")
 
 
 def one_command_per_file(build: Path) -> dict[str, dict[str, str]]:
@@ -21,7 +22,7 @@ def one_command_per_file(build: Path) -> dict[str, dict[str, str]]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         generated = Path(entry["file"]).is_relative_to(build)
         if not generated and (entry["file"] not in chosen or "NK_FOR_AVX2" in entry["command"]):
-            chosen[entry["file"]] = entry
+            chosen[entry["file"]] = {**entry, "command": GCC_ONLY.sub("", entry["command"])}
     return chosen
 
 

@@ -26,6 +26,9 @@ foreach(source ${programs})
 endforeach()
 
 file(GLOB extras CONFIGURE_DEPENDS */CMakeLists.txt c/*/CMakeLists.txt)
+if(CMAKE_CROSSCOMPILING)
+  list(FILTER extras INCLUDE REGEX "/c/simd/") # the rest need more of the host's libraries
+endif()
 foreach(extra ${extras})
   get_filename_component(folder ${extra} DIRECTORY)
   add_subdirectory(${folder})

@@ -115,6 +115,7 @@ void np_processor_identify(np_cpu *cpu)
     };
     describe(cpu, "aarch64", features, NP_COUNT(features));
     cpu->runs[NK_ISA_NEON] = capabilities & HWCAP_ASIMD;
+    cpu->has_dot_products[NK_ISA_NEON] = capabilities & HWCAP_ASIMDDP;
 }
 
 #endif

@@ -3,7 +3,7 @@
 #include "kernels/filter.h"
 #include "kernels/simd/vector.h"
 
-enum { LANES = NK_LANES > 1 ? 4 : 2, VECTORS = NK_FILTER_WIDTH / LANES };
+enum { LANES = NK_LANES >= 8 ? 4 : 2, VECTORS = NK_FILTER_WIDTH / LANES };
 
 typedef double lanes __attribute__((vector_size(LANES * sizeof(double))));
 typedef int64_t lane_bits __attribute__((vector_size(sizeof(lanes))));

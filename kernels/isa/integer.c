@@ -83,10 +83,11 @@ static bool survey(const int8_t *panel, int64_t quads, int32_t *sums)
 
 const nk_integer NK_PER_ISA(nk_integer) = {
     .panel_columns = NK_QUAD_COLUMNS,
-    .cycles = (NK_LANES == 1      ? 1.0
-               : NK_DOT_SATURATES ? 0.33
-                                  : 0.16) /
-              NK_LANES,
+#ifdef NK_WITH_DOT_PRODUCTS
+    .cycles = 0.16 / NK_LANES,
+#else
+    .cycles = (NK_LANES == 1 ? 1.0 : 0.33) / NK_LANES,
+#endif
     .product = NK_PER_ISA(nk_integer_product),
 #if NK_DOT_SATURATES
     .saturation = &NK_PER_ISA(nk_saturation),

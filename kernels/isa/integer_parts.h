@@ -38,7 +38,7 @@ NK_INLINE nk_i32 nk_load_bytes(const uint8_t *from, int64_t count)
 NK_INLINE nk_i32 nk_zero_terms(const nk_integer_block *block, int64_t column)
 {
     nk_i32 sums = nk_i32_load(block->column_sums + column);
-    return nk_i32_neg(nk_i32_mul(sums, nk_i32_splat(block->zero)));
+    return nk_i32_neg(nk_i32_mul(sums, nk_i32_splat(block->zero - NK_DOT_OFFSET)));
 }
 
 NK_INLINE nk_i32 nk_load_sums(const int32_t *from, int64_t count)

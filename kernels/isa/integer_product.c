@@ -38,7 +38,7 @@ NK_INLINE void take_in(tile_sums sums, tile_shape shape, const uint8_t *source, 
         nk_i32 factor = nk_quads_splat(source + r * step);
         NK_UNROLLED
         for (int v = 0; v < shape.vectors; v++) {
-            sums[r][v] = nk_quads_dot(sums[r][v], factor, weights[v]);
+            sums[r][v] = nk_quads_dot_offset(sums[r][v], factor, weights[v]);
         }
     }
 }

@@ -14,10 +14,11 @@ NK_COMPARE(f32, gt, nk_f32_lt(b, a))
 NK_COMPARE(f32, ge, nk_f32_le(b, a))
 NK_COMPARE(i32, lt, nk_i32_gt(b, a))
 NK_DEFINE(nk_mask, nk_f32_is_nan, (nk_f32 a), nk_f32_ne(a, a))
+// clang-format on
 
+#ifndef NK_HAS_EXTREMES
 /* The two orders differ only for zeros and NaN, and then OR keeps the sign or the NaN. */
 NK_BINARY(f32, min, nk_f32_or(nk_f32_min_raw(a, b), nk_f32_min_raw(b, a)))
-// clang-format on
 
 /* As for the minimum, but a sign that only one order has is cleared. */
 NK_INLINE nk_f32 nk_f32_max(nk_f32 a, nk_f32 b)
@@ -26,5 +27,6 @@ NK_INLINE nk_f32 nk_f32_max(nk_f32 a, nk_f32 b)
     nk_f32 other = nk_f32_max_raw(b, a);
     return nk_f32_or(nk_f32_and(one, other), nk_f32_abs(nk_f32_xor(one, other)));
 }
+#endif
 
 #endif

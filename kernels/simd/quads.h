@@ -69,6 +69,28 @@ NK_INLINE nk_i32 nk_quads_dot(nk_i32 sum, nk_i32 a, nk_i32 b)
 #endif
 }
 
+#elif defined(NK_FOR_NEON)
+#define NK_DOT_SATURATES 0
+#define NK_DOT_OFFSET 128 /* NEON multiplies bytes of one sign only */
+
+NK_INLINE nk_i32 nk_quads_dot_offset(nk_i32 sum, nk_i32 a, nk_i32 b)
+{
+    const int8x16_t x = veorq_s8(vreinterpretq_s8_s32(a), vdupq_n_s8(INT8_MIN));
+    const int8x16_t y = vreinterpretq_s8_s32(b);
+#ifdef NK_WITH_DOT_PRODUCTS
+    return vdotq_s32(sum, x, y);
+#else
+    return nk_i32_add(sum, vpaddq_s32(vpaddlq_s16(vmull_s8(vget_low_s8(x), vget_low_s8(y))),
+                                      vpaddlq_s16(vmull_high_s8(x, y))));
+#endif
+}
+
+NK_INLINE nk_i32 nk_quads_dot(nk_i32 sum, nk_i32 a, nk_i32 b)
+{
+    return nk_i32_sub(nk_quads_dot_offset(sum, a, b),
+                      nk_quads_dot_offset(nk_i32_zero(), nk_i32_zero(), b));
+}
+
 #else
 #define NK_DOT_SATURATES 0
 
@@ -82,6 +104,11 @@ NK_INLINE nk_i32 nk_quads_dot(nk_i32 sum, nk_i32 a, nk_i32 b)
     return nk_i32_add(sum, nk_i32_splat(products));
 }
 
+#endif
+
+#ifndef NK_DOT_OFFSET
+#define NK_DOT_OFFSET 0
+NK_DEFINE(nk_i32, nk_quads_dot_offset, (nk_i32 sum, nk_i32 a, nk_i32 b), nk_quads_dot(sum, a, b))
 #endif
 
 #endif

@@ -1,7 +1,7 @@
 /* One vector interface over every instruction set, so that a kernel is written once. Each function
  * gives the same bits per lane on every path, NaN payloads aside. Use no C operator on a vector.
  *
- * Types      nk_f32, nk_i32, nk_mask: NK_LANES floats, integers or truths (1, 8 or 16).
+ * Types      nk_f32, nk_i32, nk_mask: NK_LANES floats, integers or truths (1, 4, 8 or 16).
  *            NK_REGISTERS is how many vectors the CPU holds.
  *
  * Memory needs only the alignment of its element. A `_part` function takes a count from 0 to
@@ -33,6 +33,7 @@
  * Quads      A lane as four bytes. These three take memory of any alignment:
  *   nk_quads_load(p)  nk_quads_store(p, v)  nk_quads_splat(p)
  *   nk_quads_dot(sum, a, b)        sum + the four products of a's u8 and b's i8
+ *   nk_quads_dot_offset(sum, a, b) the same with NK_DOT_OFFSET taken off each u8, which is quicker
  *   If NK_DOT_SATURATES, products 0 + 1 and 2 + 3 must each fit in i16, and there are also:
  *   nk_quads_dot_halves(a, b)      those two sums, as 16-bit halves
  *   nk_i32_ add_halves sub_halves (a, b)
@@ -92,6 +93,8 @@
 #include "kernels/simd/avx512.h"
 #elif defined(NK_FOR_AVX2)
 #include "kernels/simd/avx2.h"
+#elif defined(NK_FOR_NEON)
+#include "kernels/simd/neon.h"
 #else
 #include "kernels/simd/scalar.h"
 #endif

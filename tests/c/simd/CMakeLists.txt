@@ -1,5 +1,5 @@
 # The checks are compiled once for each instruction set, as the kernels are.
-foreach(isa scalar avx2 avx512)
+foreach(isa scalar avx2 avx512 neon)
   if(TARGET neap_kernels_${isa})
     add_library(vector_checks_${isa} OBJECT isa/checks.c)
     target_link_libraries(vector_checks_${isa} PRIVATE neap_test_support)

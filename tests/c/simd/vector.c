@@ -26,6 +26,9 @@ TEST_ON(avx2, NK_ISA_AVX2)
 #ifdef HAS_AVX512
 TEST_ON(avx512, NK_ISA_AVX512)
 #endif
+#ifdef HAS_NEON
+TEST_ON(neon, NK_ISA_NEON)
+#endif
 
 int main(void)
 {
@@ -36,6 +39,9 @@ int main(void)
 #endif
 #ifdef HAS_AVX512
         cmocka_unit_test(avx512_matches_plain_c),
+#endif
+#ifdef HAS_NEON
+        cmocka_unit_test(neon_matches_plain_c),
 #endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

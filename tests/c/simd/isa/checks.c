@@ -136,6 +136,9 @@ static void check_quads(const lanes *x, const lanes *y)
     }
     nk_i32 a = nk_quads_load(x), b = nk_quads_load(&weights);
     I32(nk_quads_dot(a, a, b), x->u[i] + (uint32_t)(pairs[2 * i] + pairs[2 * i + 1]));
+    I32(nk_quads_dot_offset(a, nk_i32_zero(), b),
+        x->u[i] - (uint32_t)(NK_DOT_OFFSET * (weights.i8[4 * i] + weights.i8[4 * i + 1] +
+                                              weights.i8[4 * i + 2] + weights.i8[4 * i + 3])));
     nk_quads_store((char *)&moved + 1, a);
     I32(nk_quads_load((char *)&moved + 1), x->u[i]);
     I32(nk_quads_splat((char *)&moved + 1), x->u[0]);

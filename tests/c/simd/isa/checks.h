@@ -4,5 +4,6 @@
 void check_vectors_scalar(void);
 void check_vectors_avx2(void);
 void check_vectors_avx512(void);
+void check_vectors_neon(void);
 
 #endif
