@@ -143,6 +143,9 @@ static bool check_session(session *self, neap_error *error)
     if (valid && !plan.made && self->args->fallback == NEAP_OFF) {
         *error = plan.obstacle;
         valid = false;
+    } else if (valid && !plan.made && self->args->flags & FLAG_STRICT) {
+        say_error(&plan.obstacle);
+        valid = fail(error, NULL, "--strict needs a plan; give the inputs with -i");
     }
     if (valid) {
         (self->args->json ? print_json : print_text)(self, &plan);
