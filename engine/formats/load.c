@@ -1,5 +1,6 @@
 /* Loads a graph file and the graphs that it uses, each of them once. */
 #include "base/file.h"
+#include "formats/kinds.h"
 #include "formats/onnx/in_place.h"
 #include "formats/paths.h"
 #include "formats/yaml/loader.h"
@@ -7,6 +8,8 @@
 #include <neap/files.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#define YAML_EXTENSIONS "yaml|yml|json"
 
 /* What tells two paths to one file apart from two files. */
 typedef struct identity {
@@ -24,13 +27,27 @@ typedef struct contents {
 /* A model begins with field numbers, which are control characters in any text. */
 static bool looks_like_onnx(const unsigned char *data, size_t bytes)
 {
-    bool is_wide = bytes >= 2 && (data[0] >= 0xFE || data[0] == 0);
+    bool is_wide =
+        bytes >= 2 && (data[0] >= 0xFE || data[0] == 0 || (data[0] >= ' ' && data[1] == 0));
     for (size_t i = 0; !is_wide && i < bytes && i < 16; i++) {
         if (data[i] != 0 && data[i] < ' ' && !np_yaml_is_blank((char)data[i])) {
             return true;
         }
     }
     return false;
+}
+
+/* The extension settles only what the contents leave open, as those of a damaged file do. */
+static bool is_onnx(const char *path, const void *data, size_t bytes)
+{
+    const char *kind = neap_file_kind(data, bytes);
+    if (kind) {
+        return strstr(kind, "ONNX");
+    }
+    if (np_path_has_extension(path, "onnx")) {
+        return looks_like_onnx(data, bytes) || !strstr(data, "outputs");
+    }
+    return !np_path_has_extension(path, YAML_EXTENSIONS) && looks_like_onnx(data, bytes);
 }
 
 static void release_graph(void *file)
@@ -79,6 +96,9 @@ static void parse(void *argument)
         file->size = file->graph->nodes.count;
         return;
     }
+    if (neap_file_kind(source->data, source->bytes)) {
+        np_refuse_kind(&load->trap, "a graph", source->data, source->bytes);
+    }
     np_check(&load->trap, neap_graph_create(load->context, &file->graph, &load->error));
     if (file->path) {
         np_check(&load->trap, np_graph_note_file(file->graph, file->path, &load->error));
@@ -100,7 +120,7 @@ static void read_contents(contents *source)
 static void read_file(np_yaml_file *file, np_yaml_place place)
 {
     np_yaml_load *load = file->load;
-    bool is_yaml = np_path_has_extension(file->path, "yaml|yml|json");
+    bool is_yaml = np_path_has_extension(file->path, YAML_EXTENSIONS);
     struct stat status;
     if (is_yaml && !np_file_is_hosted(load->context) && stat(file->path, &status) == 0) {
         np_yaml_check_size(file, (uint64_t)status.st_size);
@@ -113,7 +133,7 @@ static void read_file(np_yaml_file *file, np_yaml_place place)
     }
     np_check(&load->trap, opened);
     contents source = {file, data, bytes};
-    if (!is_yaml && (np_path_has_extension(file->path, "onnx") || looks_like_onnx(data, bytes))) {
+    if (is_onnx(file->path, data, bytes)) {
         source.model = np_onnx_own_file(&load->region, load->context, data, bytes);
     } else {
         np_region_defer(&load->region, neap_free, data);
@@ -187,6 +207,7 @@ np_yaml_file *np_yaml_include_inline(np_yaml_file *file, np_yaml_place place,
         check_nesting(file, place, 1);
         included = new_file(load, file, file->path);
         included->index = file->index;
+        included->source = file->source;
         np_yaml_attempt(included, place, read_inline, &(inline_graph){included, root});
         included->is_read = true;
         *np_table_place(&load->inline_graphs, &load->region, &root, sizeof root) = included;

@@ -319,7 +319,7 @@ const np_yaml *np_yaml_document(np_yaml_file *file, const void *text, size_t byt
     reader *r = NP_NEW(file->region, reader, 1);
     r->file = file;
     r->limits = &file->load->context->limits;
-    r->source = source.chars;
+    r->source = file->source = source.chars;
     r->cursor = (np_yaml_cursor){source.chars, {1, 1}};
     count_ahead(r, source.length);
     if (!yaml_parser_initialize(&r->parser)) {

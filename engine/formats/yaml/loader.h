@@ -107,8 +107,9 @@ struct np_yaml_entry {
 struct np_yaml_file {
     np_yaml_load *load;
     np_region *region;
-    const char *path;  /* NULL for text without one */
-    const char *label; /* for messages */
+    const char *path;   /* NULL for text without one */
+    const char *label;  /* for messages */
+    const char *source; /* its text, in UTF-8 */
     size_t index;
     np_yaml_file *user; /* the file that first named it */
     bool is_read, is_built, is_broken;

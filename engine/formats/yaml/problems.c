@@ -1,12 +1,13 @@
 /* Gathers the problems of a load, which come to light in any order. */
 #include "formats/yaml/loader.h"
 
+#include "formats/yaml/commas.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* No message has room for that many problems. */
-enum { SUGGESTION_BUDGET = 2000000, SHOWN_PROBLEMS = 200 };
+enum { SUGGESTION_BUDGET = 2000000, SHOWN_PROBLEMS = 200, HINTED_PROBLEMS = 8 };
 
 typedef struct np_yaml_problem {
     size_t order[4]; /* file, line, column, arrival */
@@ -27,12 +28,17 @@ static void keep_error(np_yaml_file *file, np_yaml_place place)
     if (error->code == NEAP_ERROR_LIMIT || error->code == NEAP_ERROR_MEMORY) {
         np_propagate(&load->trap, error->code);
     }
+    const bool may_miscount = error->code == NEAP_ERROR_ARGUMENT ||
+                              error->code == NEAP_ERROR_TYPE || error->code == NEAP_ERROR_SHAPE;
+    const char *hint = may_miscount && load->problems.count < HINTED_PROBLEMS
+                           ? np_yaml_comma_hint(file, file->source, place.line)
+                           : "";
     np_yaml_problem problem = {
         .order = {file->index, (size_t)place.line, (size_t)place.column, load->problems.count},
         .code = error->code,
         .site = {np_region_text(file->region, error->file), error->line, error->column,
                  np_region_text(file->region, error->node)},
-        .message = np_region_text(file->region, error->message)};
+        .message = np_region_print(file->region, "%s%s", error->message, hint)};
     NP_PUSH(file->region, &load->problems, problem);
     file->is_broken = true;
 }

@@ -3,6 +3,7 @@
 
 #include "base/tensor.h"
 #include "formats/paths.h"
+#include "formats/yaml/commas.h"
 #include "formats/yaml/fields.h"
 #include "formats/yaml/terms.h"
 #include "ir/state.h"
@@ -116,7 +117,11 @@ static void set_element(np_yaml_file *file, neap_tensor *tensor, int64_t positio
 
 static neap_tensor *from_numbers(np_yaml_file *file, const np_yaml_tensor_fields *fields)
 {
-    bool is_bool = fields->type && np_yaml_type(file, fields->type) == NEAP_BOOL;
+    const neap_type type = fields->type ? np_yaml_type(file, fields->type) : NEAP_F32;
+    if (!fields->shape && neap_type_is_float(type)) {
+        np_yaml_refuse_commas(file, fields->numbers);
+    }
+    bool is_bool = type == NEAP_BOOL;
     size_t first = file->terms.count;
     np_yaml_parse_numbers(file, fields->numbers, is_bool ? NEAP_ATTRIBUTE_BOOL : NEAP_OPERAND);
     const np_yaml_term *terms = file->terms.items + first;
@@ -171,6 +176,21 @@ static void add_tensor(np_region *region, tensor_file *source, neap_named_tensor
     *np_table_place_text(&source->by_key, region, tensor.name) = tensor.tensor;
 }
 
+/* A file that is not what its extension says may be the other kind. */
+static neap_status read_either(np_yaml_load *load, const char *path, neap_tensor **tensor,
+                               neap_bundle **bundle)
+{
+    const bool is_npy = np_path_has_extension(path, "npy");
+    neap_status status = is_npy ? neap_npy_read(load->context, path, tensor, &load->error)
+                                : neap_safetensors_read(load->context, path, bundle, &load->error);
+    if (status == NEAP_ERROR_FORMAT) {
+        neap_status other = is_npy ? neap_safetensors_read(load->context, path, bundle, NULL)
+                                   : neap_npy_read(load->context, path, tensor, NULL);
+        return other == NEAP_OK ? NEAP_OK : status;
+    }
+    return status;
+}
+
 static const tensor_file *open_file(np_yaml_file *file, np_yaml_place place, const char *path)
 {
     np_yaml_load *load = file->load;
@@ -179,15 +199,13 @@ static const tensor_file *open_file(np_yaml_file *file, np_yaml_place place, con
         return source;
     }
     source = NP_NEW(file->region, tensor_file, 1);
-    if (np_path_has_extension(path, "npy")) {
-        neap_tensor *tensor = NULL;
-        np_yaml_check(file, place, neap_npy_read(load->context, path, &tensor, &load->error));
+    neap_tensor *tensor = NULL;
+    neap_bundle *bundle = NULL;
+    np_yaml_check(file, place, read_either(load, path, &tensor, &bundle));
+    if (tensor) {
         np_region_defer(file->region, release_tensor, tensor);
         add_tensor(file->region, source, (neap_named_tensor){"", tensor});
     } else {
-        neap_bundle *bundle = NULL;
-        np_yaml_check(file, place,
-                      neap_safetensors_read(load->context, path, &bundle, &load->error));
         np_region_defer(file->region, release_bundle, bundle);
         for (size_t i = 0; neap_bundle_at(bundle, i); i++) {
             add_tensor(file->region, source, *neap_bundle_at(bundle, i));

@@ -141,7 +141,7 @@ static void wide_encodings_load_alike(void **state)
     }
 }
 
-static void the_extension_or_else_the_contents_tell_the_format(void **state)
+static void the_contents_tell_the_format(void **state)
 {
     /* ir_version 8, opset 13, and a graph whose output is its input "x", of one float. */
     static const char model[] = "\x08\x08\x42\x02\x10\x0d\x3a\x22"
@@ -157,8 +157,10 @@ static void the_extension_or_else_the_contents_tell_the_format(void **state)
         0, TENSOR("f32[1]", 8));
     neap_error error;
     neap_graph *graph = NULL;
-    assert_fails(neap_graph_load(*state, save_text("m.yaml", model), &graph, &error),
-                 NEAP_ERROR_SYNTAX, "m.yaml:1:1: ");
+    assert_tensor(result_of(loaded_graph(save_text("m.yaml", model)), x), 0, x);
+    assert_scales(loaded_graph(save_text("g.onnx", scaling)));
+    assert_fails(neap_graph_load(*state, save_text("m.onnx", "Not Found"), &graph, &error),
+                 NEAP_ERROR_FORMAT, "not an ONNX model");
     assert_fails(neap_graph_load(*state, "absent.yaml", &graph, &error), NEAP_ERROR_FILE,
                  "absent.yaml");
 }
@@ -190,7 +192,7 @@ int main(void)
         cmocka_unit_test(constants_come_from_lists_and_files),
         cmocka_unit_test(other_spellings_load_alike),
         cmocka_unit_test(wide_encodings_load_alike),
-        cmocka_unit_test(the_extension_or_else_the_contents_tell_the_format),
+        cmocka_unit_test(the_contents_tell_the_format),
         cmocka_unit_test(a_long_chain_loads_in_either_order),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
