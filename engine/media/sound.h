@@ -2,6 +2,7 @@
 #ifndef NP_MEDIA_SOUND_H
 #define NP_MEDIA_SOUND_H
 
+#include <fenv.h>
 #include <neap/media.h>
 
 /* Whether the caller's struct is recent enough to have a field. */
@@ -10,6 +11,13 @@
 
 /* Copies the fields that the caller's struct has. */
 void np_media_tell(neap_media_facts *to, const neap_media_facts *facts);
+
+/* The codecs for sound compute in floats, and must not see the caller's mode. */
+static inline void np_sound_enter_floats(fenv_t *saved)
+{
+    (void)fegetenv(saved);
+    (void)fesetenv(FE_DFL_ENV);
+}
 
 /* Whether the contents begin as those of a sound file do. */
 bool np_sound_recognise(const void *contents, size_t bytes);
@@ -32,8 +40,9 @@ int64_t np_sound_fetch(np_sound_source *source, int64_t offset, void *bytes, int
 /* What a file says of itself, and libsndfile does not pass on. */
 typedef struct np_sound_survey {
     const char *format;    /* NULL if it is not sound */
-    int64_t start;         /* past a tag in front */
-    bool is_mp3;           /* inside a WAV */
+    int64_t start;         /* past the tags in front */
+    const char *kind;      /* what it is instead, if that is known */
+    int encoding;          /* of a WAV */
     bool has_more_streams; /* of Ogg, where libsndfile would read only the first */
 
     /* An Ogg file has a bad page before its last, or a WAV ends within its header. */
@@ -42,6 +51,9 @@ typedef struct np_sound_survey {
 
     /* A WAV's samples in bytes, as claimed and as present, and those of one frame or else 0. */
     int64_t claimed, present, frame_bytes;
+
+    /* Where a WAV claims no samples although some follow, as when a recorder was stopped; or 0. */
+    int64_t unset_size_at;
 } np_sound_survey;
 
 np_sound_survey np_sound_inspect(np_sound_source *source);

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { WAV_FLOAT = 3, WAV_MP3 = 0x55, WAV_EXTENSIBLE = 0xfffe };
+
 struct neap_sound_reader {
     np_sound_source source;
     np_sound_survey survey;
@@ -41,7 +43,13 @@ static sf_count_t seek(sf_count_t offset, int whence, void *user)
 static sf_count_t read_bytes(void *bytes, sf_count_t count, void *user)
 {
     neap_sound_reader *r = user;
-    int64_t got = np_sound_fetch(&r->source, r->survey.start + r->position, bytes, count);
+    const int64_t from = r->survey.start + r->position, unset = r->survey.unset_size_at;
+    int64_t got = np_sound_fetch(&r->source, from, bytes, count);
+    for (int64_t at = unset; unset && at < unset + 4; at++) {
+        if (at >= from && at < from + got) {
+            ((unsigned char *)bytes)[at - from] = 0xff; /* which means "up to the end" */
+        }
+    }
     r->position += got;
     return got;
 }
@@ -66,14 +74,35 @@ static void fail_short(neap_sound_reader *r, int64_t present, int64_t claimed, c
     fail(r, NEAP_ERROR_FORMAT, "the file is cut off or damaged: it has ", counts);
 }
 
+static void open_decoder(neap_sound_reader *r)
+{
+    SF_VIRTUAL_IO io = {length_of, seek, read_bytes, NULL, tell};
+    fenv_t mode;
+    np_sound_enter_floats(&mode);
+    r->decoder = sf_open_virtual(&io, SFM_READ, &r->info, r);
+    (void)fesetenv(&mode);
+    const int encoding = r->survey.encoding;
+    if (!r->decoder && encoding > WAV_FLOAT && encoding != WAV_EXTENSIBLE) {
+        char number[64];
+        (void)snprintf(number, sizeof number, "0x%x; convert it to PCM", (unsigned)encoding);
+        fail(r, NEAP_ERROR_UNSUPPORTED, "cannot decode this WAV file, of the encoding ", number);
+    } else if (!r->decoder) {
+        fail(r, NEAP_ERROR_FORMAT, "the file is cut off or damaged: ", sf_strerror(NULL));
+    } else if (r->survey.unset_size_at && r->info.frames == 0) {
+        fail(r, NEAP_ERROR_FORMAT, "the file is unfinished: its header gives no length", "");
+    }
+}
+
 static void start_decoder(neap_sound_reader *r)
 {
     const np_sound_survey *survey = &r->survey;
     errno = 0;
-    if (!survey->format) {
+    if (!survey->format && survey->kind) {
+        fail(r, NEAP_ERROR_FORMAT, "this is not a WAV, FLAC or Ogg file but ", survey->kind);
+    } else if (!survey->format) {
         fail(r, NEAP_ERROR_FORMAT,
              r->source.bytes ? "this is not a WAV, FLAC or Ogg file" : "the file is empty", "");
-    } else if (survey->is_mp3) { /* its decoder prints */
+    } else if (survey->encoding == WAV_MP3) { /* its decoder prints */
         fail(r, NEAP_ERROR_UNSUPPORTED, "this WAV file holds MP3; convert it to PCM", "");
     } else if (survey->has_more_streams) {
         fail(r, NEAP_ERROR_UNSUPPORTED, "this Ogg file holds several streams; split it", "");
@@ -86,11 +115,7 @@ static void start_decoder(neap_sound_reader *r)
         fail_short(r, survey->present / unit, survey->claimed / unit,
                    survey->frame_bytes ? "frames" : "bytes of sound");
     } else {
-        SF_VIRTUAL_IO io = {length_of, seek, read_bytes, NULL, tell};
-        r->decoder = sf_open_virtual(&io, SFM_READ, &r->info, r);
-        if (!r->decoder) {
-            fail(r, NEAP_ERROR_FORMAT, "the file is cut off or damaged: ", sf_strerror(NULL));
-        }
+        open_decoder(r);
     }
 }
 
@@ -141,6 +166,11 @@ neap_status neap_sound_read(neap_sound_reader *reader, float *samples, int64_t c
     }
     r->source.error = error;
     errno = 0;
+    /* Asked for more, the FLAC decoder would go on into a tag at the end, and call that damage. */
+    const int64_t left = r->info.frames - r->frames_read;
+    capacity = capacity < left ? capacity : left;
+    fenv_t mode;
+    np_sound_enter_floats(&mode);
     const int64_t most = (1 << 20) / r->info.channels; /* the codecs count in int */
     while (*frames < capacity && r->source.status == NEAP_OK) {
         int64_t wanted = capacity - *frames < most ? capacity - *frames : most;
@@ -157,6 +187,7 @@ neap_status neap_sound_read(neap_sound_reader *reader, float *samples, int64_t c
             break;
         }
     }
+    (void)fesetenv(&mode);
     return r->source.status;
 }
 

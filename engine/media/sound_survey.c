@@ -6,10 +6,12 @@
 
 enum {
     ID3_HEADER = 10,
+    ID3_HAS_FOOTER = 0x10, /* a flag */
+    MOST_TAGS = 16,
+    HEAD_BYTES = 32,
     OGG_HEADER = 27,
     OGG_CHECKSUM_AT = 22,
-    OGG_LAST_PAGE = 4, /* a flag */
-    WAV_MP3 = 0x55
+    OGG_LAST_PAGE = 4 /* a flag */
 };
 
 /* A program that writes to a pipe cannot know the size, and puts one of these. */
@@ -42,6 +44,17 @@ static uint64_t number_at(const unsigned char *bytes, int count, bool big_endian
     return number;
 }
 
+/* Whether the rest of a file begins with a chunk or a tag, and not with samples. */
+static bool is_chunk(const unsigned char *rest, int64_t bytes, bool big_endian)
+{
+    for (int i = 0; i < 4; i++) {
+        if (rest[i] < ' ' || rest[i] > '~') {
+            return memcmp(rest, "ID3", 3) == 0;
+        }
+    }
+    return (int64_t)number_at(rest + 4, 4, big_endian) <= bytes - 8 || memcmp(rest, "TAG", 3) == 0;
+}
+
 static void survey_wav(np_sound_source *source, np_sound_survey *survey, bool big_endian)
 {
     uint64_t long_size = 0;
@@ -55,12 +68,16 @@ static void survey_wav(np_sound_source *source, np_sound_survey *survey, bool bi
             uint64_t channels = number_at(chunk + 10, 2, big_endian);
             uint64_t block = number_at(chunk + 20, 2, big_endian);
             uint64_t bits = number_at(chunk + 22, 2, big_endian);
-            survey->is_mp3 = number_at(chunk + 8, 2, big_endian) == WAV_MP3;
+            survey->encoding = (int)number_at(chunk + 8, 2, big_endian);
             survey->frame_bytes = block == channels * ((bits + 7) / 8) ? (int64_t)block : 0;
         } else if (memcmp(chunk, "data", 4) == 0) {
             survey->claimed = (int64_t)(stands_for_unknown(size) ? long_size : size);
             survey->breaks_off = at > source->bytes;
             survey->present = survey->breaks_off ? 0 : source->bytes - at;
+            if (survey->claimed == 0 && survey->present > 0 &&
+                !is_chunk(chunk + 8, survey->present, big_endian)) {
+                survey->unset_size_at = at - 4;
+            }
             return;
         }
         at += (int64_t)(size + size % 2);
@@ -92,7 +109,7 @@ static bool take(page_walk *walk, unsigned char *bytes, int count)
 /* Moves past a page, if it is whole and its checksum is right. */
 static bool take_page(page_walk *walk)
 {
-    unsigned char *header = walk->header, lengths[255], body[4096];
+    unsigned char *header = walk->header, lengths[255] = {0}, body[4096];
     if (!take(walk, header, OGG_HEADER) || memcmp(header, "OggS", 4) != 0 ||
         !take(walk, lengths, header[OGG_HEADER - 1])) {
         return false;
@@ -134,17 +151,22 @@ static void survey_ogg(np_sound_source *source, np_sound_survey *survey)
     survey->has_more_streams = !survey->breaks_off && take_page(&walk);
 }
 
-static np_sound_survey identify(np_sound_source *source, unsigned char head[12])
+static np_sound_survey identify(np_sound_source *source, unsigned char head[HEAD_BYTES])
 {
     np_sound_survey survey = {0};
-    if (np_sound_fetch(source, 0, head, ID3_HEADER) == ID3_HEADER && memcmp(head, "ID3", 3) == 0) {
-        for (int i = 6; i < ID3_HEADER; i++) {
-            survey.start = survey.start << 7 | (head[i] & 0x7f);
+    for (int tags = 0;; tags++) {
+        memset(head, 0, HEAD_BYTES);
+        const size_t got = (size_t)np_sound_fetch(source, survey.start, head, HEAD_BYTES);
+        survey.kind = tags ? survey.kind : neap_file_kind(head, got);
+        if (tags == MOST_TAGS || got < ID3_HEADER || memcmp(head, "ID3", 3) != 0) {
+            break;
         }
-        survey.start += ID3_HEADER;
+        int64_t size = 0;
+        for (int i = 6; i < ID3_HEADER; i++) {
+            size = size << 7 | (head[i] & 0x7f);
+        }
+        survey.start += ID3_HEADER + size + (head[5] & ID3_HAS_FOOTER ? ID3_HEADER : 0);
     }
-    memset(head, 0, 12);
-    np_sound_fetch(source, survey.start, head, 12);
     bool is_riff = memcmp(head, "RIFF", 4) == 0 || memcmp(head, "RIFX", 4) == 0 ||
                    memcmp(head, "RF64", 4) == 0;
     survey.format = is_riff && memcmp(head + 8, "WAVE", 4) == 0 ? "wav"
@@ -156,13 +178,13 @@ static np_sound_survey identify(np_sound_source *source, unsigned char head[12])
 
 bool np_sound_recognise(const void *contents, size_t bytes)
 {
-    unsigned char head[12];
+    unsigned char head[HEAD_BYTES];
     return identify(&(np_sound_source){NULL, contents, (int64_t)bytes}, head).format != NULL;
 }
 
 np_sound_survey np_sound_inspect(np_sound_source *source)
 {
-    unsigned char head[12];
+    unsigned char head[HEAD_BYTES];
     np_sound_survey survey = identify(source, head);
     if (survey.format && head[0] == 'R') {
         survey_wav(source, &survey, head[3] == 'X');

@@ -99,7 +99,6 @@ static sf_count_t write_bytes(const void *bytes, sf_count_t count, void *user)
 
 static void choose_encoding(neap_sound_writer *w, const char *name)
 {
-
     char others[64] = "";
     for (size_t i = 0; i < sizeof encodings / sizeof *encodings; i++) {
         if (!is_format(w, encodings[i].format)) {
@@ -151,7 +150,10 @@ static void open_writer(neap_sound_writer *w, neap_context *context,
     }
     w->status = w->status ? w->status : neap_file_create(context, w->path, &w->file, w->error);
     if (w->status == NEAP_OK) {
+        fenv_t mode;
+        np_sound_enter_floats(&mode);
         start_encoder(w, rate, quality ? quality : DEFAULT_QUALITY);
+        (void)fesetenv(&mode);
     }
 }
 
@@ -261,6 +263,8 @@ neap_status neap_sound_write(neap_sound_writer *writer, const neap_tensor *block
                                    "the file has %d channels, but the block is %s", w->channels,
                                    neap_spec_format(spec, text, sizeof text));
     }
+    fenv_t mode;
+    np_sound_enter_floats(&mode);
     const int most = CHUNK_SAMPLES / w->channels * w->channels;
     for (int64_t at = 0; w->status == NEAP_OK && at < neap_tensor_count(block);) {
         const int64_t left = neap_tensor_count(block) - at;
@@ -271,6 +275,7 @@ neap_status neap_sound_write(neap_sound_writer *writer, const neap_tensor *block
             encode_chunk(w);
         }
     }
+    (void)fesetenv(&mode);
     return w->status;
 }
 
@@ -281,6 +286,8 @@ neap_status neap_sound_finish(neap_sound_writer *writer, neap_error *error)
     if (status != NEAP_OK) {
         return status;
     }
+    fenv_t mode;
+    np_sound_enter_floats(&mode);
     if (w->waiting > 0) {
         encode_chunk(w);
     }
@@ -288,6 +295,7 @@ neap_status neap_sound_finish(neap_sound_writer *writer, neap_error *error)
         sf_command(w->encoder, SFC_UPDATE_HEADER_NOW, NULL, 0);
     }
     int code = sf_close(w->encoder);
+    (void)fesetenv(&mode);
     w->encoder = NULL;
     if (code != SF_ERR_NO_ERROR || w->length == 0) {
         fail_in_encoder(w, "the encoder failed: ", sf_error_number(code));
@@ -301,7 +309,10 @@ void neap_sound_writer_release(neap_sound_writer *writer)
     if (writer) {
         writer->status = NEAP_ERROR_FILE; /* so that closing writes no more */
         if (writer->encoder) {
+            fenv_t mode;
+            np_sound_enter_floats(&mode);
             sf_close(writer->encoder);
+            (void)fesetenv(&mode);
         }
         neap_file_writer_release(writer->file);
         neap_free(writer);
