@@ -20,6 +20,12 @@ size_t leading_input(const session *self)
             return input;
         }
     }
+    /* Sound under another extension is known only once it is read. */
+    for (size_t input = 0; input < self->inputs.count; input++) {
+        if (self->inputs.rates[input] > 0) {
+            return input;
+        }
+    }
     return 0;
 }
 

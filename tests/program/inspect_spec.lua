@@ -30,6 +30,7 @@ describe("neap check", function()
         program.write("g.yaml", "inputs: {x: {type: f32, shape: [N]}}\nnodes:\n  y: reshape(x, [5, -1])\noutputs: [y]")
         assert.matches("not planned", succeeds("neap check g.yaml").out)
         fails("neap check g.yaml -i x.npy", 1, "g.yaml:3:")
+        assert.matches("needs a plan", fails("neap check g.yaml --strict", 1, "g.yaml:3:").err)
     end)
 
     it("accepts a shape that an input's contents decide", function()
