@@ -182,7 +182,7 @@ void np_kernel_finish(np_kernel *k, const char *name, int64_t groups)
     pass_arguments(k, &made);
     np_text_add(&made.body, k->body.chars, k->body.length);
     end_macros(k, &made.body);
-    made.threads[0] = k->threads;
-    made.groups[0] = groups;
+    made.threads = k->threads;
+    made.groups = groups;
     np_gpu_launch(&made);
 }

@@ -109,8 +109,8 @@ static void check_limits(const np_gpu_kernel *kernel)
     }
     check_limit(kernel, (int64_t)kernel->arguments.count, NP_GPU_MOST_ARGUMENTS, "arguments");
     check_limit(kernel, bytes, (int64_t)kernel->gpu->argument_bytes, "bytes of arguments");
-    check_limit(kernel, kernel->threads[0], kernel->gpu->most_threads, "threads in a group");
-    check_limit(kernel, kernel->groups[0], INT32_MAX, "groups of threads");
+    check_limit(kernel, kernel->threads, kernel->gpu->most_threads, "threads in a group");
+    check_limit(kernel, kernel->groups, INT32_MAX, "groups of threads");
 }
 
 /* OpenCL has no pointer into a buffer, so there the kernel adds the offset itself. */
@@ -148,7 +148,7 @@ static np_text text_of(const np_gpu_kernel *kernel, bool is_split)
         &text,
         is_cuda ? "extern \"C\" __global__ void __launch_bounds__(%d) neap_kernel("
                 : "__kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void neap_kernel(",
-        kernel->threads[0]);
+        kernel->threads);
     write_parameters(&text, kernel);
     np_text_print(&text, "const int thread_x = %s, group_x = %s%s;\n",
                   is_cuda ? "threadIdx.x" : "get_local_id(0)",
@@ -170,8 +170,8 @@ static void *const *kernel_for(const np_gpu_kernel *kernel, const np_text *text)
         return place;
     }
     place = NP_NEW(sink->lasting, void *, 1);
-    const np_gpu_order order = {text->chars,        text->length,      kernel->needs,
-                                kernel->threads[0], origin_of(kernel), place};
+    const np_gpu_order order = {text->chars, text->length, kernel->threads, origin_of(kernel),
+                                place};
     const bool is_missing = !np_gpu_recall(sink, &order);
     if (is_missing && sink->is_resizing) {
         np_gpu_build(sink, &order, 1);
@@ -185,7 +185,7 @@ static void *const *kernel_for(const np_gpu_kernel *kernel, const np_text *text)
 
 void np_gpu_launch(np_gpu_kernel *kernel)
 {
-    const bool is_split = kernel->groups[0] > kernel->gpu->most_groups;
+    const bool is_split = kernel->groups > kernel->gpu->most_groups;
     if (is_split) {
         np_gpu_pass_i32(kernel, "neap_first", 0);
     }
@@ -196,8 +196,8 @@ void np_gpu_launch(np_gpu_kernel *kernel)
     *l = (launch){np_gpu_of(kernel->sink->target->device),
                   origin_of(kernel),
                   kernel_for(kernel, &text),
-                  kernel->threads[0],
-                  kernel->groups[0],
+                  kernel->threads,
+                  kernel->groups,
                   is_split,
                   (int)count};
     for (size_t i = 0; i < count; i++) {

@@ -4,8 +4,8 @@
  *     np_gpu_pass_buffer(&k, "float", "y", np_sink_write(sink, result));
  *     np_gpu_pass_i32(&k, "count", count);
  *     np_text_print(&k.body, "int i = group_x * 256 + thread_x;\nif (i < count) y[i] = 1;\n");
- *     k.threads[0] = 256;
- *     k.groups[0] = (count + 255) / 256;
+ *     k.threads = 256;
+ *     k.groups = (count + 255) / 256;
  *     np_gpu_launch(&k);
  *
  * The kernel's name, parameters and braces are written around the body, which sees what was passed
@@ -32,9 +32,8 @@ typedef struct np_gpu_kernel {
     const np_gpu *gpu;
     np_step step; /* for `kernel`, and if wanted `cycles`, `generic` and `origin` */
     np_text body;
-    uint64_t needs; /* the parts of the prelude that the body uses */
-    int threads[1]; /* of a group */
-    int64_t groups[1];
+    int threads; /* of a group */
+    int64_t groups;
     NP_LIST(np_gpu_argument) arguments;
 } np_gpu_kernel;
 
@@ -54,7 +53,7 @@ void np_gpu_launch(np_gpu_kernel *kernel);
  * and np_gpu_launch() keep their notes in the target's `state`. */
 bool np_gpu_finish(np_sink *sink);
 
-/* The generator defines this. It begins each program, with the `needs` of all its kernels. */
-void np_gpu_write_prelude(np_text *source, const np_gpu *gpu, uint64_t needs);
+/* The generator defines this. It begins each program. */
+void np_gpu_write_prelude(np_text *source, const np_gpu *gpu);
 
 #endif

@@ -85,9 +85,8 @@ static const char shared[] =
     "FUNCTION void fault_(GLOBAL i64 *record, i32 code, i64 at, i64 size) "
     "{ if (!ATOMIC_CLAIM((GLOBAL i32 *)record, 0, code)) { record[1] = at; record[2] = size; } }\n";
 
-void np_gpu_write_prelude(np_text *source, const np_gpu *gpu, uint64_t needs)
+void np_gpu_write_prelude(np_text *source, const np_gpu *gpu)
 {
-    (void)needs;
     const char *dialect = gpu->dialect == NP_GPU_CUDA ? cuda : opencl;
     np_text_add(source, dialect, strlen(dialect));
     np_text_add(source, shared, sizeof shared - 1);

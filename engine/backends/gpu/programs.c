@@ -105,15 +105,11 @@ static np_text source_of(np_region *work, const np_gpu *gpu, const np_gpu_order 
                          size_t count)
 {
     np_text source = {.region = work};
-    uint64_t needs = 0;
-    for (size_t i = 0; i < count; i++) {
-        needs |= orders[i].needs;
-    }
     if (gpu->dialect == NP_GPU_OPENCL) {
         np_text_print(&source, "#pragma OPENCL FP_CONTRACT OFF\n%s",
                       gpu->has_f64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "");
     }
-    np_gpu_write_prelude(&source, gpu, needs);
+    np_gpu_write_prelude(&source, gpu);
     for (size_t i = 0; i < count; i++) {
         np_text_print(&source,
                       "\n#define neap_kernel " NAME_START "%zu\n#line 1 \"" NAME_START

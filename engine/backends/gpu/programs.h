@@ -10,7 +10,6 @@ struct np_gpu;
 typedef struct np_gpu_order {
     const char *text;
     size_t length;
-    uint64_t needs;
     int threads;
     const np_origin *origin;
     void **kernel; /* receives the driver's handle, which is good while `sink->lasting` lasts */
