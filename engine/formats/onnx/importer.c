@@ -56,15 +56,21 @@ static void define(np_onnx_importer *importer, const char *name, np_onnx_value v
     *place = np_region_copy(importer->region, &value, sizeof value);
 }
 
+/* The empty name stands for a value that is left out, so nothing may be found under it. */
 static void define_values(np_onnx_importer *importer)
 {
     const np_onnx_model *model = &importer->model;
     for (size_t i = 0; i < model->initializers.count; i++) {
         const np_onnx_tensor *tensor = &model->initializers.items[i];
-        define(importer, tensor->name, (np_onnx_value){.initializer = tensor});
+        if (tensor->name[0]) {
+            define(importer, tensor->name, (np_onnx_value){.initializer = tensor});
+        }
     }
     for (size_t i = 0; i < model->inputs.count; i++) {
         const np_onnx_input *input = &model->inputs.items[i];
+        if (!input->name[0]) {
+            NP_ONNX_FAIL(importer, NEAP_ERROR_FORMAT, "the model's input %zu has no name", i + 1);
+        }
         const np_onnx_value *known = np_table_get_text(&importer->values, input->name);
         if (!known || !known->initializer) {
             define(importer, input->name, (np_onnx_value){.input = input});
