@@ -108,6 +108,10 @@ static bool belongs_inside(const np_yaml_writer *w, const np_node *node)
         !is_written_together(&node->origin.site, &own->user->origin.site)) {
         return false;
     }
+    /* Inside another node it would come later, and a random stream goes by the order. */
+    if (node->op && node->op->keeps_state) {
+        return false;
+    }
     /* Only a list of numbers that is an operand becomes the same literal constant again. */
     return node->kind == NP_NODE_OPERATION ||
            (node->is_literal && own->is_operand && node->tensor->spec.rank > 0 &&
