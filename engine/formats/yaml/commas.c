@@ -51,7 +51,7 @@ const char *np_yaml_comma_hint(np_yaml_file *file, const char *source, int line)
     return number ? describe(file, number) : "";
 }
 
-void np_yaml_refuse_commas(np_yaml_file *file, const np_yaml *numbers)
+void np_yaml_warn_of_commas(np_yaml_file *file, const np_yaml *numbers)
 {
     if (numbers->kind != NP_YAML_LIST || numbers->count == 0) {
         return;
@@ -60,11 +60,13 @@ void np_yaml_refuse_commas(np_yaml_file *file, const np_yaml *numbers)
     const char *number =
         first->kind == NP_YAML_SCALAR ? find_comma(first->start.at, "]#\r\n") : NULL;
     if (number) {
-        np_yaml_fail(file, first->start.place, NEAP_ERROR_SYNTAX,
-                     "this list is ambiguous%s, and otherwise put a space after each comma",
-                     describe(file, number));
+        neap_context_log(file->load->context, NEAP_LOG_WARNING,
+                         "%s:%d:%d: this list is read as %zu numbers%s, and otherwise put a space "
+                         "after each comma",
+                         file->label ? file->label : "", first->start.place.line,
+                         first->start.place.column, numbers->count, describe(file, number));
     }
     for (size_t i = 0; i < numbers->count; i++) {
-        np_yaml_refuse_commas(file, numbers->as.items[i]);
+        np_yaml_warn_of_commas(file, numbers->as.items[i]);
     }
 }

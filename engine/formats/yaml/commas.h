@@ -7,7 +7,8 @@
 /* Words to append to a problem on a line that seems to have a decimal comma; or "". */
 const char *np_yaml_comma_hint(np_yaml_file *file, const char *source, int line);
 
-/* Fails for a list such as [0,5, 1,25], where no shape or type says how it is meant. */
-void np_yaml_refuse_commas(np_yaml_file *file, const np_yaml *numbers);
+/* For a list such as [0,5, 1,25], where no shape or type says how it is meant. It may well be
+ * two pairs, so it still loads. */
+void np_yaml_warn_of_commas(np_yaml_file *file, const np_yaml *numbers);
 
 #endif

@@ -296,7 +296,7 @@ void np_yaml_read_constant(void *argument)
     const np_yaml *fields[FIELD_COUNT] = {0};
     np_yaml_tensor_fields contents = read_fields(entry, keys, fields);
     if (!contents.path && !contents.type && !contents.shape && !fields[LITERAL]) {
-        np_yaml_refuse_commas(file, contents.numbers);
+        np_yaml_warn_of_commas(file, contents.numbers);
         entry->first_term = file->terms.count;
         np_yaml_parse_numbers(file, contents.numbers, NEAP_OPERAND);
         entry->end_term = file->terms.count;

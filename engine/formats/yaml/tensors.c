@@ -119,7 +119,7 @@ static neap_tensor *from_numbers(np_yaml_file *file, const np_yaml_tensor_fields
 {
     const neap_type type = fields->type ? np_yaml_type(file, fields->type) : NEAP_F32;
     if (!fields->shape && neap_type_is_float(type)) {
-        np_yaml_refuse_commas(file, fields->numbers);
+        np_yaml_warn_of_commas(file, fields->numbers);
     }
     bool is_bool = type == NEAP_BOOL;
     size_t first = file->terms.count;

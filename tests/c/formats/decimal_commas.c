@@ -1,5 +1,5 @@
 /* A decimal comma in a graph gets a message, and one in the host's locale changes nothing. */
-#include "support/yaml_graphs.h"
+#include "support/pipelines.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -16,14 +16,10 @@ static void a_decimal_comma_is_named_once(void **state)
         PARAM("'0,5'"),
         PARAM("{default: 0,5, max: 1}"),
         PARAM("{default: 1, min: -0,5}"),
-        PARAM("[0,5, 1,25]"),
-        PARAM("[[1, 2], [1, -0,5]]"),
         PARAM("[0,5; 1,25]"),
         PARAM("\n    - 0,5\n    - 1"),
         PARAM("{default: [0,5, 1,0], shape: [2]}"),
         "outputs: [p]\nparams: {p: 0,5, q: 1}",
-        "outputs: [c]\nconstants: {c: [1, 2,5]}",
-        "state: {s: {init: [1, 2,5], next: s}}",
         "inputs: {x: f32}\noutputs: {y: x * 0,5 + 1}",
         NODE("x * 0,5"),
         NODE("x * [0,5, 1,5]"),
@@ -38,6 +34,29 @@ static void a_decimal_comma_is_named_once(void **state)
         if (!strstr(error->message, "decimal point") || strchr(error->message, '\n')) {
             fail_msg("%s\n%s", texts[i], error->message);
         }
+    }
+}
+
+static void count_warning(void *user, neap_log_level level, const char *message)
+{
+    *(int *)user +=
+        level == NEAP_LOG_WARNING && strstr(message, "t.yaml:") && strstr(message, "decimal point");
+}
+
+static void an_ambiguous_list_loads_with_a_warning(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {
+        PARAM("[0,5, 1,25]"),
+        PARAM("[[1, 2, 3], [1, -0,5]]"),
+        "outputs: [c]\nconstants: {c: [1, 2,5]}",
+        "state: {s: {init: [1, 2,5], next: s}}",
+    };
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        int warnings = 0;
+        const neap_log log = {sizeof log, &warnings, count_warning};
+        neap_pipeline_release(pipeline_in((neap_context_options){.log = &log}, texts[i]));
+        assert_int_equal(warnings, 1);
     }
 }
 
@@ -115,6 +134,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_decimal_comma_is_named_once),
+        cmocka_unit_test(an_ambiguous_list_loads_with_a_warning),
         cmocka_unit_test(commas_without_spaces_still_separate),
         cmocka_unit_test(the_hosts_locale_changes_no_text),
     };
