@@ -1,7 +1,7 @@
 #define _POSIX_C_SOURCE 200809L
 #include "base/background.h"
 
-#include "base/thread.h"
+#include "base/platform.h"
 #include <unistd.h>
 
 struct np_background {

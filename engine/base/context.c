@@ -2,6 +2,7 @@
 
 #include "base/cache.h"
 #include "base/devices.h"
+#include "base/file.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include <string.h>
@@ -143,7 +144,8 @@ neap_status np_context_create(const neap_context_options *options,
         status = create_parts(&draft, &ours, error);
     }
     if (status == NEAP_OK) {
-        status = settle(&draft, np_settings_variable(&ours, "NEAP_JIT_DUMP"), context, error);
+        char room[NP_PATH_BYTES];
+        status = settle(&draft, np_path_setting(&ours, "NEAP_JIT_DUMP", room), context, error);
     }
     if (status != NEAP_OK) {
         destroy_parts(&draft);

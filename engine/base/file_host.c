@@ -2,41 +2,6 @@
 #include "base/context.h"
 #include "base/file.h"
 #include <errno.h>
-#include <string.h>
-
-static bool is_dots(const char *part, size_t length, size_t dots)
-{
-    return length == dots && strncmp(part, "..", dots) == 0;
-}
-
-bool np_path_tidy(const char *path, char tidy[NP_PATH_BYTES])
-{
-    if (strlen(path) >= NP_PATH_BYTES - 1) {
-        return false;
-    }
-    size_t length = 0;
-    size_t depth = 0; /* parts that ".." can take back */
-    if (path[0] == '/') {
-        tidy[length++] = '/';
-    }
-    for (const char *part = path; *(part += strspn(part, "/"));) {
-        size_t count = strcspn(part, "/");
-        bool up = is_dots(part, count, 2);
-        if (up && depth > 0) {
-            for (length--, depth--; length > 0 && tidy[length - 1] != '/';) {
-                length--;
-            }
-        } else if (!is_dots(part, count, 1) && !(up && path[0] == '/')) {
-            memcpy(tidy + length, part, count);
-            length += count;
-            tidy[length++] = '/';
-            depth += !up;
-        }
-        part += count;
-    }
-    tidy[length > 1 ? length - 1 : length] = '\0';
-    return true;
-}
 
 bool np_file_is_hosted(const neap_context *context)
 {

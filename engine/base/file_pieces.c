@@ -1,13 +1,7 @@
 /* Reading a file a piece at a time. */
-#define _POSIX_C_SOURCE 200809L
 #include "base/context.h"
-#include "base/file.h"
-#include <errno.h>
-#include <fcntl.h>
-#include <neap/files.h>
+#include "base/platform.h"
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 struct neap_file_reader {
     int file; /* -1 where the contents are in memory */
@@ -18,12 +12,12 @@ struct neap_file_reader {
 
 static neap_status attach(neap_context *context, neap_file_reader *r, neap_error *error)
 {
-    struct stat facts;
-    if (!np_file_is_hosted(context) && stat(r->path, &facts) == 0 && S_ISREG(facts.st_mode) &&
-        facts.st_size > 0) {
-        r->bytes = (uint64_t)facts.st_size;
-        r->file = np_file_open(r->path, O_RDONLY, 0);
-        return r->file < 0 ? np_file_error(error, "read", r->path, errno) : NEAP_OK;
+    np_file_facts facts;
+    if (!np_file_is_hosted(context) && np_path_inspect(r->path, &facts) == 0 && facts.is_regular &&
+        facts.bytes > 0) {
+        r->bytes = facts.bytes;
+        int cause = np_file_open(r->path, false, &r->file);
+        return cause != 0 ? np_file_error(error, "read", r->path, cause) : NEAP_OK;
     }
     size_t bytes = 0;
     neap_status status = neap_file_read(context, r->path, &r->contents, &bytes, error);
@@ -68,25 +62,15 @@ neap_status neap_file_read_at(neap_file_reader *reader, uint64_t offset, void *b
         memcpy(bytes, (const char *)reader->contents + offset, wanted);
         *count = wanted;
     }
-    while (*count < wanted) {
-        ssize_t got =
-            pread(reader->file, (char *)bytes + *count, wanted - *count, (off_t)(offset + *count));
-        if (got > 0) {
-            *count += (size_t)got;
-        } else if (got == 0) {
-            break;
-        } else if (errno != EINTR) {
-            return np_file_error(error, "read", reader->path, errno);
-        }
-    }
-    return NEAP_OK;
+    int cause = np_file_fill(reader->file, (int64_t)offset, bytes, wanted, count);
+    return cause != 0 ? np_file_error(error, "read", reader->path, cause) : NEAP_OK;
 }
 
 void neap_file_reader_release(neap_file_reader *reader)
 {
     if (reader) {
         if (reader->file >= 0) {
-            close(reader->file);
+            np_file_close(reader->file);
         }
         neap_free(reader->contents);
         neap_free(reader);

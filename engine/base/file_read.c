@@ -1,12 +1,6 @@
-#define _POSIX_C_SOURCE 200809L
 #include "base/context.h"
-#include "base/file.h"
-#include <errno.h>
-#include <fcntl.h>
-#include <neap/files.h>
+#include "base/platform.h"
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define FIRST_GUESS ((size_t)64 * 1024)
 
@@ -22,43 +16,28 @@ typedef struct reading {
 
 neap_status np_file_error(neap_error *error, const char *verb, const char *path, int cause)
 {
-    char meaning[128] = "unknown error";
-    (void)strerror_r(cause, meaning, sizeof meaning);
+    char meaning[256] = "unknown error";
+    np_cause_describe(cause, meaning, sizeof meaning);
     return neap_error_set(error, NEAP_ERROR_FILE, NULL, "cannot %s '%s': %s", verb, path, meaning);
 }
 
-int np_file_open(const char *path, int flags, unsigned mode)
+int np_file_fill(int file, int64_t offset, char *buffer, size_t capacity, size_t *length)
 {
-    int file;
-    do {
-        file = open(path, flags | O_CLOEXEC | O_NOCTTY, mode);
-    } while (file < 0 && errno == EINTR);
-    return file;
-}
-
-/* Reads until the buffer is full or the file ends. Returns errno's value, or 0. */
-static int fill(int file, char *buffer, size_t capacity, size_t *length)
-{
-    while (*length < capacity) {
-        ssize_t got = read(file, buffer + *length, capacity - *length);
-        if (got > 0) {
-            *length += (size_t)got;
-        } else if (got == 0) {
-            break;
-        } else if (errno != EINTR) {
-            return errno;
-        }
+    int cause = 0;
+    for (size_t got = 1; cause == 0 && got > 0 && *length < capacity; *length += got) {
+        cause = np_file_read_some(file, offset == NP_ONWARD ? offset : offset + (int64_t)*length,
+                                  buffer + *length, capacity - *length, &got);
     }
-    return 0;
+    return cause;
 }
 
 size_t np_file_read_start(const char *path, char *text, size_t capacity)
 {
     size_t length = 0;
-    int file = np_file_open(path, O_RDONLY, 0);
-    if (file >= 0) {
-        fill(file, text, capacity - 1, &length);
-        close(file);
+    int file;
+    if (np_file_open(path, false, &file) == 0) {
+        np_file_fill(file, NP_ONWARD, text, capacity - 1, &length);
+        np_file_close(file);
     }
     text[length] = '\0';
     return length;
@@ -83,17 +62,18 @@ static neap_status enlarge(reading *in, size_t capacity, neap_error *error)
 
 static neap_status read_to_end(reading *in, int file, neap_error *error)
 {
-    struct stat facts;
-    if (fstat(file, &facts) != 0) {
-        return np_file_error(error, "read", in->path, errno);
+    np_file_facts facts;
+    int cause = np_file_inspect(file, &facts);
+    if (cause != 0) {
+        return np_file_error(error, "read", in->path, cause);
     }
-    bool sized = S_ISREG(facts.st_mode) && facts.st_size > 0;
-    for (size_t guess = sized ? (size_t)facts.st_size : FIRST_GUESS;; guess *= 2) {
+    bool sized = facts.is_regular && facts.bytes > 0;
+    for (size_t guess = sized ? (size_t)facts.bytes : FIRST_GUESS;; guess *= 2) {
         neap_status status = enlarge(in, guess + 1, error);
         if (status != NEAP_OK) {
             return status;
         }
-        int cause = fill(file, in->contents, guess + 1, &in->length);
+        cause = np_file_fill(file, NP_ONWARD, in->contents, guess + 1, &in->length);
         if (cause != 0) {
             return np_file_error(error, "read", in->path, cause);
         }
@@ -111,12 +91,13 @@ static neap_status read_to_end(reading *in, int file, neap_error *error)
 
 static neap_status read_from_system(reading *in, neap_error *error)
 {
-    int file = np_file_open(in->path, O_RDONLY, 0);
-    if (file < 0) {
-        return np_file_error(error, "read", in->path, errno);
+    int file;
+    int cause = np_file_open(in->path, false, &file);
+    if (cause != 0) {
+        return np_file_error(error, "read", in->path, cause);
     }
     neap_status status = read_to_end(in, file, error);
-    close(file);
+    np_file_close(file);
     return status;
 }
 

@@ -1,8 +1,6 @@
-#define _POSIX_C_SOURCE 200809L
-#include "base/file_draft.h"
+#include "base/platform.h"
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 struct neap_file_writer {
     np_draft draft;
@@ -62,10 +60,8 @@ neap_status neap_file_write_at(neap_file_writer *writer, uint64_t offset, const 
                                size_t count, neap_error *error)
 {
     int cause = 0;
-    if (offset != writer->offset && writer->draft.is_straight) {
-        cause = ESPIPE;
-    } else if (offset != writer->offset && lseek(writer->draft.file, (off_t)offset, SEEK_SET) < 0) {
-        cause = errno;
+    if (offset != writer->offset) {
+        cause = writer->draft.is_straight ? ESPIPE : np_file_seek(writer->draft.file, offset);
     }
     cause = cause ? cause : np_write_parts(writer->draft.file, &(neap_bytes){bytes, count}, 1);
     writer->offset = offset + count;

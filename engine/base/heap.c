@@ -1,6 +1,6 @@
 #include "base/heap.h"
 
-#include "base/pages.h"
+#include "base/platform.h"
 #include "base/poison.h"
 #include <stdatomic.h>
 #include <stdlib.h>

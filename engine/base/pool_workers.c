@@ -3,10 +3,9 @@
 #include "base/pool_state.h"
 
 #include "base/float_mode.h"
+#include "base/platform.h"
 #include "base/processor.h"
-#include "base/thread.h"
 #include <sched.h>
-#include <time.h>
 #include <unistd.h>
 
 /* A waiting thread spins for the first span, yields until the second ends, and then sleeps. */
@@ -39,7 +38,7 @@ void np_pool_await_workers(np_pool *pool)
 {
     for (patience wait = {0}; atomic_load(&pool->gate) & NP_GATE_INSIDE;) {
         if (!linger(&wait)) {
-            nanosleep(&(struct timespec){.tv_nsec = SPIN_NS}, NULL);
+            np_nap(SPIN_NS);
         }
     }
 }

@@ -1,14 +1,11 @@
 /* Chooses a context's tuning from its options, its file and its CPU, and saves the file. */
-#define _POSIX_C_SOURCE 200809L
 #include "base/tuning.h"
 
-#include "base/file.h"
+#include "base/platform.h"
 #include "base/settings.h"
 #include "base/text.h"
-#include <errno.h>
 #include <neap/files.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { DEFAULT_THREAD_CYCLES = 65536 };
 
@@ -53,19 +50,19 @@ static void print_file_name(np_text *path, const neap_context *context)
 static void print_path(np_text *path, const neap_context *context,
                        const neap_context_options *options)
 {
+    char room[NP_PATH_BYTES];
     const char *named = options->tuning_file && options->tuning_file[0]
                             ? options->tuning_file
-                            : np_settings_variable(options, "NEAP_TUNING");
+                            : np_path_setting(options, "NEAP_TUNING", room);
     if (named || options->reader) {
         np_text_print(path, "%s", named && !np_same_word(named, "off") ? named : "");
         return;
     }
-    const char *caches = np_settings_variable(options, "XDG_CACHE_HOME");
-    const char *home = np_settings_variable(options, "HOME");
-    if (caches && caches[0] == '/') {
-        np_text_print(path, "%s/neap/", caches);
-    } else if (home) {
-        np_text_print(path, "%s/.cache/neap/", home);
+    const char *folder = np_path_setting(options, np_platform.caches_variable, room);
+    if (folder && np_path_root(folder) > 0) {
+        np_text_print(path, "%s/neap/", folder);
+    } else if ((folder = np_path_setting(options, np_platform.home_variable, room))) {
+        np_text_print(path, "%s/%s/neap/", folder, np_platform.caches_below_home);
     } else {
         return;
     }
@@ -91,12 +88,12 @@ static const char *load(neap_context *context, const char *path, neap_tuning *sa
         np_file_return(&loan);
         return problem;
     }
-    struct stat facts;
-    if (stat(path, &facts) != 0) {
+    np_file_facts facts;
+    if (np_path_inspect(path, &facts) != 0) {
         return NULL;
     }
-    if (!S_ISREG(facts.st_mode) || facts.st_size >= NP_TUNING_FILE_BYTES) {
-        return S_ISREG(facts.st_mode) ? "it is too long" : "it is not a regular file";
+    if (!facts.is_regular || facts.bytes >= NP_TUNING_FILE_BYTES) {
+        return facts.is_regular ? "it is too long" : "it is not a regular file";
     }
     char text[NP_TUNING_FILE_BYTES];
     return parse(context, text, np_file_read_start(path, text, sizeof text), saved);
@@ -142,13 +139,15 @@ const neap_tuning_info *neap_context_tuning(const neap_context *context)
 
 static neap_status make_folders(np_tuning_source source, neap_error *error)
 {
-    for (char *slash = source.path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        struct stat facts;
-        if (stat(source.path, &facts) != 0 && mkdir(source.path, 0777) != 0 && errno != EEXIST) {
-            return np_file_error(error, "create the folder", source.path, errno);
+    char *end = source.path + np_path_root(source.path);
+    for (; (end = strpbrk(end, np_platform.separators)); end++) {
+        const char separator = *end;
+        *end = '\0';
+        int cause = np_folder_create(source.path);
+        if (cause != 0) {
+            return np_file_error(error, "create the folder", source.path, cause);
         }
-        *slash = '/';
+        *end = separator;
     }
     return NEAP_OK;
 }

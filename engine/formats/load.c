@@ -1,5 +1,5 @@
 /* Loads a graph file and the graphs that it uses, each of them once. */
-#include "base/file.h"
+#include "base/platform.h"
 #include "formats/kinds.h"
 #include "formats/onnx/in_place.h"
 #include "formats/paths.h"
@@ -7,15 +7,8 @@
 
 #include <neap/files.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define YAML_EXTENSIONS "yaml|yml|json"
-
-/* What tells two paths to one file apart from two files. */
-typedef struct identity {
-    uint64_t device;
-    uint64_t inode;
-} identity;
 
 typedef struct contents {
     np_yaml_file *file;
@@ -77,12 +70,11 @@ static void **find_file(np_yaml_load *load, const char *path)
         return np_path_tidy(path, tidy) ? np_table_place_text(&load->files, &load->region, tidy)
                                         : NULL;
     }
-    struct stat status;
-    if (!path || stat(path, &status) != 0) {
+    np_file_facts facts;
+    if (!path || np_path_inspect(path, &facts) != 0) {
         return NULL;
     }
-    identity key = {(uint64_t)status.st_dev, (uint64_t)status.st_ino};
-    return np_table_place(&load->files, &load->region, &key, sizeof key);
+    return np_table_place(&load->files, &load->region, facts.identity, sizeof facts.identity);
 }
 
 static void parse(void *argument)
@@ -121,9 +113,9 @@ static void read_file(np_yaml_file *file, np_yaml_place place)
 {
     np_yaml_load *load = file->load;
     bool is_yaml = np_path_has_extension(file->path, YAML_EXTENSIONS);
-    struct stat status;
-    if (is_yaml && !np_file_is_hosted(load->context) && stat(file->path, &status) == 0) {
-        np_yaml_check_size(file, (uint64_t)status.st_size);
+    np_file_facts facts;
+    if (is_yaml && !np_file_is_hosted(load->context) && np_path_inspect(file->path, &facts) == 0) {
+        np_yaml_check_size(file, facts.bytes);
     }
     void *data = NULL;
     size_t bytes = 0;
@@ -143,10 +135,10 @@ static void read_file(np_yaml_file *file, np_yaml_place place)
 
 const char *np_yaml_path(np_yaml_file *file, const char *path)
 {
-    if (!file->path || path[0] == '/') {
+    if (!file->path || np_path_root(path) > 0) {
         return path;
     }
-    int folder = (int)(np_path_name(file->path) - file->path);
+    int folder = (int)np_path_folder(file->path);
     return np_region_print(file->region, "%.*s%s", folder, file->path, path);
 }
 

@@ -1,6 +1,7 @@
 #ifndef NP_FORMATS_PATHS_H
 #define NP_FORMATS_PATHS_H
 
+#include "base/file.h"
 #include "base/text.h"
 #include <string.h>
 
@@ -11,11 +12,10 @@ static inline bool np_path_has_extension(const char *path, const char *extension
     return dot && np_word_index(extensions, dot + 1) >= 0;
 }
 
-/* The part after the last slash. */
+/* The part after the last separator. */
 static inline const char *np_path_name(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    return path + np_path_folder(path);
 }
 
 #endif

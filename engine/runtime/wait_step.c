@@ -1,11 +1,10 @@
 /* The end of a device's partition: its queue runs dry, and what it has found comes to light. */
-#define _POSIX_C_SOURCE 200809L
+#include "base/platform.h"
 #include "base/transfer.h"
 #include "runtime/cursor.h"
 #include "runtime/traffic.h"
 
 #include <string.h>
-#include <time.h>
 
 enum { POLL_NS = 50000 };
 
@@ -42,7 +41,7 @@ static bool await_device(const waiting *w, const np_task *task, neap_status *sta
         if (np_task_pauses(task, 1)) {
             return false;
         }
-        nanosleep(&(struct timespec){0, POLL_NS}, NULL);
+        np_nap(POLL_NS);
     }
 }
 

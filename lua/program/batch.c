@@ -1,6 +1,7 @@
 #include "batch.h"
 
-#include <glob.h>
+#include "platform.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,40 +30,23 @@ static char *from_home(const char *path)
 }
 
 /* Folders that exist, such as "Photos [2020]", stand for themselves. */
-static char *escape_folders(const char *pattern)
+static size_t plain_length(char *path)
 {
-    char *path = from_home(pattern);
     size_t plain = 0;
-    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        plain = path_exists(path) ? (size_t)(slash - path) : plain;
-        *slash = '/';
+    for (char *end = path; *end && (end = strpbrk(end + 1, path_separators));) {
+        char separator = *end;
+        *end = '\0';
+        plain = path_exists(path) ? (size_t)(end - path) : plain;
+        *end = separator;
     }
-    char *escaped = allocate_zeros(2 * strlen(path) + 1, 1);
-    for (size_t from = 0, to = 0; path[from]; escaped[to++] = path[from++]) {
-        if (from < plain && strchr("*?[\\", path[from])) {
-            escaped[to++] = '\\';
-        }
-    }
-    free(path);
-    return escaped;
+    return plain;
 }
 
 static bool expand(batch *files, const char *pattern, neap_error *error)
 {
-    glob_t found = {0};
-    char *escaped = escape_folders(pattern);
-    if (glob(escaped, GLOB_MARK, NULL, &found) == 0) {
-        files->files = allocate_zeros(found.gl_pathc, sizeof *files->files);
-        for (size_t i = 0; i < found.gl_pathc; i++) {
-            const char *path = found.gl_pathv[i];
-            if (path[strlen(path) - 1] != '/') {
-                files->files[files->count++] = new_text("%s", path);
-            }
-        }
-    }
-    globfree(&found);
-    free(escaped);
+    char *path = from_home(pattern);
+    files->files = match_files(path, plain_length(path), &files->count);
+    free(path);
     return files->count > 0 || fail(error, pattern, "no file matches this pattern");
 }
 
@@ -123,8 +107,7 @@ char *batch_path(const batch *files, size_t index, const binding *given)
     if (given == files->lead) {
         return new_text("%s", file);
     }
-    const char *slash = strrchr(file, '/');
-    const char *stem = slash ? slash + 1 : file;
+    const char *stem = file_name(file);
     const char *dot = strrchr(stem, '.');
     int length = (int)(dot && dot > stem ? (size_t)(dot - stem) : strlen(stem));
 

@@ -1,5 +1,7 @@
 #include "common.h"
 
+#include "platform.h"
+
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,7 +9,6 @@
 #include <string.h>
 #include <strings.h>
 #include <time.h>
-#include <unistd.h>
 
 void *allocate_zeros(size_t count, size_t size)
 {
@@ -30,6 +31,13 @@ char *new_text(const char *format, ...)
     (void)vsnprintf(text, capacity, format, args);
     va_end(args);
     return text;
+}
+
+char *copy_text(char *to, const char *text)
+{
+    size_t length = strlen(text);
+    memcpy(to, text, length + 1);
+    return to + length;
 }
 
 int character_bytes(const char *character)
@@ -61,7 +69,16 @@ bool has_extension(const char *path, const char *extension)
 
 bool path_exists(const char *path)
 {
-    return access(path, F_OK) == 0;
+    return inspect_path(path).exists;
+}
+
+const char *file_name(const char *path)
+{
+    const char *name = path + root_length(path);
+    for (const char *separator; (separator = strpbrk(name, path_separators));) {
+        name = separator + 1;
+    }
+    return name;
 }
 
 bool parse_number(const char *text, double *number)

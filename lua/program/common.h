@@ -11,12 +11,18 @@ enum { EXIT_USAGE = 2, PATTERN_TEXT = 1024 };
 void *allocate_zeros(size_t count, size_t size);
 char *new_text(const char *format, ...) NEAP_PRINTF(1, 2);
 
+/* Returns the end of the copy. */
+char *copy_text(char *to, const char *text);
+
 /* The length of a character in UTF-8, or 0 if it is not well formed. */
 int character_bytes(const char *character);
 
 /* Matches in any letter case. */
 bool has_extension(const char *path, const char *extension);
 bool path_exists(const char *path);
+
+/* The last part of a path. */
+const char *file_name(const char *path);
 
 /* Reads all of `text` as one number. */
 bool parse_number(const char *text, double *number);

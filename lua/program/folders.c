@@ -1,27 +1,26 @@
 #include "folders.h"
 
-#include <errno.h>
+#include "platform.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static char *folder_of(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? new_text("%.*s", (int)(slash - path) + (slash == path), path) : new_text(".");
+    size_t length = (size_t)(file_name(path) - path);
+    return length ? new_text("%.*s", (int)length - (length > root_length(path)), path)
+                  : new_text(".");
 }
 
 char *resolve_path(const char *path)
 {
-    char *resolved = realpath(path, NULL);
+    char *resolved = real_path(path);
     if (resolved) {
         return resolved;
     }
     char *folder = folder_of(path);
     char *parent = strcmp(folder, path) == 0 ? new_text("%s", path) : resolve_path(folder);
-    const char *slash = strrchr(path, '/');
-    resolved = new_text("%s/%s", parent, slash ? slash + 1 : path);
+    resolved = new_text("%s/%s", parent, file_name(path));
     free(parent);
     free(folder);
     return resolved;
@@ -33,7 +32,7 @@ bool seems_named(const char *word)
     if (!word[length] || path_exists(word)) {
         return false;
     }
-    while (length > 0 && word[length] != '/') {
+    while (length > 0 && !strchr(path_separators, word[length])) {
         length--;
     }
     char *folder = new_text("%.*s", (int)length, word);
@@ -47,8 +46,8 @@ bool create_folders(const char *path, neap_error *error)
     char *folder = folder_of(path);
     bool succeeded = path_exists(folder) || strcmp(folder, path) == 0;
     if (!succeeded && create_folders(folder, error)) {
-        succeeded = mkdir(folder, 0777) == 0 || errno == EEXIST ||
-                    fail(error, folder, "cannot create this folder: %s", strerror(errno));
+        const char *reason = make_folder(folder);
+        succeeded = !reason || fail(error, folder, "cannot create this folder: %s", reason);
     }
     free(folder);
     return succeeded;
@@ -56,19 +55,18 @@ bool create_folders(const char *path, neap_error *error)
 
 bool check_place(const char *path, neap_error *error)
 {
-    struct stat facts;
-    if (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)) {
+    path_facts facts = inspect_path(path);
+    if (facts.is_folder) {
         return fail(error, path, "cannot write a file here, since this is a folder");
     }
-    if (path_exists(path) && access(path, W_OK) != 0) {
-        return fail(error, path, "cannot replace the file: %s", strerror(errno));
+    const char *reason = facts.exists ? refusal_to_write(path, false) : NULL;
+    if (reason) {
+        return fail(error, path, "cannot replace the file: %s", reason);
     }
     char *folder = folder_of(path);
-    char *inside = new_text("%s/", folder);
+    reason = refusal_to_write(folder, true);
     bool usable =
-        access(inside, W_OK | X_OK) == 0 ||
-        fail(error, path, "cannot write into the folder '%s': %s", folder, strerror(errno));
-    free(inside);
+        !reason || fail(error, path, "cannot write into the folder '%s': %s", folder, reason);
     free(folder);
     return usable;
 }

@@ -1,13 +1,11 @@
 #include "advice.h"
 #include "commands.h"
+#include "platform.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char usage[] =
     "usage: neap COMMAND [FLAGS]\n"
@@ -163,23 +161,6 @@ static int dispatch(const arguments *args, neap_error *error)
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-/* The next file to be opened would become a standard stream that is closed. A folder in its place
- * refuses every read and write, also through /dev/stdout. */
-static void reserve_standard_streams(void)
-{
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
-        if (fcntl(stream, F_GETFD) < 0) {
-            (void)open("/", O_RDONLY);
-        }
-    }
-}
-
-/* Unlike SIG_IGN, this does not pass to the programs that a script starts. */
-static void let_write_fail(int number)
-{
-    (void)number;
-}
-
 static bool flush_standard_output(void)
 {
     int cause = fflush(stdout) != 0 ? errno : 0; /* that of an earlier failure is long gone */
@@ -192,8 +173,7 @@ static bool flush_standard_output(void)
 
 int main(int count, char **all)
 {
-    reserve_standard_streams();
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = let_write_fail}, NULL);
+    prepare_process();
     arguments args;
     neap_error error = {NEAP_OK};
     int status =

@@ -1,15 +1,12 @@
 #include "outputs.h"
 
 #include "folders.h"
+#include "platform.h"
 #include "staging.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Where one -o goes, for one file of the batch. */
 typedef struct target {
@@ -34,8 +31,9 @@ static int compare_targets(const void *first, const void *second)
 {
     const target *a = first;
     const target *b = second;
-    int order = strcmp(a->resolved, b->resolved);
-    return order ? order : (a->index > b->index) - (a->index < b->index);
+    int order = compare_paths(a->resolved, b->resolved);
+    order = order ? order : (a->index > b->index) - (a->index < b->index);
+    return order ? order : (a->given > b->given) - (a->given < b->given);
 }
 
 static targets list_targets(const session *self, const batch *files, size_t first, size_t count)
@@ -56,7 +54,7 @@ static void free_targets(targets list)
 {
     for (target *item = list.items; item < list.end; item++) {
         if (item->staged) {
-            unlink(item->staged);
+            remove_path(item->staged);
         }
         free(item->staged);
         free(item->resolved);
@@ -73,7 +71,7 @@ static bool check_format(const char *path, const neap_spec *spec, neap_error *er
 static bool check_neighbours(const batch *files, const target *a, const target *b,
                              neap_error *error)
 {
-    if (strcmp(a->resolved, b->resolved) != 0) {
+    if (compare_paths(a->resolved, b->resolved) != 0) {
         return true;
     }
     if (a->index != b->index) {
@@ -152,14 +150,9 @@ static bool stage_file(const session *self, targets group, neap_error *error)
 {
     target *item = group.items;
     item->staged = staged_path(self, item->given, item->path);
-    bool written = item->given->writer
-                       ? neap_sound_finish(item->given->writer, error) == NEAP_OK
-                       : write_file(self, group, item->staged ? item->staged : item->path, error);
-    struct stat old;
-    if (written && item->staged && stat(item->resolved, &old) == 0) {
-        chmod(item->staged, old.st_mode);
-    }
-    return written;
+    return item->given->writer
+               ? neap_sound_finish(item->given->writer, error) == NEAP_OK
+               : write_file(self, group, item->staged ? item->staged : item->path, error);
 }
 
 /* The last file needs no staging, unless it is streamed: once it is written, only renames are left.
@@ -167,7 +160,8 @@ static bool stage_file(const session *self, targets group, neap_error *error)
 static bool write_all(const session *self, targets list, neap_error *error)
 {
     for (targets group = {list.items, list.items}; group.end < list.end; group.items = group.end) {
-        while (group.end < list.end && strcmp(group.end->resolved, group.items->resolved) == 0) {
+        while (group.end < list.end &&
+               compare_paths(group.end->resolved, group.items->resolved) == 0) {
             group.end++;
         }
         if (!(group.end < list.end || group.items->given->writer
@@ -177,8 +171,9 @@ static bool write_all(const session *self, targets list, neap_error *error)
         }
     }
     for (target *item = list.items; item < list.end; item++) {
-        if (item->staged && rename(item->staged, item->resolved) != 0) {
-            return fail(error, item->path, "cannot replace the file: %s", strerror(errno));
+        const char *reason = item->staged ? replace_file(item->resolved, item->staged) : NULL;
+        if (reason) {
+            return fail(error, item->path, "cannot replace the file: %s", reason);
         }
     }
     return true;
@@ -197,19 +192,11 @@ bool write_outputs(const session *self, const batch *files, size_t index, neap_e
         succeeded = create_folders(item->path, error) && check_place(item->path, error);
     }
     /* An interrupt waits, so that it leaves no temporary file and no half of a set. */
-    sigset_t interrupts;
-    sigset_t before;
-    sigemptyset(&interrupts);
-    if (!writes_to_pipe(self, files, index)) {
-        sigaddset(&interrupts, SIGHUP);
-        sigaddset(&interrupts, SIGINT);
-        sigaddset(&interrupts, SIGTERM);
-    }
-    pthread_sigmask(SIG_BLOCK, &interrupts, &before);
+    defer_interrupts(writes_to_pipe(self, files, index));
     succeeded =
         succeeded && (write_all(self, list, error) || name_real_paths(self, files, index, error));
     free_targets(list);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    end_deferral();
     return succeeded;
 }
 

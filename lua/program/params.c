@@ -70,7 +70,7 @@ static bool parse_literal(parser *in, neap_arg *arg, int depth)
 static bool set_from_file(session *self, const binding *given, neap_error *error)
 {
     const neap_port *port = session_port(self, NEAP_PARAMS, given->port);
-    if (!strchr(given->value, '/') && !has_extension(given->value, ".npy") &&
+    if (file_name(given->value) == given->value && !has_extension(given->value, ".npy") &&
         !has_extension(given->value, ".safetensors") && !path_exists(given->value)) {
         return fail(error, NULL,
                     "param '%s' takes a number such as 1.5, true, false, a list such as [1, 2], or "

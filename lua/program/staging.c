@@ -1,16 +1,16 @@
 #include "staging.h"
 
 #include "folders.h"
+#include "platform.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool is_pipe(const char *path)
 {
-    struct stat facts;
-    return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
+    path_facts facts = inspect_path(path);
+    return facts.exists && !facts.is_regular;
 }
 
 bool writes_to_pipe(const session *self, const batch *files, size_t index)

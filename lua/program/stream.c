@@ -4,9 +4,8 @@
 #include "drain.h"
 #include "feed.h"
 #include "outputs.h"
+#include "platform.h"
 #include "staging.h"
-
-#include <signal.h>
 
 typedef struct stream {
     session *session;
@@ -18,13 +17,6 @@ typedef struct stream {
     int64_t lag;    /* frames to drop at the start, and to make up at the end */
     int64_t frames; /* of the latest block, or -1 */
 } stream;
-
-static volatile sig_atomic_t interruption;
-
-static void note_interruption(int number)
-{
-    interruption = number;
-}
 
 /* A graph that takes only one length gets its last block filled up with zeros. */
 static bool run_block(stream *s, neap_error *error)
@@ -56,7 +48,7 @@ static bool run_block(stream *s, neap_error *error)
 
 static bool run_blocks(stream *s, neap_error *error)
 {
-    while (!interruption) {
+    while (!is_interrupted()) {
         if (!feed_read(&s->in, error)) {
             return false;
         }
@@ -73,29 +65,14 @@ static bool run_blocks(stream *s, neap_error *error)
 /* An interrupt waits for the end of the block, so that no unfinished file is left behind. */
 bool stream_files(session *self, const batch *files, size_t index, neap_error *error)
 {
-    enum { SIGNALS = 3 };
-    static const int numbers[SIGNALS] = {SIGINT, SIGTERM, SIGHUP};
     stream s = {self, files, index, .out = {self}, .frames = -1};
     bool succeeded = feed_open(&s.in, self, files, index, error);
-
-    bool may_stall = writes_to_pipe(self, files, index);
-    struct sigaction before[SIGNALS];
-    for (int i = 0; i < SIGNALS; i++) {
-        if (sigaction(numbers[i], NULL, &before[i]) == 0 && before[i].sa_handler == SIG_DFL &&
-            !may_stall) {
-            sigaction(numbers[i], &(struct sigaction){.sa_handler = note_interruption}, NULL);
-        }
-    }
+    defer_interrupts(writes_to_pipe(self, files, index));
     succeeded = succeeded &&
                 (run_blocks(&s, error) || name_real_paths(self, files, index, error)) &&
                 write_outputs(self, files, index, error);
     drain_close(&s.out);
     feed_close(&s.in);
-    for (int i = 0; i < SIGNALS; i++) {
-        sigaction(numbers[i], &before[i], NULL);
-    }
-    if (interruption) {
-        (void)raise(interruption);
-    }
+    end_deferral();
     return succeeded;
 }

@@ -2,19 +2,19 @@
 #include "watch.h"
 
 #include "folders.h"
+#include "platform.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 
 enum { POLL_NANOSECONDS = 40000000, POLLS_FOR_A_MISSING_FILE = 10 };
 
 /* All zeros for a file that is not there. */
 typedef struct stamp {
-    int64_t exists, inode, bytes, seconds, nanoseconds;
+    int64_t exists, serial, bytes, changed;
 } stamp;
 
 typedef struct watched {
@@ -30,15 +30,11 @@ typedef struct watcher {
     double retry_at;
 } watcher;
 
-/* The time of the inode's last change, unlike that of the contents, cannot be set back. */
 static stamp stamp_of(const char *path)
 {
-    struct stat facts;
-    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode)) {
-        return (stamp){0};
-    }
-    return (stamp){true, (int64_t)facts.st_ino, facts.st_size, facts.st_ctim.tv_sec,
-                   facts.st_ctim.tv_nsec};
+    path_facts facts = inspect_path(path);
+    return facts.is_regular ? (stamp){true, facts.serial, facts.bytes, (int64_t)facts.changed}
+                            : (stamp){0};
 }
 
 static watched *find(watched *files, const char *path)
@@ -75,7 +71,7 @@ static bool is_output(const session *self, const char *path)
     bool found = false;
     for (size_t i = 0; !found && i < self->outputs.binding_count; i++) {
         char *output = resolve_path(self->outputs.bindings[i].value);
-        found = strcmp(output, resolved) == 0;
+        found = compare_paths(output, resolved) == 0;
         free(output);
     }
     free(resolved);

@@ -4,7 +4,9 @@
 #include "base/checked.h"
 #include "base/float_mode.h"
 #include "base/library.h"
+#include "base/platform.h"
 #include <stdio.h>
+#include <string.h>
 
 enum { PRIORITY = 20, ARGUMENT_BYTES = 4096, MOST_ARCHITECTURES = 128 };
 
@@ -54,14 +56,10 @@ static bool choose_architecture(np_cuda *cuda, char why[NP_LIBRARY_WHY_TEXT])
 /* Several versions may be installed side by side. */
 static bool choose_compiler(np_cuda *cuda, char why[NP_LIBRARY_WHY_TEXT])
 {
-    static const char *const files[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2",
-                                        "libnvrtc.so", "/usr/local/cuda/lib64/libnvrtc.so"};
-    (void)snprintf(why, NP_LIBRARY_WHY_TEXT,
-                   "NVRTC (libnvrtc.so, 11.2 or later) was not found; install the CUDA toolkit, or "
-                   "put its folder in LD_LIBRARY_PATH");
-    for (size_t i = 0; i < NP_COUNT(files); i++) {
+    (void)snprintf(why, NP_LIBRARY_WHY_TEXT, "%s", np_platform.get_nvrtc);
+    for (const char *file = np_platform.nvrtc; *file; file += strlen(file) + 1) {
         char absence[NP_LIBRARY_WHY_TEXT];
-        if (np_library_load(files[i], NP_NVRTC_FUNCTIONS(NP_GPU_FUNCTION_NAME), &cuda->nvrtc,
+        if (np_library_load(file, NP_NVRTC_FUNCTIONS(NP_GPU_FUNCTION_NAME), &cuda->nvrtc,
                             absence) &&
             choose_architecture(cuda, why)) {
             return true;
@@ -119,7 +117,8 @@ neap_status np_cuda_discover(neap_context *context, neap_error *error)
 {
     np_cuda cuda = {0};
     char why[NP_LIBRARY_WHY_TEXT];
-    if (!np_library_load("libcuda.so.1", NP_CUDA_FUNCTIONS(NP_GPU_FUNCTION_NAME), &cuda.api, why)) {
+    if (!np_library_load(np_platform.cuda, NP_CUDA_FUNCTIONS(NP_GPU_FUNCTION_NAME), &cuda.api,
+                         why)) {
         return neap_error_set(error, NEAP_ERROR_UNSUPPORTED, NULL, "%s; install NVIDIA's driver",
                               why);
     }

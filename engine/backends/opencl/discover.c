@@ -4,6 +4,7 @@
 #include "base/checked.h"
 #include "base/float_mode.h"
 #include "base/library.h"
+#include "base/platform.h"
 #include <string.h>
 
 enum { PRIORITY = 10, MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
@@ -122,12 +123,10 @@ neap_status np_opencl_discover(neap_context *context, neap_error *error)
 {
     np_opencl cl = {0};
     char why[NP_LIBRARY_WHY_TEXT];
-    if (!np_library_load("libOpenCL.so.1", NP_OPENCL_FUNCTIONS(NP_GPU_FUNCTION_NAME), &cl.api,
+    if (!np_library_load(np_platform.opencl, NP_OPENCL_FUNCTIONS(NP_GPU_FUNCTION_NAME), &cl.api,
                          why)) {
-        return neap_error_set(error, NEAP_ERROR_UNSUPPORTED, NULL,
-                              "%s; install an OpenCL loader (ocl-icd-libopencl1) and your GPU's "
-                              "OpenCL driver",
-                              why);
+        return neap_error_set(error, NEAP_ERROR_UNSUPPORTED, NULL, "%s; %s", why,
+                              np_platform.get_opencl);
     }
     /* Drivers are loaded now, and start threads, which inherit the mode. */
     const np_float_mode mode = np_float_mode_enter(false);

@@ -1,17 +1,11 @@
-#define _XOPEN_SOURCE 700
 #include "formats/onnx/external.h"
 
 #include "base/error.h"
-#include "base/file.h"
+#include "base/platform.h"
 #include "base/tensor.h"
 #include "graph/graph.h"
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static _Noreturn void fail_to_read(np_trap *trap, const char *path, int cause)
 {
@@ -30,16 +24,16 @@ static _Noreturn void refuse_outside(np_trap *trap, const char *location)
 static bool climbs_out(const char *location)
 {
     size_t depth = 0;
-    for (const char *part = location; *part; part += strspn(part, "/")) {
-        size_t length = strcspn(part, "/");
+    for (const char *part = location; *part; part += strspn(part, np_platform.separators)) {
+        size_t length = strcspn(part, np_platform.separators);
         bool up = length == 2 && strncmp(part, "..", 2) == 0;
-        if (length == 0 || (up && depth == 0)) {
+        if (up && depth == 0) {
             return true;
         }
         depth = up ? depth - 1 : depth + (length != 1 || *part != '.');
         part += length;
     }
-    return false;
+    return np_path_root(location) > 0;
 }
 
 /* Gives the path as the user would write it, and fills `real`, unless NULL, with where that leads.
@@ -58,19 +52,21 @@ static const char *locate(np_region *region, const char *location, const char *m
     if (climbs_out(location)) {
         refuse_outside(trap, location);
     }
-    const char *slash = strrchr(model_path, '/');
-    const char *folder =
-        np_region_substring(region, model_path, slash ? (size_t)(slash + 1 - model_path) : 0);
+    const char *folder = np_region_substring(region, model_path, np_path_folder(model_path));
     const char *path = np_region_print(region, "%s%s", folder, location);
     if (!real) {
         return path;
     }
-    char real_folder[PATH_MAX];
-    if (!realpath(folder[0] ? folder : ".", real_folder) || !realpath(path, real)) {
-        fail_to_read(trap, path, errno);
+    char real_folder[NP_PATH_BYTES];
+    int cause = np_path_resolve(folder[0] ? folder : ".", real_folder);
+    cause = cause ? cause : np_path_resolve(path, real);
+    if (cause != 0) {
+        fail_to_read(trap, path, cause);
     }
-    size_t length = strcmp(real_folder, "/") == 0 ? 0 : strlen(real_folder);
-    if (strncmp(real, real_folder, length) != 0 || (real[length] && real[length] != '/')) {
+    size_t length = strlen(real_folder);
+    length -= np_path_is_separator(real_folder[length - 1]);
+    if (strncmp(real, real_folder, length) != 0 ||
+        (real[length] && !np_path_is_separator(real[length]))) {
         refuse_outside(trap, location);
     }
     return path;
@@ -87,24 +83,17 @@ static int64_t read_count(np_trap *trap, const char *what, const char *text, int
     return count;
 }
 
-/* Returns errno's value, or 0. */
+/* Returns the cause of a failure, or 0. */
 static int read_range(const char *path, int64_t offset, char *data, size_t bytes)
 {
-    int file = np_file_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);
-    if (file < 0) {
-        return errno;
+    int file;
+    size_t length = 0;
+    int cause = np_file_open(path, true, &file);
+    if (cause == 0) {
+        cause = np_file_fill(file, offset, data, bytes, &length);
+        np_file_close(file);
     }
-    int cause = 0;
-    for (size_t done = 0; done < bytes && cause == 0;) {
-        ssize_t got = pread(file, data + done, bytes - done, (off_t)(offset + (int64_t)done));
-        if (got > 0) {
-            done += (size_t)got;
-        } else if (got == 0 || errno != EINTR) {
-            cause = got == 0 ? EIO : errno;
-        }
-    }
-    close(file);
-    return cause;
+    return cause == 0 && length < bytes ? EIO : cause;
 }
 
 static const np_file_loan *borrow(np_region *region, np_table *loans, const neap_context *context,
@@ -122,14 +111,15 @@ static const np_file_loan *borrow(np_region *region, np_table *loans, const neap
 
 static int64_t measure(np_trap *trap, const char *path, const char *real)
 {
-    struct stat facts;
-    if (stat(real, &facts) != 0) {
-        fail_to_read(trap, path, errno);
+    np_file_facts facts;
+    int cause = np_path_inspect(real, &facts);
+    if (cause != 0) {
+        fail_to_read(trap, path, cause);
     }
-    if (!S_ISREG(facts.st_mode)) {
+    if (!facts.is_regular) {
         np_raise(trap, NEAP_ERROR_FILE, "the external data '%s' is not a regular file", path);
     }
-    return facts.st_size;
+    return (int64_t)facts.bytes;
 }
 
 neap_tensor *np_onnx_load_external(np_region *region, const np_onnx_external *external,
@@ -137,7 +127,7 @@ neap_tensor *np_onnx_load_external(np_region *region, const np_onnx_external *ex
                                    np_table *loans, neap_graph *graph)
 {
     np_trap *trap = region->trap;
-    char real[PATH_MAX];
+    char real[NP_PATH_BYTES];
     const bool is_hosted = np_file_is_hosted(graph->context);
     const char *path = locate(region, external->location, model_path, is_hosted ? NULL : real);
     int64_t offset = read_count(trap, "offset", external->offset, 0);

@@ -2,11 +2,9 @@
  * replaces nothing, and the one rename of the YAML file switches from the old pair to the new. */
 #include "formats/yaml/writer.h"
 
-#include "base/file.h"
+#include "base/platform.h"
 #include "formats/paths.h"
 #include "formats/yaml/spelling.h"
-#include <stdio.h>
-#include <sys/stat.h>
 
 #define ANCHOR_LINE "x-" NP_YAML_TENSORS ": &" NP_YAML_TENSORS " "
 #define SUFFIX ".safetensors"
@@ -59,8 +57,8 @@ static const char *write_tensors(saving *s, np_text *heading)
     np_text_print(heading, ANCHOR_LINE);
     np_spell_scalar(heading, np_path_name(path), false);
     np_text_print(heading, "\n");
-    struct stat status;
-    bool is_new = stat(path, &status) != 0;
+    np_file_facts facts;
+    bool is_new = np_path_inspect(path, &facts) != 0;
     np_check(s->trap,
              neap_safetensors_write(s->writer.graph->context, path, s->writer.tensors.items,
                                     s->writer.tensors.count, s->trap->error));
@@ -73,14 +71,14 @@ static void save(void *argument)
     saving *s = argument;
     np_check(s->trap, np_file_may_write(s->writer.graph->context, s->path, s->trap->error));
     np_yaml_write(&s->writer);
-    struct stat status;
-    bool exists = stat(s->path, &status) == 0;
+    np_file_facts facts;
+    bool exists = np_path_inspect(s->path, &facts) == 0;
     bool has_tensors = s->writer.tensors.count > 0;
-    if (exists && !S_ISREG(status.st_mode) && has_tensors) {
+    if (exists && !facts.is_regular && has_tensors) {
         np_raise(s->trap, NEAP_ERROR_FILE,
                  "cannot write '%s': a graph with large tensors needs an ordinary file", s->path);
     }
-    const char *earlier = exists && S_ISREG(status.st_mode) ? earlier_tensors_path(s) : NULL;
+    const char *earlier = exists && facts.is_regular ? earlier_tensors_path(s) : NULL;
     np_text heading = {.region = s->writer.region};
     np_text_print(&heading, "neap: 1\n");
     const char *current = has_tensors ? write_tensors(s, &heading) : "";
@@ -88,7 +86,7 @@ static void save(void *argument)
                           {s->writer.text.chars, s->writer.text.length}};
     np_check(s->trap, neap_file_write(s->writer.graph->context, s->path, parts, 2, s->trap->error));
     if (earlier && strcmp(earlier, current) != 0) {
-        (void)remove(earlier);
+        np_path_remove(earlier);
     }
 }
 
@@ -106,7 +104,7 @@ neap_status neap_graph_save(const neap_graph *graph, const char *path, neap_erro
     saving s = {{graph, &region, .text = {.region = &region}}, &trap, path};
     neap_status status = np_protect(&trap, save, &s);
     if (status != NEAP_OK && s.created) {
-        (void)remove(s.created);
+        np_path_remove(s.created);
     }
     np_region_free(&region);
     return status;

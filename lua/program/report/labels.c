@@ -34,9 +34,9 @@ char *legible(const char *text, size_t most)
     for (; *text && most > 0; most--) {
         int length = character_bytes(text);
         if (length == 0 || is_noncharacter(text)) {
-            end = stpcpy(end, "\xef\xbf\xbd");
+            end = copy_text(end, "\xef\xbf\xbd");
         } else if ((unsigned char)*text < ' ') {
-            end = stpcpy(end, "\xe2\x90"); /* its picture, from U+2400 on */
+            end = copy_text(end, "\xe2\x90"); /* its picture, from U+2400 on */
             *end++ = (char)(0x80 + *text);
         } else {
             memcpy(end, text, (size_t)length);
@@ -44,6 +44,6 @@ char *legible(const char *text, size_t most)
         }
         text += length ? length : 1;
     }
-    stpcpy(end, *text ? "..." : "");
+    copy_text(end, *text ? "..." : "");
     return copy;
 }

@@ -1,12 +1,13 @@
 #include "preview.h"
 
+#include "platform.h"
+
 #include "outputs.h"
 #include "report.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     MOST_PREVIEWS = 16,
@@ -21,7 +22,7 @@ static char *data_url(const char *kind, const unsigned char *bytes, size_t count
     static const char digits[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
     char *url = allocate_zeros(strlen(kind) + sizeof "data:;base64," + (count + 2) / 3 * 4, 1);
-    char *end = stpcpy(stpcpy(stpcpy(url, "data:"), kind), ";base64,");
+    char *end = copy_text(copy_text(copy_text(url, "data:"), kind), ";base64,");
     for (size_t i = 0; i < count; i += 3) {
         unsigned group = 0;
         for (size_t j = 0; j < 3; j++) {
@@ -38,9 +39,8 @@ static char *data_url(const char *kind, const unsigned char *bytes, size_t count
 void print_media(neap_context *context, const neap_tensor *tensor, const char *kind,
                  const neap_media_options *options, json *out)
 {
-    const char *temporary = getenv("TMPDIR");
-    char *folder = new_text("%s/neap-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-    if (!mkdtemp(folder)) {
+    char *folder = NULL;
+    if (!make_temporary_folder(&folder)) {
         say("neap: warning: a preview is left out, since '%s' cannot be created\n", folder);
         free(folder);
         return;
@@ -58,8 +58,8 @@ void print_media(neap_context *context, const neap_tensor *tensor, const char *k
     } else {
         say("neap: warning: a preview is left out: %s\n", error.message);
     }
-    unlink(path);
-    rmdir(folder);
+    remove_path(path);
+    remove_path(folder);
     free(path);
     free(folder);
 }

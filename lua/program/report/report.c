@@ -5,6 +5,7 @@
 #include "commands.h"
 #include "folders.h"
 #include "inputs.h"
+#include "platform.h"
 #include "stand_ins.h"
 
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static bool is_same_file(const char *first, const char *second)
 {
     char *a = resolve_path(first);
     char *b = resolve_path(second);
-    bool same = strcmp(a, b) == 0;
+    bool same = compare_paths(a, b) == 0;
     free(a);
     free(b);
     return same;
@@ -61,19 +62,23 @@ static bool check_documents(const session *self, const document *all, neap_error
     return true;
 }
 
+typedef struct writing {
+    const report *found;
+    const document *one;
+} writing;
+
+static void write_document(const void *subject, FILE *out)
+{
+    const writing *task = subject;
+    task->one->write(task->found, out);
+}
+
 static bool stage(const report *found, document *one, neap_error *error)
 {
-    char *text = NULL;
     size_t bytes = 0;
-    FILE *memory = open_memstream(&text, &bytes);
-    bool complete = memory;
-    if (memory) {
-        one->write(found, memory);
-        complete = !ferror(memory);
-        complete = fclose(memory) == 0 && complete;
-    }
+    char *text = capture(write_document, &(writing){found, one}, &bytes);
     bool succeeded =
-        (complete || fail(error, one->path, "out of memory")) &&
+        (text || fail(error, one->path, "out of memory")) &&
         neap_file_create(found->source->context, one->path, &one->writer, error) == NEAP_OK &&
         neap_file_write_at(one->writer, 0, text, bytes, error) == NEAP_OK;
     free(text);

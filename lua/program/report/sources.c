@@ -2,9 +2,10 @@
 #include "advice.h"
 #include "report.h"
 
+#include "platform.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* A longer file is shown only around its advisories. */
 enum { WHOLE_FILE_LINES = 400, CONTEXT_LINES = 3, MOST_CHARACTERS = 400 };
@@ -66,10 +67,9 @@ static void print_lines(const session *source, const char *path, char *text, jso
 /* A pipe cannot be read twice, and UTF-16 is left out. */
 static void print_file(const session *source, const char *path, json *out)
 {
-    struct stat facts;
     void *text = NULL;
     size_t bytes = 0;
-    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) ||
+    if (!inspect_path(path).is_regular ||
         neap_file_read(source->context, path, &text, &bytes, NULL) != NEAP_OK) {
         return;
     }

@@ -37,7 +37,8 @@ typedef struct np_jit_function {
     size_t entry, call_out_thunk;
     int vector_bytes;
     int scratch_bytes;
-    int tail_masks; /* in the pool, where ones give way to zeros */
+    int callers_vectors; /* in the scratch, where the convention has us keep some */
+    int tail_masks;      /* in the pool, where ones give way to zeros */
     np_jit_walker walkers[NP_MAX_STREAMS];
     uint32_t general_registers; /* that the walkers take */
 

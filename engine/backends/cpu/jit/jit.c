@@ -1,11 +1,10 @@
 /* Which programs get generated code, and the executable memory that holds it. */
-#define _DEFAULT_SOURCE
 #include "backends/cpu/jit/jit.h"
 
 #include "backends/cpu/jit/function.h"
+#include "base/platform.h"
 #include "kernels/elementwise.h"
 #include <string.h>
-#include <sys/mman.h>
 
 /* Past this, the code would outgrow the caches, and the interpreter does as well. */
 #define MOST_INSTRUCTIONS 4096
@@ -104,7 +103,7 @@ static void unmap(void *object)
 {
     mapping *m = object;
     if (m->pages) {
-        munmap(m->pages, m->size);
+        np_code_unmap(m->pages, m->size);
         m->pages = NULL;
     }
 }
@@ -120,8 +119,8 @@ static bool map_code(mapping *m, const np_jit_batch *batch)
     for (size_t i = 0; i < batch->count; i++) {
         m->size += room_for(&batch->items[i]);
     }
-    char *pages = mmap(NULL, m->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED) {
+    char *pages = np_code_map(m->size);
+    if (!pages) {
         return false;
     }
     m->pages = memset(pages, TRAP_INSTRUCTION, m->size);
@@ -129,7 +128,7 @@ static bool map_code(mapping *m, const np_jit_batch *batch)
         memcpy(pages, batch->items[i].bytes, batch->items[i].size);
         pages += room_for(&batch->items[i]);
     }
-    if (mprotect(m->pages, m->size, PROT_READ | PROT_EXEC) != 0) {
+    if (!np_code_seal(m->pages, m->size)) {
         unmap(m);
     }
     return m->pages != NULL;

@@ -1,9 +1,8 @@
 /* Where the file system allows it, a draft has no name until it is complete. Nothing is then left
  * of it when the process is killed. */
 #define _GNU_SOURCE
-#include "base/file_draft.h"
+#include "base/posix/files.h"
 
-#include "base/cpu.h"
 #include "base/text.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -63,12 +62,6 @@ int np_write_parts(int file, const neap_bytes *parts, size_t count)
     return cause;
 }
 
-static size_t folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) + 1 : 0;
-}
-
 /* Replaces what follows the first `kept` bytes of a path. */
 static int replace_end(char path[NP_PATH_BYTES], size_t kept, const char *end, size_t length)
 {
@@ -97,7 +90,7 @@ static int follow_links(const char *path, char target[NP_PATH_BYTES])
         if (length <= 0) {
             break;
         }
-        size_t kept = link[0] == '/' ? 0 : folder_length(target);
+        size_t kept = link[0] == '/' ? 0 : np_path_folder(target);
         cause = links < MOST_LINKS ? replace_end(target, kept, link, (size_t)length) : ELOOP;
     }
     return cause;
@@ -106,7 +99,7 @@ static int follow_links(const char *path, char target[NP_PATH_BYTES])
 /* In the place of a closed standard stream, a file would receive what the host prints. */
 static int open_draft(np_draft *d, const char *path, int flags, mode_t mode)
 {
-    int file = np_file_open(path, flags, mode);
+    int file = np_posix_open(path, flags, mode);
     bool is_standard = file >= 0 && file <= STDERR_FILENO;
     d->file = is_standard ? fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : file;
     int cause = d->file < 0 ? errno : 0;
@@ -129,7 +122,7 @@ static int link_draft(const np_draft *d)
 /* Finds a free name beside the target: for the open file, or else for a new one with this mode. */
 static int take_name(np_draft *d, mode_t mode)
 {
-    size_t kept = folder_length(d->target);
+    size_t kept = np_path_folder(d->target);
     memcpy(d->temporary, d->target, kept);
     int cause = EEXIST;
     for (int attempt = 0; attempt < NAME_ATTEMPTS && cause == EEXIST; attempt++) {
@@ -152,7 +145,7 @@ static bool open_nameless(np_draft *d, mode_t mode)
 {
 #ifdef O_TMPFILE
     char folder[NP_PATH_BYTES];
-    size_t kept = folder_length(d->target);
+    size_t kept = np_path_folder(d->target);
     memcpy(folder, d->target, kept);
     return replace_end(folder, kept, ".", 1) == 0 &&
            open_draft(d, folder, O_RDWR | O_TMPFILE, mode) == 0;
