@@ -2,15 +2,20 @@
 include(CheckLinkerFlag)
 include(CheckSymbolExists)
 
-option(NEAP_PACK_RELOCATIONS "Pack relocations where possible; the result needs glibc 2.36" ON)
+option(NEAP_PACK_RELOCATIONS "Pack relocations where possible; the result needs glibc 2.36"
+       ${PROJECT_IS_TOP_LEVEL})
 
 check_symbol_exists(DT_RELR elf.h NEAP_LIBC_READS_PACKED)
 check_linker_flag(C "LINKER:--fatal-warnings,-z,pack-relative-relocs" NEAP_LINKER_PACKS)
 check_linker_flag(C "LINKER:--fatal-warnings,--gc-sections" NEAP_LINKER_COLLECTS)
+set(NEAP_PACKS_RELOCATIONS OFF)
+if(NEAP_PACK_RELOCATIONS AND NEAP_LIBC_READS_PACKED AND NEAP_LINKER_PACKS)
+  set(NEAP_PACKS_RELOCATIONS ON)
+endif()
 
 # Drops what a shared library does not need.
 function(neap_link_small library)
-  if(NEAP_PACK_RELOCATIONS AND NEAP_LIBC_READS_PACKED AND NEAP_LINKER_PACKS)
+  if(NEAP_PACKS_RELOCATIONS)
     target_link_options(${library} PRIVATE LINKER:-z,pack-relative-relocs)
   endif()
   if(NEAP_LINKER_COLLECTS)

@@ -33,9 +33,9 @@ endif()
 
 add_library(neap SHARED $<TARGET_OBJECTS:neap_engine> ${NEAP_KERNEL_OBJECTS})
 add_library(neap_static STATIC $<TARGET_OBJECTS:neap_engine> ${NEAP_KERNEL_OBJECTS})
-neap_publish(neap)
-set_target_properties(neap_static PROPERTIES OUTPUT_NAME neap)
+neap_publish(neap neap neap)
 foreach(library neap neap_static)
-  target_include_directories(${library} PUBLIC include)
-  target_link_libraries(${library} PRIVATE ${YAML_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:${YAML_LIBRARY}> Threads::Threads
+                        ${CMAKE_DL_LIBS} m)
 endforeach()

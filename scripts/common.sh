@@ -9,7 +9,8 @@ export PYTHONDONTWRITEBYTECODE=1
 build_packages=(gcc libc6-dev cmake ninja-build libyaml-dev liblua5.4-dev libpng-dev libjpeg-dev
     libsndfile1-dev)
 test_packages=("${build_packages[@]}" ccache libcmocka-dev libzydis-dev libsimde-dev lua5.4 lua-busted
-    libsdl2-dev graphviz pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers g++)
+    libsdl2-dev graphviz pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers g++ pkgconf
+    python3-jsonschema python3-ruamel.yaml)
 
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then
