@@ -1,11 +1,11 @@
 #include "backends/gpu/programs.h"
 
 #include "backends/gpu/launch.h"
+#include "base/platform.h"
 #include <inttypes.h>
 #include <neap/files.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* Of programs that no plan uses. The size of their text stands for what the driver holds. */
 enum { MOST_KEPT_PROGRAMS = 128, MOST_KEPT_BYTES = 4 << 20 };
@@ -126,7 +126,7 @@ static void dump(const np_sink *sink, const np_gpu *gpu, const np_text *source)
     const char *path = np_region_print(sink->work, "%s/neap_%016" PRIx64 ".%s", folder,
                                        np_hash(0, source->chars, source->length),
                                        gpu->dialect == NP_GPU_CUDA ? "cu" : "cl");
-    (void)mkdir(folder, 0777);
+    (void)np_folder_create(folder);
     (void)neap_file_write((neap_context *)sink->context, path,
                           &(neap_bytes){source->chars, source->length}, 1, NULL);
 }
