@@ -75,9 +75,18 @@ static double denormal_us(np_adviser *a, const void *about)
     return np_try(a, &(np_trial){gradual, flushing}).saved / a->plan->threads;
 }
 
+static bool works_on_cpu(const np_plan *plan)
+{
+    size_t i = 0;
+    while (i < plan->step_count && plan->steps[i].device) {
+        i++;
+    }
+    return i < plan->step_count || !plan->traffic;
+}
+
 void np_advise_on_denormals(np_adviser *a)
 {
-    if (!a->plan || a->recipe->context->info.flush_denormals) {
+    if (!a->plan || !works_on_cpu(a->plan) || a->recipe->context->info.flush_denormals) {
         return;
     }
     /* What lies downstream of a source has them too, and is mended with it. */

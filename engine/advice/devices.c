@@ -46,22 +46,24 @@ static bool is_of_port(const np_plan *plan, const np_crossing *c)
     return c->table || slot < plan->input_count + plan->param_count + plan->output_count;
 }
 
-/* The copies that a partition of the CPU's causes, in the partitions on either side of it. */
-static double detour_us(np_adviser *a, size_t partition)
+/* The copies that each partition of the CPU's causes, in the partitions on either side of it. */
+typedef NP_LIST(const np_crossing *) detour;
+
+static const detour *find_detours(np_adviser *a)
 {
     const np_traffic *traffic = a->plan->traffic;
-    double us = 0;
+    detour *detours = NP_NEW(&a->work, detour, a->plan->partitions.count);
     for (size_t i = 0; i < traffic->crossings.count; i++) {
         const np_crossing *c = traffic->crossings.items[i];
-        if (!is_of_port(a->plan, c) &&
-            partition == (np_is_cpu(c->source) ? c->partition - 1 : c->partition + 1)) {
-            us += np_recall(a, copy_us, c);
+        const size_t cause = np_is_cpu(c->source) ? c->partition - 1 : c->partition + 1;
+        if (!is_of_port(a->plan, c) && cause < a->plan->partitions.count) {
+            NP_PUSH(&a->work, &detours[cause], c);
         }
     }
-    return us;
+    return detours;
 }
 
-static void advise_on_partition(np_adviser *a, size_t index)
+static void advise_on_partition(np_adviser *a, size_t index, const detour *copies)
 {
     const np_partition *partition = &a->plan->partitions.items[index];
     size_t refused = 0, light = 0;
@@ -77,7 +79,14 @@ static void advise_on_partition(np_adviser *a, size_t index)
         if (!node->is_refused || !np_is_wanted(a, NP_CODE_DEVICE_FALLBACK, &node->origin->site)) {
             continue;
         }
-        us += priced++ ? 0 : detour_us(a, index);
+        for (; priced < copies->count; priced++) {
+            us += np_recall(a, copy_us, copies->items[priced]);
+        }
+        const bool is_at_end = index == 0 || index + 1 == a->plan->partitions.count;
+        const char *fix =
+            is_at_end ? "use operations and types that the device has, or run this graph on the CPU"
+                      : "use operations and types that the device has, or move this node "
+                        "to the start or the end of the graph, where it adds no copies";
         const char *others =
             light ? NP_WORDS(a, ", with %zu other node%s that would not repay the copies", light,
                              light == 1 ? "" : "s")
@@ -86,16 +95,15 @@ static void advise_on_partition(np_adviser *a, size_t index)
                   (np_finding){NP_CODE_DEVICE_FALLBACK, &node->origin->site,
                                NP_WORDS(a, "%s runs on the CPU%s; %s", node->origin->operation,
                                         others, np_refusal_words(&a->work, node, a->plan->targets)),
-                               "use operations and types that the device has, or move this node "
-                               "to the start or the end of the graph, where it costs no copies",
-                               us / (double)refused, a->runs});
+                               fix, us / (double)refused, a->runs});
     }
 }
 
+/* An output that the CPU reads too is copied wherever its tensor is. */
 static bool was_needless(const np_plan *plan, const np_crossing *c)
 {
     return c->has_crossed && !c->table && !(c->param && c->bytes < SMALL_PARAM_BYTES) &&
-           is_of_port(plan, c);
+           is_of_port(plan, c) && (c->is_sole || np_is_cpu(c->source));
 }
 
 static double device_work_ns(const np_plan *plan)
@@ -134,17 +142,18 @@ static void advise_on_transfers(np_adviser *a)
     }
     const char *device =
         (np_is_cpu(largest->source) ? largest->destination : largest->source)->device->about.name;
-    np_report(
-        a, (np_finding){NP_CODE_DEVICE_TRANSFER, &largest->origin->site,
-                        NP_WORDS(a,
-                                 "each run copies %" PRIu64 " bytes to and from %s, which "
-                                 "outweighs its work there",
-                                 bytes, device),
-                        NP_WORDS(a,
-                                 "keep the inputs and outputs on the device between runs, with "
-                                 "t:to(\"%s\") or neap_tensor_to(); or run this graph on the CPU",
-                                 device),
-                        us, a->runs});
+    np_report(a,
+              (np_finding){NP_CODE_DEVICE_TRANSFER, &largest->origin->site,
+                           NP_WORDS(a,
+                                    "each run copies %" PRIu64 " bytes to and from %s, which "
+                                    "outweighs its work there",
+                                    bytes, device),
+                           NP_WORDS(a,
+                                    "keep the inputs and outputs on the device between runs, with "
+                                    "t:to(\"%s\" [, context]) or neap_tensor_to(), in the "
+                                    "pipeline's own context; or run this graph on the CPU",
+                                    device),
+                           us, a->runs});
 }
 
 void np_advise_on_devices(np_adviser *a)
@@ -152,9 +161,10 @@ void np_advise_on_devices(np_adviser *a)
     if (!a->plan || !a->plan->traffic) {
         return;
     }
+    const detour *detours = find_detours(a);
     for (size_t i = 0; i < a->plan->partitions.count; i++) {
         if (np_is_cpu(a->plan->partitions.items[i].target)) {
-            advise_on_partition(a, i);
+            advise_on_partition(a, i, &detours[i]);
         }
     }
     advise_on_transfers(a);

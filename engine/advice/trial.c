@@ -310,7 +310,9 @@ static void take_census(void *argument)
 
 int64_t np_count_steps(np_adviser *a, const np_recipe *variant, bool (*counts)(const np_step *step))
 {
-    census c = {{a}, variant, counts, -1};
+    np_recipe on_cpu = *variant;
+    on_cpu.device_count = 0; /* which builds nothing, and fuses alike */
+    census c = {{a}, &on_cpu, counts, -1};
     use_bench(&c.bench, take_census, &c);
     return c.count;
 }

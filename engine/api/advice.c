@@ -43,8 +43,10 @@ static neap_advisories *take_news(neap_pipeline *p)
     }
     if (p->facts.has_news) {
         np_subject subject = subject_of(p);
-        p->facts.has_news = false;
-        (void)np_advise(&subject, true, &list, NULL);
+        const neap_status status = np_advise(&subject, true, &list, NULL);
+        /* Trying again after a time limit would cost every run as much. */
+        p->facts.has_news = status == NEAP_ERROR_MEMORY ||
+                            (status != NEAP_OK && p->context->info.time_limit_ms == 0);
     }
     np_pipeline_leave(p);
     return list;

@@ -68,8 +68,10 @@ void np_cells_init(np_cells *cells, const np_recipe *recipe, np_region *region)
             np_state_layout layout = {node->tensor->spec, node->tensor->bytes,
                                       .initial = node->tensor->data, node->tensor->bytes};
             np_state_cell *cell;
+            region->trap->site = &node->origin.site;
             np_check(region->trap, np_cells_obtain(cells, region->heap, keeper, 0, &layout, &cell,
                                                    region->trap->error));
+            region->trap->site = NULL;
         }
     }
 }
@@ -86,17 +88,6 @@ void np_cells_free(np_cells *cells)
         next = cell->next;
         free_cell(cell);
     }
-}
-
-neap_status np_cells_attach(np_cells *cells, np_plan *plan, neap_error *error)
-{
-    neap_status status = NEAP_OK;
-    for (size_t i = 0; status == NEAP_OK && i < plan->state_count; i++) {
-        np_plan_state *state = &plan->states[i];
-        status = np_cells_obtain(cells, plan->region.heap, state->keeper, state->part,
-                                 &state->layout, &state->cell, error);
-    }
-    return status;
 }
 
 void np_cells_collect(np_cells *cells, const np_recipe *recipe, const np_plan *plans)

@@ -37,9 +37,6 @@ bool np_keeper_admits(const np_keeper *keeper, int part, const np_state_layout *
 neap_status np_cells_obtain(np_cells *cells, np_heap *heap, size_t keeper, int part,
                             const np_state_layout *layout, np_state_cell **cell, neap_error *error);
 
-/* Obtains one for each of the plan's states. */
-neap_status np_cells_attach(np_cells *cells, np_plan *plan, neap_error *error);
-
 /* Frees the cells that are not fixed, have not started, and that none of these plans uses. */
 void np_cells_collect(np_cells *cells, const np_recipe *recipe, const np_plan *plans);
 

@@ -1,6 +1,7 @@
 /* A pipeline's cache of plans. */
 #include "api/residence.h"
 
+#include "advice/adviser.h"
 #include "base/error.h"
 
 #include <string.h>
@@ -90,7 +91,8 @@ static neap_status refuse_replan(const neap_pipeline *p, difference cause, neap_
 }
 
 /* The old arena stays if there is no memory for the new one, so that prepared plans still run. */
-static neap_status grow_arena(neap_pipeline *p, size_t bytes, neap_error *error)
+static neap_status grow_arena(neap_pipeline *p, const np_plan *wanting, size_t bytes,
+                              neap_error *error)
 {
     if (p->arena && bytes <= p->arena_bytes) {
         return NEAP_OK;
@@ -104,8 +106,25 @@ static neap_status grow_arena(neap_pipeline *p, size_t bytes, neap_error *error)
         for (np_plan *plan = p->plans; plan; plan = plan->next) {
             np_plan_bind(plan, arena);
         }
+    } else {
+        np_error_place(error, np_main_site(&(np_adviser){.recipe = &p->recipe, .plan = wanting}));
     }
     return status;
+}
+
+static neap_status attach_state(neap_pipeline *p, np_plan *plan, neap_error *error)
+{
+    for (size_t i = 0; i < plan->state_count; i++) {
+        np_plan_state *state = &plan->states[i];
+        neap_status status = np_cells_obtain(&p->cells, plan->region.heap, state->keeper,
+                                             state->part, &state->layout, &state->cell, error);
+        status = status ? status : np_residence_prepare(plan, state, error);
+        if (status != NEAP_OK) {
+            np_error_place(error, &p->recipe.keepers.items[state->keeper].node->origin.site);
+            return status;
+        }
+    }
+    return NEAP_OK;
 }
 
 /* The other sizes of a range may have more steps. */
@@ -158,10 +177,9 @@ neap_status np_pipeline_add_plan(neap_pipeline *p, const np_plan_request *reques
     if (status == NEAP_OK && np_plan_most_threads(plan) > 1) {
         status = np_pool_start(p->recipe.context->pool, error);
     }
-    status = status ? status : np_cells_attach(&p->cells, plan, error);
-    status = status ? status : np_residence_prepare(plan, error);
+    status = status ? status : attach_state(p, plan, error);
     status = status ? status : grow_step_room(p, plan, error);
-    status = status ? status : grow_arena(p, np_plan_most_arena(plan), error);
+    status = status ? status : grow_arena(p, plan, np_plan_most_arena(plan), error);
     if (status != NEAP_OK) {
         np_plan_free(plan);
         np_cells_collect(&p->cells, &p->recipe, p->plans);
@@ -238,7 +256,7 @@ static neap_status resize(neap_pipeline *p, np_plan *plan, const int64_t *sizes,
 {
     size_t arena_bytes = p->arena_bytes;
     neap_status status = np_plan_resize(plan, sizes, &p->facts.last_allocations, error);
-    status = status ? status : grow_arena(p, plan->arena_bytes, error);
+    status = status ? status : grow_arena(p, plan, plan->arena_bytes, error);
     if (status == NEAP_OK && plan->threads > np_plan_most_threads(plan)) {
         status = np_pool_start(p->recipe.context->pool, error);
     }

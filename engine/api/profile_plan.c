@@ -66,6 +66,7 @@ static neap_tensor *make_input(np_profiler *p, size_t input, const neap_spec *sp
 {
     neap_tensor *given = p->options.inputs ? p->options.inputs[input] : NULL;
     if (given && given->direct) {
+        np_check(&p->trap, neap_tensor_fetch(given, p->trap.error));
         return given;
     }
     neap_tensor *tensor = np_tensor_in(&p->work, spec);

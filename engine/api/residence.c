@@ -80,8 +80,8 @@ static bool is_free_by(const np_plan *plan, neap_tensor *const *inputs, const ne
     return is_free;
 }
 
-static void take_output(np_plan *plan, neap_tensor *const *inputs, size_t slot,
-                        const neap_tensor *tensor)
+static neap_status take_output(np_plan *plan, neap_tensor *const *inputs, size_t slot,
+                               const neap_tensor *tensor, neap_error *error)
 {
     np_device *home = np_tensor_home(tensor);
     np_crossing *c = home ? find(plan, slot, home, false) : NULL;
@@ -97,7 +97,24 @@ static void take_output(np_plan *plan, neap_tensor *const *inputs, size_t slot,
     if (newer == NP_DEVICE_NEWER) {
         plan->slots[slot] = tensor->data; /* so that nothing is copied out of staging */
     }
-    tensor->mirror->newer = newer;
+    /* A run that fails must not leave stale or uninitialised elements as the newest. */
+    neap_status status = newer == NP_HOST_NEWER ? neap_tensor_fetch(tensor, error) : NEAP_OK;
+    if (status == NEAP_OK) {
+        tensor->mirror->newer = newer;
+    }
+    return status;
+}
+
+/* Again, since a read during a job has levelled the sides before the job wrote to one. */
+static void leave_output(const np_plan *plan, size_t slot, const neap_tensor *tensor, bool is_whole)
+{
+    np_device *home = np_tensor_home(tensor);
+    const np_crossing *c = home ? find(plan, slot, home, false) : NULL;
+    if (c && c->resident.block) {
+        tensor->mirror->newer = is_whole && !c->is_sole ? NP_NEITHER_NEWER : NP_DEVICE_NEWER;
+    } else if (home && tensor->mirror->newer == NP_NEITHER_NEWER) {
+        tensor->mirror->newer = NP_HOST_NEWER;
+    }
 }
 
 /* The device on which the state can stay: one that alone reads it and writes its successor. */
@@ -127,14 +144,10 @@ static neap_status make_room(np_state_cell *cell, np_device *home, neap_error *e
     return np_block_reserve(&mirror->block, np_state_size(&cell->layout), error);
 }
 
-neap_status np_residence_prepare(const np_plan *plan, neap_error *error)
+neap_status np_residence_prepare(const np_plan *plan, const np_plan_state *state, neap_error *error)
 {
-    neap_status status = NEAP_OK;
-    for (size_t i = 0; status == NEAP_OK && i < plan->state_count; i++) {
-        np_device *home = home_of_state(plan, &plan->states[i]);
-        status = home ? make_room(plan->states[i].cell, home, error) : NEAP_OK;
-    }
-    return status;
+    np_device *home = home_of_state(plan, state);
+    return home ? make_room(state->cell, home, error) : NEAP_OK;
 }
 
 static neap_status take_state(np_plan *plan, const np_plan_state *state, neap_error *error)
@@ -177,14 +190,19 @@ neap_status np_residence_begin(np_plan *plan, neap_tensor *const *inputs,
     for (size_t i = 0; status == NEAP_OK && i < plan->output_count; i++) {
         if (outputs[i]->mirror) {
             note_pinned(plan, output_slot(plan, i), outputs[i]);
-            take_output(plan, inputs, output_slot(plan, i), outputs[i]);
+            status = take_output(plan, inputs, output_slot(plan, i), outputs[i], error);
         }
     }
     return status;
 }
 
-void np_residence_end(np_plan *plan)
+void np_residence_end(np_plan *plan, neap_tensor *const *outputs, neap_status status)
 {
+    for (size_t i = 0; i < plan->output_count; i++) {
+        if (outputs[i]) {
+            leave_output(plan, output_slot(plan, i), outputs[i], status == NEAP_OK);
+        }
+    }
     for (size_t i = 0; plan->traffic && i < plan->traffic->crossings.count; i++) {
         np_crossing *c = plan->traffic->crossings.items[i];
         if (c->displaced) {

@@ -8,12 +8,13 @@
 np_device *np_output_device(const neap_pipeline *pipeline, neap_tensor *const *inputs,
                             size_t output);
 
-/* Reserves what the plan's state needs on its devices. */
-neap_status np_residence_prepare(const np_plan *plan, neap_error *error);
+/* Reserves what a piece of the plan's state needs on a device. */
+neap_status np_residence_prepare(const np_plan *plan, const np_plan_state *state,
+                                 neap_error *error);
 
 /* Once all the slots point to the CPU's memory; and after the run, or if that fails. */
 neap_status np_residence_begin(np_plan *plan, neap_tensor *const *inputs,
                                neap_tensor *const *outputs, neap_error *error);
-void np_residence_end(np_plan *plan);
+void np_residence_end(np_plan *plan, neap_tensor *const *outputs, neap_status status);
 
 #endif

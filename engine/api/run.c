@@ -238,7 +238,7 @@ void np_run_finish(neap_pipeline *p, neap_tensor **outputs, neap_status status)
         give_up_outputs(p, outputs);
     }
     if (p->uses_devices) {
-        np_residence_end(p->plans);
+        np_residence_end(p->plans, outputs, status);
     }
 }
 

@@ -69,6 +69,10 @@ neap_status np_port_store(const neap_port *port, const neap_spec *wanted, char *
                               neap_spec_format(wanted, texts[0], sizeof texts[0]),
                               neap_spec_format(&spec, texts[1], sizeof texts[1]));
     }
+    const neap_status fetched = tensor ? neap_tensor_fetch(tensor, error) : NEAP_OK;
+    if (fetched != NEAP_OK) {
+        return fetched;
+    }
     if (tensor && np_spec_equal(&tensor->spec, wanted) && isinf(port->min) && isinf(port->max)) {
         neap_tensor_copy_out(tensor, elements);
         return NEAP_OK;

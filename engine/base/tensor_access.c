@@ -1,7 +1,7 @@
 /* Reading and writing the elements of a tensor, whatever its strides. */
 #include "base/element.h"
 #include "base/float_mode.h"
-#include "base/tensor.h"
+#include "base/tensor_device.h"
 #include "base/text.h"
 #include <inttypes.h>
 #include <math.h>
@@ -97,6 +97,9 @@ static neap_status read_only(neap_error *error)
 
 neap_status neap_tensor_copy_in(neap_tensor *tensor, const void *bytes, neap_error *error)
 {
+    if (bytes && tensor->mirror) {
+        tensor->mirror->newer = NP_HOST_NEWER; /* all of it is replaced, so nothing is fetched */
+    }
     if (!neap_tensor_edit(tensor)) {
         return read_only(error);
     }
@@ -178,7 +181,8 @@ static neap_status begin_change(neap_tensor *tensor, int64_t position, neap_erro
                               "position %" PRId64 " is out of range for %" PRId64 " elements",
                               position, tensor->count);
     }
-    return neap_tensor_edit(tensor) ? NEAP_OK : read_only(error);
+    const neap_status status = tensor->mirror ? neap_tensor_fetch(tensor, error) : NEAP_OK;
+    return status || neap_tensor_edit(tensor) ? status : read_only(error);
 }
 
 static neap_status cannot_hold(neap_type type, const char *value, neap_error *error)

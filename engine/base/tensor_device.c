@@ -67,8 +67,7 @@ void np_tensor_take_to_host(const neap_tensor *tensor, bool writes)
     if (neap_tensor_fetch(tensor, &error) != NEAP_OK) {
         neap_context_log(tensor->mirror->block.device->context, NEAP_LOG_WARNING, "%s",
                          error.message);
-    }
-    if (writes) {
+    } else if (writes) {
         tensor->mirror->newer = NP_HOST_NEWER;
     }
 }

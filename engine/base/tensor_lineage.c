@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "base/table.h"
+#include <neap/device.h>
 #include <string.h>
 
 typedef struct np_lineage {
@@ -57,6 +58,7 @@ neap_tensor *np_tensor_freeze(np_region *region, const neap_context *context,
                               const neap_tensor *tensor)
 {
     neap_tensor *copy = np_tensor_in(region, &tensor->spec);
+    np_check(region->trap, neap_tensor_fetch(tensor, region->trap->error));
     neap_tensor_copy_out(tensor, copy->data);
     if (can_have_identity(context, tensor)) {
         np_tensor_identify(region->trap, context, tensor);

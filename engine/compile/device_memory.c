@@ -34,8 +34,28 @@ static np_spot spot_of(np_sink *sink, const np_buffer *buffer, const np_lifetime
     }
 }
 
+/* A lack of memory is put down to the step that first uses this buffer. */
+static void blame(np_sink *sink, const np_lifetime *life)
+{
+    sink->trap->site = &sink->steps.items[life->first.step].origin->site;
+}
+
+static void blame_largest(np_sink *sink, const np_lifetime *lifetimes, int target)
+{
+    int64_t most = -1;
+    for (size_t slot = 0; slot < sink->buffers.count; slot++) {
+        const np_buffer *buffer = sink->buffers.items[slot];
+        if (buffer->target == target && lifetimes[slot].uses > 0 &&
+            buffer->kind == NP_BUFFER_TEMPORARY && buffer->most_bytes > most) {
+            most = buffer->most_bytes;
+            blame(sink, &lifetimes[slot]);
+        }
+    }
+}
+
 static void reserve(np_sink *sink, np_lifetime *lifetimes, int index)
 {
+    blame_largest(sink, lifetimes, index);
     const np_target *target = &sink->targets[index];
     const size_t arena_bytes = (size_t)np_lay_out(sink, lifetimes, index);
     const size_t staged = sink->traffic->most_staged[index];
@@ -75,9 +95,11 @@ void np_plan_device_memory(np_plan *plan, np_sink *sink, np_lifetime *lifetimes)
             reserved |= 1U << buffer->target;
             reserve(sink, lifetimes, buffer->target);
         }
+        blame(sink, &lifetimes[slot]);
         const np_spot spot = spot_of(sink, buffer, &lifetimes[slot]);
         plan->slots[slot] = np_region_copy(sink->keep, &spot, sizeof spot);
     }
+    sink->trap->site = NULL;
     index_crossings(sink, lifetimes);
     plan->traffic = sink->traffic;
 }

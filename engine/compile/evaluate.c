@@ -41,6 +41,8 @@ static void tie(np_planner *planner, np_value *source)
                  name);
     } else {
         void *copy = np_region_allocate(&plan->region, made.bytes, 1);
+        np_check(&planner->trap,
+                 neap_tensor_fetch(request->input_values[made.port], planner->trap.error));
         neap_tensor_copy_out(request->input_values[made.port], copy);
         made.data = copy;
     }

@@ -192,6 +192,17 @@ static void visit_all(partitioner *p, np_stage_list stages,
     }
 }
 
+/* A device's time shows in the wait, so that is put down to the node with the most work. */
+static const np_origin *heaviest_node(const np_partition *partition)
+{
+    const np_verdict *heaviest = partition->nodes.items[0];
+    for (size_t i = 1; i < partition->nodes.count; i++) {
+        const np_verdict *node = partition->nodes.items[i];
+        heaviest = node->cpu_ns > heaviest->cpu_ns ? node : heaviest;
+    }
+    return heaviest->origin;
+}
+
 static void add_partition(partitioner *p, np_stage_list stages)
 {
     np_plan *plan = p->planner->plan;
@@ -208,7 +219,7 @@ static void add_partition(partitioner *p, np_stage_list stages)
     }
     if (target != 0) {
         visit_all(p, stages, send_out);
-        add_stage(p, NP_WAIT, p->stage->origin);
+        add_stage(p, NP_WAIT, heaviest_node(&plan->partitions.items[plan->partitions.count - 1]));
     }
     visit_all(p, stages, use_local_copy);
 }

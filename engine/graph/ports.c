@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <neap/device.h>
 #include <string.h>
 
 #define ALL_TYPES (NEAP_TYPE_BIT(NEAP_F64 + 1) - NEAP_TYPE_BIT(NEAP_BOOL))
@@ -168,6 +169,7 @@ neap_port *np_graph_add_held(neap_graph *graph, neap_port_kind kind, const char 
     }
     neap_port *port = create_port(graph, node->name, node->origin.site);
     port->initial = node->tensor = np_tensor_in(&graph->region, &initial->spec);
+    np_check(b.trap, neap_tensor_fetch(initial, b.trap->error));
     neap_tensor_copy_out(initial, node->tensor->data);
     neap_value *value = append_named(node);
     value->certainty = NP_CERTAIN;

@@ -4,6 +4,7 @@
 #include "ir/state.h"
 
 #include <inttypes.h>
+#include <neap/device.h>
 
 typedef struct shaped_state {
     neap_graph *graph;
@@ -59,6 +60,7 @@ static const neap_tensor *filled(np_builder *b, const shaped_state *s)
     }
     neap_tensor *piece = np_tensor_in(b->region, &s->initial->spec);
     neap_tensor *whole = np_tensor_in(b->region, &spec);
+    np_check(b->trap, neap_tensor_fetch(s->initial, b->trap->error));
     neap_tensor_copy_out(s->initial, piece->data);
     np_repeat_bytes(whole->data, whole->bytes, piece->data, piece->bytes);
     return whole;

@@ -236,6 +236,9 @@ static void read_options(np_image *image, const neap_media_options *options)
 
 static void write_image(np_image *image, const file_format *format, const neap_tensor *tensor)
 {
+    if (!np_image_check(image, neap_tensor_fetch(tensor, image->error))) {
+        return;
+    }
     image->pixels = neap_tensor_data(tensor);
     if (!neap_tensor_is_contiguous(tensor)) {
         if (!np_image_check(image, neap_allocate(image->context, neap_tensor_bytes(tensor),

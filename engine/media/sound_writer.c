@@ -263,6 +263,7 @@ neap_status neap_sound_write(neap_sound_writer *writer, const neap_tensor *block
                                    "the file has %d channels, but the block is %s", w->channels,
                                    neap_spec_format(spec, text, sizeof text));
     }
+    w->status = w->status ? w->status : neap_tensor_fetch(block, error);
     fenv_t mode;
     np_sound_enter_floats(&mode);
     const int most = CHUNK_SAMPLES / w->channels * w->channels;

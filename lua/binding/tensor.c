@@ -84,6 +84,14 @@ static neap_tensor *self(lua_State *L)
     return npl_check(L, npl_enter(L), 1, NPL_TENSOR, NPL_SELF);
 }
 
+/* The calls that read elements could only log a failure of the device. */
+static const neap_tensor *fetched(lua_State *L, const neap_tensor *tensor)
+{
+    neap_error error;
+    npl_try(L, neap_tensor_fetch(tensor, &error), &error);
+    return tensor;
+}
+
 static int get_shape(lua_State *L)
 {
     neap_spec spec = *neap_tensor_spec(self(L));
@@ -139,7 +147,7 @@ static void count_element(lua_State *L, npl_module *m, const neap_tensor *tensor
 static int get(lua_State *L)
 {
     npl_module *m = npl_enter(L);
-    const neap_tensor *tensor = npl_check(L, m, 1, NPL_TENSOR, NPL_SELF);
+    const neap_tensor *tensor = fetched(L, npl_check(L, m, 1, NPL_TENSOR, NPL_SELF));
     npl_push_element(L, tensor, check_position(L, tensor, lua_gettop(L) - 1));
     count_element(L, m, tensor, false);
     return 1;
@@ -166,7 +174,7 @@ static int item(lua_State *L)
         npl_fail(L, "item needs a tensor of one element, not %s",
                  neap_spec_format(neap_tensor_spec(tensor), text, sizeof text));
     }
-    npl_push_element(L, tensor, 0);
+    npl_push_element(L, fetched(L, tensor), 0);
     return 1;
 }
 
@@ -175,7 +183,7 @@ static int copy(lua_State *L)
     npl_take_arguments(L, 1);
     neap_spec spec = *neap_tensor_spec(self(L));
     neap_tensor *made = npl_push_zeros(L, npl_enter(L), &spec);
-    neap_tensor_copy_out(self(L), neap_tensor_edit(made));
+    neap_tensor_copy_out(fetched(L, self(L)), neap_tensor_edit(made));
     return 1;
 }
 
@@ -183,7 +191,7 @@ static int to_table(lua_State *L)
 {
     npl_module *m = npl_enter(L);
     npl_take_arguments(L, 1);
-    self(L);
+    fetched(L, self(L));
     /* Making tables runs finalizers, and one of them may lead the host to detach. */
     if (npl_test(L, m, 1)->loan) {
         copy(L);
@@ -197,7 +205,7 @@ static int to_table(lua_State *L)
 static int to_bytes(lua_State *L)
 {
     npl_take_arguments(L, 1);
-    const neap_tensor *tensor = self(L);
+    const neap_tensor *tensor = fetched(L, self(L));
     size_t length = neap_tensor_bytes(tensor);
     if (length > 0 && neap_tensor_is_contiguous(tensor)) {
         lua_pushlstring(L, neap_tensor_data(tensor), length);
@@ -212,7 +220,7 @@ static int to_bytes(lua_State *L)
 static int format(lua_State *L)
 {
     char text[NEAP_TENSOR_TEXT];
-    lua_pushstring(L, neap_tensor_format(self(L), text, sizeof text));
+    lua_pushstring(L, neap_tensor_format(fetched(L, self(L)), text, sizeof text));
     return 1;
 }
 

@@ -1,7 +1,7 @@
 add_library(lazy_device STATIC lazy/lazy_device.c)
 target_include_directories(lazy_device PUBLIC .)
 target_link_libraries(lazy_device PUBLIC neap_test_support PRIVATE npu_backend)
-foreach(name claims faults random residence)
+foreach(name advice claims faults random residence sides)
   target_link_libraries(test_partitions_${name} PRIVATE lazy_device)
 endforeach()
 
