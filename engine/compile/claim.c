@@ -102,7 +102,8 @@ static int node_of(const claimer *c, size_t id, int target)
 
 static void share_value(np_cut *cut, const np_value *value, int user)
 {
-    if (value->kind == NP_INPUT || !(np_is_leaf(value) || value->kind == NP_INDEX)) {
+    if (value->kind == NP_INPUT || value->kind == NP_STATE ||
+        !(np_is_leaf(value) || value->kind == NP_INDEX)) {
         np_cut_link(cut, user, 2 + 3 * (int)value->id, NP_UNCUTTABLE);
         np_cut_link(cut, 3 + 3 * (int)value->id, user, NP_UNCUTTABLE);
     }
@@ -114,7 +115,9 @@ static void add_value(const claimer *c, np_cut *cut, const np_value *value, int 
     const int node = node_of(c, value->id, target), copy = 2 + 3 * (int)value->id;
     const double bytes = (double)np_value_count(value) * (double)neap_type_size(value->type);
     np_cut_link(cut, copy, copy + 1, cost_of(np_copy_ns(bytes)));
-    share_value(cut, value, node);
+    if (value->kind != NP_STATE) { /* which can stay on either side */
+        share_value(cut, value, node);
+    }
     for (int i = 0; value->kind != NP_CHECK && i < value->operand_count; i++) {
         share_value(cut, c->claims[value->operands[i]->id].source, node);
     }
@@ -208,6 +211,10 @@ void np_claim_values(np_planner *planner, np_module *module, const np_sink *sink
                  NP_NEW(b->region, claim, b->values.count)};
     for (size_t id = 0; id < b->values.count; id++) {
         ask_devices(&c, b->values.items[id]);
+    }
+    for (size_t i = 0; i < module->update_count; i++) {
+        const np_value *update = module->outputs[planner->plan->output_count + i];
+        c.claims[c.claims[update->id].source->id].gain -= LAUNCH_NS; /* it ends a step */
     }
     if (planner->recipe->forbids_fallback) {
         refuse_fallback(&c);

@@ -82,6 +82,22 @@ static void light_work_between_fallbacks_stays_on_the_cpu(void **state)
                      "cpu a | low:0 b | cpu c");
 }
 
+static void a_counter_goes_where_it_is_read(void **state)
+{
+    (void)state;
+#define COUNTER "state: {n: {type: f32, shape: [], next: more}}\n" LARGE "  more: n + 1\n"
+    const char *const texts[] = {COUNTER "  a: " HEAVY("x") "\n  b: sin(a) + n\noutputs: [b]",
+                                 COUNTER "  a: " HEAVY("x + n") "\n  b: sin(a)\noutputs: [b]"};
+    for (int i = 0; i < 2; i++) {
+        neap_pipeline *p = compiled_in(context, (neap_compile_options){.device = "low"}, texts[i]);
+        (void)RUN_ON(p, TENSOR("f32[65536]", 1));
+        assert_string_equal(partitions_of(p),
+                            i ? "low:0 more a | cpu b" : "cpu more | low:0 a | cpu b");
+        assert_int_equal(stats_of(p).transfers, 2);
+        neap_pipeline_release(p);
+    }
+}
+
 static void the_cut_falls_where_least_is_copied(void **state)
 {
     (void)state;
@@ -243,6 +259,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_device_that_can_run_all_takes_all),
         cmocka_unit_test(light_work_between_fallbacks_stays_on_the_cpu),
+        cmocka_unit_test(a_counter_goes_where_it_is_read),
         cmocka_unit_test(the_cut_falls_where_least_is_copied),
         cmocka_unit_test(a_diamond_makes_no_cycle_and_copies_each_value_once),
         cmocka_unit_test(independent_branches_share_their_waits),
