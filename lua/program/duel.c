@@ -14,6 +14,7 @@ static bool open_side(session *side, const neap_tuning *tuning, neap_error *erro
     neap_context_options settings = side->args->context;
     settings.tuning = tuning;
     settings.tuning_file = "off";
+    settings.device = "cpu"; /* the fields change nothing on another */
     neap_compile_options options = {sizeof options};
     bool succeeded =
         neap_context_create(&settings, &options.context, error) == NEAP_OK &&

@@ -26,6 +26,13 @@ describe("the program's devices", function()
         fails("OCL_ICD_VENDORS=$PWD neap info --device opencl", 1, "; opencl: ")
     end)
 
+    it("take no part in tuning", function()
+        has_opencl()
+        write("g.yaml", "nodes: {y: 'random_uniform([4]) * 2'}\noutputs: [y]")
+        local tune = "neap tune g.yaml --device opencl:0 --jit off --seconds 0.01 --tuning t"
+        assert.equal("", succeeds("mkdir dump && NEAP_JIT_DUMP=dump " .. tune .. " >log && ls dump").out)
+    end)
+
     it("show their partitions, and why", function()
         has_opencl()
         write("g.yaml", MIXED)
