@@ -1,7 +1,6 @@
 /* How the drivers use their libraries, and what becomes of each failure there. */
-#include "stand_in/control.h"
+#include "stand_in/workloads.h"
 #include "support/counted_memory.h"
-#include "support/gpu_runs.h"
 
 #include <locale.h>
 #include <pthread.h>
@@ -235,6 +234,14 @@ static void the_locale_outlasts_nvrtc(void **state)
     neap_context_release(context);
 }
 
+static void has_no_fallback(void **state)
+{
+    neap_tensor *inputs[MOST_PORTS], *outputs[MOST_PORTS];
+    random_inputs(*state, inputs);
+    run_workload(*state, "opencl:0", inputs, outputs);
+    assert_true(driver->launches > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -247,6 +254,9 @@ int main(void)
         FOR_BOTH_DRIVERS(any_call_of_the_driver_may_fail),
         FOR_BOTH_DRIVERS(any_allocation_of_the_host_may_fail),
         FOR_BOTH_DRIVERS(threads_share_one_queue_and_its_kernels),
+        WORKLOADS(has_no_fallback, "u8[480, 640, 3]"),
+        WORKLOAD(has_no_fallback, "face detector", "models/face-detector.onnx",
+                 "f32[1, 3, 240, 320]"),
         STAND_IN_TEST(the_locale_outlasts_nvrtc)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
