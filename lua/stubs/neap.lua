@@ -5,8 +5,12 @@
 ---@alias neap.Fusion "max"|"on"|"off"
 ---@alias neap.Element number|boolean
 
+-- Without a class of its own, the server takes a list for a tensor that lacks its fields.
+---@class neap.List
+---@field [integer] any
+
 ---A number, a boolean, or nested lists of them.
----@alias neap.Literal neap.Element|table
+---@alias neap.Literal neap.Element|neap.List|table
 ---@alias neap.Operand neap.Array|neap.Literal
 
 ---Sizes, names that stand for the same size everywhere, or -1 for any size.

@@ -103,7 +103,7 @@ end
 ---@param operation neap.Operation
 ---@return table
 local function arguments(operation)
-    local properties, takes_graph = { op = true, inputs = true }, false
+    local properties, takes_graph = { op = {}, inputs = {} }, false
     for _, parameter in ipairs(operation.parameters) do
         properties[parameter.name] = argument(parameter)
         takes_graph = takes_graph or parameter.kind == "graph"
