@@ -9,17 +9,16 @@ set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
 # Other people's flags also name the target, the sysroot and sanitizers, so they have to stay, and
 # later flags undo the harmful ones. SHELL: keeps CMake from dropping these as repeats.
 function(neap_undo_foreign_flags)
-  set(exact -fno-fast-math -fno-unsafe-math-optimizations -fno-lto)
-  if(NOT PROJECT_IS_TOP_LEVEL OR CMAKE_C_FLAGS MATCHES -Ofast)
-    list(PREPEND exact -O2)
+  set(exact "-fno-fast-math -fno-lto")
+  if(NOT PROJECT_IS_TOP_LEVEL OR "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${config}}" MATCHES -Ofast)
+    string(PREPEND exact "-O2 ")
   endif()
-  list(JOIN exact " " exact)
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU) # Clang would take the first to ask for strict exceptions
+    string(APPEND exact " -fno-unsafe-math-optimizations -fno-single-precision-constant")
+  endif()
   add_link_options("SHELL:${exact}") # or loading the library would flush the process's denormals
 
-  if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-    string(APPEND exact " -fno-single-precision-constant")
-  endif()
-  # Given FMA, GCC's vectoriser contracts some sums even though contraction is off.
+  # Each kernel names its own instruction set, and a vectoriser that is given FMA may use it.
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     string(APPEND exact " -mno-avx -mfpmath=sse")
   endif()

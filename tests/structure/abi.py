@@ -75,7 +75,7 @@ def spell(entry: Entry | None) -> str:
 
 
 def describe_fields(owner: str, entry: Entry, start: int = 0) -> Facts:
-    facts = {}
+    facts: Facts = {}
     for member in entry.children:
         offset = start + int(member.attributes.get("data_member_location", "0"), 0)
         name, kind = f"{owner}.{member.name}".rstrip("."), member.type
