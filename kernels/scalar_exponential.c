@@ -14,19 +14,19 @@
 /* e^x = 2^exponent (1 + excess). */
 typedef struct exponential {
     int exponent;
-    nk_pair excess;
+    nk_f64_pair excess;
 } exponential;
 
-static exponential reduce(nk_pair x)
+static exponential reduce(nk_f64_pair x)
 {
     double twos = nk_nearest_whole(x.high * nk_f64_log2_e[0]);
-    nk_pair r = nk_exact_sum(x.high - twos * nk_f64_ln2[0], x.low - twos * nk_f64_ln2[1]);
+    nk_f64_pair r = nk_exact_sum(x.high - twos * nk_f64_ln2[0], x.low - twos * nk_f64_ln2[1]);
     double curve = r.high * r.high * NK_F64_POLYNOMIAL(nk_f64_expm1_terms, r.high);
     return (exponential){(int)twos, {r.high, curve + r.low * (1 + r.high)}};
 }
 
 /* 2^shift e^x. Two factors reach the denormals and the largest numbers. */
-static double shifted_exp(nk_pair x, int shift)
+static double shifted_exp(nk_f64_pair x, int shift)
 {
     if (isnan(x.high)) {
         return x.high;
@@ -36,13 +36,13 @@ static double shifted_exp(nk_pair x, int shift)
     }
     exponential e = reduce(x);
     int exponent = e.exponent + shift;
-    double significand = nk_pair_rounded(nk_pair_plus(e.excess, 1));
+    double significand = nk_f64_pair_rounded(nk_f64_pair_plus(e.excess, 1));
     return significand * nk_power_of_two(exponent / 2) * nk_power_of_two(exponent - exponent / 2);
 }
 
 double nk_exp(double x)
 {
-    return shifted_exp((nk_pair){x, 0}, 0);
+    return shifted_exp((nk_f64_pair){x, 0}, 0);
 }
 
 double nk_exp2(double x)
@@ -50,8 +50,8 @@ double nk_exp2(double x)
     if (!(fabs(x) < 2 * EXP_REACH)) {
         return nk_exp(x);
     }
-    nk_pair ln2 = nk_exact_sum(nk_f64_ln2[0], nk_f64_ln2[1]);
-    return shifted_exp(nk_pair_times((nk_pair){x, 0}, ln2), 0);
+    nk_f64_pair ln2 = nk_exact_sum(nk_f64_ln2[0], nk_f64_ln2[1]);
+    return shifted_exp(nk_f64_pair_times((nk_f64_pair){x, 0}, ln2), 0);
 }
 
 double nk_expm1(double x)
@@ -59,10 +59,10 @@ double nk_expm1(double x)
     if (!(fabs(x) < LOST_BESIDE_ONE)) {
         return nk_exp(x) - 1;
     }
-    exponential e = reduce((nk_pair){x, 0});
+    exponential e = reduce((nk_f64_pair){x, 0});
     double scale = nk_power_of_two(e.exponent);
-    nk_pair scaled = {scale * e.excess.high, scale * e.excess.low};
-    return copysign(nk_pair_rounded(nk_pair_plus(scaled, scale - 1)), x);
+    nk_f64_pair scaled = {scale * e.excess.high, scale * e.excess.low};
+    return copysign(nk_f64_pair_rounded(nk_f64_pair_plus(scaled, scale - 1)), x);
 }
 
 double nk_decay(double x)
@@ -89,7 +89,7 @@ double nk_sinh(double x)
 {
     double size = fabs(x);
     if (size > LOST_BESIDE_ONE) {
-        return copysign(shifted_exp((nk_pair){size, 0}, -1), x);
+        return copysign(shifted_exp((nk_f64_pair){size, 0}, -1), x);
     }
     double e = nk_expm1(size);
     return copysign(0.5 * (e + e / (e + 1)), x);
@@ -97,7 +97,7 @@ double nk_sinh(double x)
 
 double nk_cosh(double x)
 {
-    double half = shifted_exp((nk_pair){fabs(x), 0}, -1);
+    double half = shifted_exp((nk_f64_pair){fabs(x), 0}, -1);
     return half + 0.25 / half;
 }
 
@@ -123,7 +123,7 @@ static double positive_power(double x, double y)
     if (x == 0 || isinf(x) || fabs(y) > 0x1p64) {
         return (x > 1) == (y > 0) ? INFINITY : 0;
     }
-    return shifted_exp(nk_pair_times(nk_log_pair(x), (nk_pair){y, 0}), 0);
+    return shifted_exp(nk_f64_pair_times(nk_log_pair(x), (nk_f64_pair){y, 0}), 0);
 }
 
 double nk_pow(double x, double y)

@@ -20,27 +20,27 @@ static double significand_of(double x, int *exponent)
 
 /* log m = 2 atanh(s) for s = (m - 1) / (m + 1). The first two terms of its series are pairs, since
  * pow multiplies the error by up to 745. */
-nk_pair nk_log_pair(double x)
+nk_f64_pair nk_log_pair(double x)
 {
     int exponent;
     double f = significand_of(x, &exponent) - 1;
-    nk_pair s = {f / (2 + f), 0};
-    nk_pair product = nk_exact_product(s.high, f);
+    nk_f64_pair s = {f / (2 + f), 0};
+    nk_f64_pair product = nk_exact_product(s.high, f);
     s.low = (f - 2 * s.high - product.high - product.low) / (2 + f);
 
-    nk_pair square = nk_pair_times(s, s);
-    nk_pair cube = nk_pair_times(square, s);
-    nk_pair sum = nk_pair_times(cube, nk_pair_of(nk_f64_two_thirds));
+    nk_f64_pair square = nk_f64_pair_times(s, s);
+    nk_f64_pair cube = nk_f64_pair_times(square, s);
+    nk_f64_pair sum = nk_f64_pair_times(cube, nk_f64_pair_of(nk_f64_two_thirds));
     sum.low += 2 * s.low;
     sum.low += 2 * cube.high * square.high * NK_F64_POLYNOMIAL(nk_f64_log_terms, square.high);
-    sum = nk_pair_plus(nk_pair_plus(sum, 2 * s.high), exponent * nk_f64_ln2[0]);
+    sum = nk_f64_pair_plus(nk_f64_pair_plus(sum, 2 * s.high), exponent * nk_f64_ln2[0]);
     return nk_exact_sum(sum.high, sum.low + exponent * nk_f64_ln2[1]);
 }
 
-static double scaled_log(double x, nk_pair scale)
+static double scaled_log(double x, nk_f64_pair scale)
 {
     if (x > 0 && x < INFINITY) {
-        return nk_pair_rounded(nk_pair_times(nk_log_pair(x), scale));
+        return nk_f64_pair_rounded(nk_f64_pair_times(nk_log_pair(x), scale));
     }
     if (x == 0) {
         return -INFINITY;
@@ -50,17 +50,17 @@ static double scaled_log(double x, nk_pair scale)
 
 double nk_log(double x)
 {
-    return scaled_log(x, (nk_pair){1, 0});
+    return scaled_log(x, (nk_f64_pair){1, 0});
 }
 
 double nk_log2(double x)
 {
-    return scaled_log(x, nk_pair_of(nk_f64_log2_e));
+    return scaled_log(x, nk_f64_pair_of(nk_f64_log2_e));
 }
 
 double nk_log10(double x)
 {
-    return scaled_log(x, nk_pair_of(nk_f64_log10_e));
+    return scaled_log(x, nk_f64_pair_of(nk_f64_log10_e));
 }
 
 double nk_log1p(double x)
@@ -68,8 +68,9 @@ double nk_log1p(double x)
     if (!(x > -1 && x < LARGE * LARGE)) {
         return nk_log(1 + x);
     }
-    nk_pair sum = nk_exact_sum(1, x);
-    return copysign(nk_pair_rounded(nk_pair_plus(nk_log_pair(sum.high), sum.low / sum.high)), x);
+    nk_f64_pair sum = nk_exact_sum(1, x);
+    return copysign(
+        nk_f64_pair_rounded(nk_f64_pair_plus(nk_log_pair(sum.high), sum.low / sum.high)), x);
 }
 
 static double log_of_twice(double x)

@@ -15,15 +15,15 @@ enum { WINDOW_WORDS = 6 };
 /* Quarter turns, of which the last two bits count, and at most an eighth of a turn in radians. */
 typedef struct angle {
     unsigned quarters;
-    nk_pair rest;
+    nk_f64_pair rest;
 } angle;
 
 static angle reduce_moderate(double x)
 {
     double quarters = nk_nearest_whole(x * (2 / NK_PI));
-    nk_pair rest = {x, 0};
+    nk_f64_pair rest = {x, 0};
     for (int i = 0; i < 4; i++) {
-        rest = nk_pair_plus(rest, -quarters * nk_f64_short_half_pi[i]);
+        rest = nk_f64_pair_plus(rest, -quarters * nk_f64_short_half_pi[i]);
     }
     return (angle){(unsigned)quarters, nk_exact_sum(rest.high, rest.low)};
 }
@@ -59,11 +59,11 @@ static angle reduce_huge(double x)
     count_quarters(x, words);
     double top = words[WINDOW_WORDS - 1] * 0x1p-30;
     double quarters = nk_nearest_whole(top);
-    nk_pair rest = {top - quarters, 0};
+    nk_f64_pair rest = {top - quarters, 0};
     for (int i = 1; i < WINDOW_WORDS; i++) {
-        rest = nk_pair_plus(rest, words[WINDOW_WORDS - 1 - i] * nk_power_of_two(-30 - 32 * i));
+        rest = nk_f64_pair_plus(rest, words[WINDOW_WORDS - 1 - i] * nk_power_of_two(-30 - 32 * i));
     }
-    return (angle){(unsigned)quarters, nk_pair_times(rest, nk_pair_of(nk_f64_half_pi))};
+    return (angle){(unsigned)quarters, nk_f64_pair_times(rest, nk_f64_pair_of(nk_f64_half_pi))};
 }
 
 static angle reduce(double size)
@@ -74,18 +74,19 @@ static angle reduce(double size)
     return isfinite(size) ? reduce_huge(size) : (angle){0, {NAN, 0}};
 }
 
-static double small_sine(nk_pair x)
+static double small_sine(nk_f64_pair x)
 {
     double square = x.high * x.high;
     double curve = x.high * square * NK_F64_POLYNOMIAL(nk_f64_sin_terms, square);
     return x.high + (curve + x.low * (1 - square / 2));
 }
 
-static double small_cosine(nk_pair x)
+static double small_cosine(nk_f64_pair x)
 {
     double square = x.high * x.high;
     double curve = square * square * NK_F64_POLYNOMIAL(nk_f64_cos_terms, square);
-    return nk_pair_rounded(nk_pair_plus((nk_pair){-square / 2, curve - x.high * x.low}, 1));
+    return nk_f64_pair_rounded(
+        nk_f64_pair_plus((nk_f64_pair){-square / 2, curve - x.high * x.low}, 1));
 }
 
 /* Subtracting from zero makes an exact zero positive in every quarter. */
@@ -126,30 +127,31 @@ void nk_turn(long long numerator, long long denominator, double *sine, double *c
     double quarters = nk_nearest_whole(part / whole);
     part -= quarters * whole;
 
-    nk_pair fraction = {part / whole, 0};
-    nk_pair product = nk_exact_product(fraction.high, whole);
+    nk_f64_pair fraction = {part / whole, 0};
+    nk_f64_pair product = nk_exact_product(fraction.high, whole);
     fraction.low = (part - product.high - product.low) / whole;
-    angle a = {(unsigned)(int)quarters, nk_pair_times(fraction, nk_pair_of(nk_f64_half_pi))};
+    angle a = {(unsigned)(int)quarters,
+               nk_f64_pair_times(fraction, nk_f64_pair_of(nk_f64_half_pi))};
     *sine = sine_of(a);
     *cosine = cosine_of(a);
 }
 
-static nk_pair small_arctangent(double x)
+static nk_f64_pair small_arctangent(double x)
 {
-    return (nk_pair){x, x * (x * x) * NK_F64_POLYNOMIAL(nk_f64_atan_terms, x * x)};
+    return (nk_f64_pair){x, x * (x * x) * NK_F64_POLYNOMIAL(nk_f64_atan_terms, x * x)};
 }
 
-static nk_pair quarters_less(double quarters, nk_pair x)
+static nk_f64_pair quarters_less(double quarters, nk_f64_pair x)
 {
-    nk_pair negated = {-x.high, quarters * nk_f64_half_pi[1] - x.low};
-    return nk_pair_plus(negated, quarters * nk_f64_half_pi[0]);
+    nk_f64_pair negated = {-x.high, quarters * nk_f64_half_pi[1] - x.low};
+    return nk_f64_pair_plus(negated, quarters * nk_f64_half_pi[0]);
 }
 
 /* The angle of a point with 0 <= y <= x. */
-static nk_pair octant_angle(double y, double x)
+static nk_f64_pair octant_angle(double y, double x)
 {
     if (y == 0) {
-        return (nk_pair){0, 0};
+        return (nk_f64_pair){0, 0};
     }
     double ratio = y == x ? 1 : y / x;
     if (ratio <= 0.5) {
@@ -165,8 +167,9 @@ double nk_atan2(double y, double x)
     }
     double up = fabs(y);
     double across = fabs(x);
-    nk_pair a = up > across ? quarters_less(1, octant_angle(across, up)) : octant_angle(up, across);
-    return copysign(nk_pair_rounded(signbit(x) ? quarters_less(2, a) : a), y);
+    nk_f64_pair a =
+        up > across ? quarters_less(1, octant_angle(across, up)) : octant_angle(up, across);
+    return copysign(nk_f64_pair_rounded(signbit(x) ? quarters_less(2, a) : a), y);
 }
 
 double nk_atan(double x)
@@ -176,7 +179,7 @@ double nk_atan(double x)
 
 static double other_side(double x)
 {
-    nk_pair square = nk_exact_product(x, x);
+    nk_f64_pair square = nk_exact_product(x, x);
     return sqrt(1 - square.high - square.low);
 }
 

@@ -41,7 +41,8 @@ static neap_status load_driver(np_devices *devices, int driver, neap_error *erro
     return NEAP_OK;
 }
 
-neap_status np_load_drivers(neap_context *context, const char *name, neap_error *error)
+/* Every one whose devices could have this name, or all for NULL. */
+static neap_status load_drivers(neap_context *context, const char *name, neap_error *error)
 {
     np_devices *devices = context->devices;
     neap_status status = NEAP_OK;
@@ -59,7 +60,7 @@ const neap_device *neap_device_at(neap_context *context, size_t index)
 {
     np_device *device = &context->devices->cpu;
     if (index > 0) {
-        (void)np_load_drivers(context, NULL, NULL);
+        (void)load_drivers(context, NULL, NULL);
     }
     for (; device && index > 0; index--) {
         device = device->next;
@@ -69,7 +70,7 @@ const neap_device *neap_device_at(neap_context *context, size_t index)
 
 const char *neap_device_absence(neap_context *context, size_t index)
 {
-    (void)np_load_drivers(context, NULL, NULL);
+    (void)load_drivers(context, NULL, NULL);
     for (int i = 0; i < NP_DRIVER_COUNT; i++) {
         const char *absence = context->devices->drivers[i].absence;
         if (absence[0] && index-- == 0) {
@@ -129,11 +130,11 @@ neap_status neap_device_find(neap_context *context, const char *name, const neap
     np_text text = np_text_over(whole, sizeof whole);
     np_text_print(&text, "%s%s", name, strchr(name, ':') ? "" : ":0");
     const int kind = np_word_index("cpu|gpu|fpga|npu", name);
-    neap_status status = np_load_drivers(context, kind == NEAP_DEVICE_GPU ? NULL : name, error);
+    neap_status status = load_drivers(context, kind == NEAP_DEVICE_GPU ? NULL : name, error);
     np_device *found = np_device_named(devices, whole);
     found = found || kind < 0 ? found : best_of_kind(devices, kind);
     if (status == NEAP_OK && !found) {
-        status = np_load_drivers(context, NULL, error);
+        status = load_drivers(context, NULL, error);
         status = status ? status : unknown(devices, name, kind == NEAP_DEVICE_GPU, error);
     }
     *device = status == NEAP_OK ? &found->about : NULL;

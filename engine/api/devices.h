@@ -16,7 +16,4 @@ neap_status np_choose_devices(neap_context *context, const char *names, np_devic
 /* Their whole names in that form, or "cpu". */
 char *np_choice_text(const np_device_choice *choice, char text[NP_DEVICE_NAMES_TEXT]);
 
-/* Loads every driver whose devices could have this name, or all for NULL. */
-neap_status np_load_drivers(neap_context *context, const char *name, neap_error *error);
-
 #endif

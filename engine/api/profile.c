@@ -52,8 +52,8 @@ static void make_profile(void *argument)
     made->summary.machine = np_region_copy(&made->region, &machine, sizeof machine);
 }
 
-neap_status np_pipeline_profile(neap_pipeline *pipeline, const neap_profile_options *options,
-                                neap_profile **profile, neap_error *error)
+static neap_status profile_entered(neap_pipeline *pipeline, const neap_profile_options *options,
+                                   neap_profile **profile, neap_error *error)
 {
     np_profiler p = {pipeline};
     neap_status status =
@@ -96,7 +96,7 @@ neap_status neap_pipeline_profile(neap_pipeline *pipeline, const neap_profile_op
     *profile = NULL;
     neap_status status = np_pipeline_enter(pipeline, error);
     if (status == NEAP_OK) {
-        status = np_pipeline_profile(pipeline, options, profile, error);
+        status = profile_entered(pipeline, options, profile, error);
         np_pipeline_leave(pipeline);
     }
     return status;

@@ -29,11 +29,8 @@ typedef struct np_profiler {
     np_profile *profile;
 } np_profiler;
 
-/* neap_pipeline_profile(), for a caller that has entered the pipeline. */
-neap_status np_pipeline_profile(neap_pipeline *pipeline, const neap_profile_options *options,
-                                neap_profile **profile, neap_error *error);
-
-/* Its phases, which raise. profile_plan.c: makes the plan, and points its slots at memory. */
+/* The phases of a profile, which raise. profile_plan.c: makes the plan, and points its slots at
+ * memory. */
 void np_profile_plan(np_profiler *p);
 
 /* profile_steps.c */

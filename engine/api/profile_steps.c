@@ -85,7 +85,7 @@ void np_profile_steps(np_profiler *p)
     summary->span_count = p->timing.spans.count;
     profile->spans = NP_NEW(&profile->region, neap_profile_span, summary->span_count);
     for (size_t i = 0; i < summary->span_count; i++) {
-        const np_span *span = &p->timing.spans.items[i];
+        const np_timed_span *span = &p->timing.spans.items[i];
         profile->spans[i] =
             (neap_profile_span){span->step, span->thread, span->tasks, (double)span->start / 1000,
                                 (double)span->end / 1000};

@@ -9,7 +9,7 @@ np_domain np_domain_of(const np_value *value)
     return domain;
 }
 
-np_dim np_domain_count(np_builder *b, const np_domain *domain)
+static np_dim count_points(np_builder *b, const np_domain *domain)
 {
     np_dim count = np_dim_of(1);
     for (int axis = 0; axis < domain->rank; axis++) {
@@ -20,7 +20,7 @@ np_dim np_domain_count(np_builder *b, const np_domain *domain)
 
 bool np_domain_matches(np_builder *b, const np_domain *domain, const np_value *value)
 {
-    return np_dim_same(np_domain_count(b, domain), np_shape_count(b, &value->shape));
+    return np_dim_same(count_points(b, domain), np_shape_count(b, &value->shape));
 }
 
 bool np_is_leaf(const np_value *value)

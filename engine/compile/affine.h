@@ -24,7 +24,6 @@ typedef struct np_split {
 } np_split;
 
 np_domain np_domain_of(const np_value *value);
-np_dim np_domain_count(np_builder *b, const np_domain *domain);
 
 /* Whether the domain has as many points as the value has elements. */
 bool np_domain_matches(np_builder *b, const np_domain *domain, const np_value *value);
@@ -33,6 +32,19 @@ bool np_domain_matches(np_builder *b, const np_domain *domain, const np_value *v
 static inline int64_t np_value_count(const np_value *value)
 {
     return value->most_elements;
+}
+
+static inline size_t np_value_bytes(const np_value *value)
+{
+    return (size_t)np_value_count(value) * neap_type_size(value->type);
+}
+
+static inline np_value *np_under_views(np_value *value)
+{
+    while (value->kind == NP_VIEW) {
+        value = value->operands[0];
+    }
+    return value;
 }
 
 /* Whether it needs no computing: an input, a param, state, sizes or a constant. */

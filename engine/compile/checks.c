@@ -88,7 +88,7 @@ static inspection inspect(np_checks *checks, np_value *result)
 
 static np_value *emit(const inspection *in, np_check_details details)
 {
-    np_shape words = {1, {np_dim_of(np_ceil_div(sizeof(np_finding), sizeof(int64_t)))}};
+    np_shape words = {1, {np_dim_of(np_ceil_div(sizeof(np_check_finding), sizeof(int64_t)))}};
     return in->checks->last =
                np_emit(in->checks->builder, NP_CHECK, NEAP_I64, &words, in->operands.items,
                        (int)in->operands.count, &details, sizeof details);

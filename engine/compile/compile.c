@@ -27,7 +27,7 @@ static void describe_outputs(np_plan *plan, const np_module *module)
         for (int axis = 0; axis < value->shape.rank; axis++) {
             port->spec.shape[axis] = value->shape.dims[axis].code;
         }
-        port->bytes = (size_t)np_value_count(value) * neap_type_size(value->type);
+        port->bytes = np_value_bytes(value);
     }
 }
 

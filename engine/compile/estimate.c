@@ -4,6 +4,7 @@
 #include "ir/conv.h"
 #include "ir/dim_range.h"
 #include "ir/pool.h"
+#include "ir/program.h"
 #include "ir/recurrent.h"
 #include "ir/stencil.h"
 
@@ -23,17 +24,9 @@ static double size_of(const np_builder *b, const np_value *value, int axis)
 
 static double taps_of(const np_value *value)
 {
-    if (value->kind == NP_STENCIL) {
-        const np_stencil_details *s = value->details;
-        return s->kind == NP_STENCIL_DENSE ? (double)s->height * s->width
-                                           : (double)s->height + s->width;
-    }
-    const np_window *window = &((const np_pool_details *)value->details)->window;
-    double taps = 1;
-    for (int axis = 0; axis < window->rank; axis++) {
-        taps *= (double)window->axes[axis].size;
-    }
-    return taps;
+    return value->kind == NP_STENCIL
+               ? np_stencil_taps(value->details)
+               : np_window_taps(&((const np_pool_details *)value->details)->window);
 }
 
 double np_estimate_ns(const np_builder *b, const np_value *value)
@@ -42,8 +35,8 @@ double np_estimate_ns(const np_builder *b, const np_value *value)
     const double count = count_of(value);
     switch (value->kind) {
     case NP_MAP: {
-        const int opcode = ((const np_map_details *)value->details)->opcode;
-        return count * (opcode >= NK_ATAN2 || opcode == NK_POW ? PER_MATHS_FUNCTION : PER_ELEMENT);
+        const nk_opcode opcode = ((const np_map_details *)value->details)->opcode;
+        return count * (np_is_maths_function(opcode) ? PER_MATHS_FUNCTION : PER_ELEMENT);
     }
     case NP_STENCIL:
     case NP_POOL:

@@ -54,7 +54,7 @@ void np_evaluate(np_planner *planner, np_value *const *values, size_t count);
 void np_compute(np_planner *planner, np_value *const *values, size_t count, void *const *results);
 void np_become_constant(np_value *value, const void *data);
 
-/* passes.c */
+/* passes/manager.c */
 void np_run_passes(np_planner *planner, np_module *module);
 
 /* fuse.c: the sink's first buffers are those of the plan's inputs, params and outputs, of

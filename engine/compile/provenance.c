@@ -43,16 +43,11 @@ static bool write_part(scribe *s, const void *data, size_t bytes)
     return true;
 }
 
-static size_t bytes_of(const np_value *value)
-{
-    return (size_t)np_value_count(value) * neap_type_size(value->type);
-}
-
 static bool write_constant(scribe *s, const np_value *value)
 {
     const np_provenance *from = np_provenance_find(s->known, value->data);
     if (!from) {
-        return write_part(s, NULL, 0) && write_part(s, value->data, bytes_of(value));
+        return write_part(s, NULL, 0) && write_part(s, value->data, np_value_bytes(value));
     }
     if (!s->largest || from->source_bytes > s->largest->source_bytes) {
         s->largest = from;
@@ -88,7 +83,7 @@ static bool write_value(scribe *s, const np_value *value, int depth)
 np_provenance *np_provenance_of_folding(np_table *known, np_region *region, const np_value *value,
                                         const void *data)
 {
-    if (bytes_of(value) < NP_LEAST_CACHED_BYTES) {
+    if (np_value_bytes(value) < NP_LEAST_CACHED_BYTES) {
         return NULL;
     }
     scribe s = {known};

@@ -45,9 +45,7 @@ static bool map_fits(const np_stage_span *s, const np_loop_nest *nest)
 static bool source_fits(const np_stage_span *s, const np_access *source)
 {
     return !np_is_made_in(s, source->buffer) ||
-           (source->buffer->writers == 1 &&
-            np_access_count(source) * (int64_t)neap_type_size(source->type) ==
-                source->buffer->bytes);
+           (source->buffer->writers == 1 && np_access_bytes(source) == source->buffer->bytes);
 }
 
 bool np_stage_fits(const np_stage_span *s, const np_stage *stage, np_group_kind kind)

@@ -10,14 +10,6 @@ np_plan_survey *np_survey_begin(np_planner *planner)
     return survey;
 }
 
-static np_value *under_views(np_value *value)
-{
-    while (value->kind == NP_VIEW) {
-        value = value->operands[0];
-    }
-    return value;
-}
-
 void np_survey_node(np_plan_survey *survey, const np_node *node, size_t first,
                     np_value *const *values)
 {
@@ -25,8 +17,8 @@ void np_survey_node(np_plan_survey *survey, const np_node *node, size_t first,
         size_t index = node->results.items[i]->index;
         np_value *value = values[index];
         survey->values[index] =
-            (np_value_note){value->type, value->shape, .is_worked = under_views(value)->id >= first,
-                            .value = value};
+            (np_value_note){value->type, value->shape,
+                            .is_worked = np_under_views(value)->id >= first, .value = value};
     }
 }
 

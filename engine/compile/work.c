@@ -29,8 +29,7 @@ static double map_operations(const np_loop_nest *nest)
         const np_instruction *instruction = &nest->program.instructions[i];
         nk_opcode opcode = instruction->opcode;
         if (instruction->varies && opcode >= NK_ADD) {
-            count += opcode >= NK_ATAN2 || opcode == NK_POW ? PER_MATHS_FUNCTION
-                                                            : 1 + (opcode == NK_FMA);
+            count += np_is_maths_function(opcode) ? PER_MATHS_FUNCTION : 1 + (opcode == NK_FMA);
         }
     }
     return count * (double)np_nest_iterations(nest);
@@ -44,21 +43,10 @@ static double conv_operations(const np_stage *stage)
     return 2 * count_of(side) * count_of(weights) / (double)np_most(weights->shape[0], 1);
 }
 
-static double pool_operations(const np_stage *stage)
-{
-    const np_window *window = &((const np_pool_details *)stage->details)->window;
-    double count = count_of(&stage->result);
-    for (int axis = 0; axis < window->rank; axis++) {
-        count *= (double)window->axes[axis].size;
-    }
-    return count;
-}
-
 static double stencil_operations(const np_stage *stage)
 {
     const np_stencil_details *s = stage->details;
-    double taps = s->kind == NP_STENCIL_DENSE ? (double)s->height * s->width : s->height + s->width;
-    return count_of(&stage->result) * taps * (s->kind <= NP_STENCIL_DENSE ? 2 : 1);
+    return count_of(&stage->result) * np_stencil_taps(s) * (s->kind <= NP_STENCIL_DENSE ? 2 : 1);
 }
 
 static double fft_operations(const np_stage *stage)
@@ -108,7 +96,8 @@ static double operations_of(const np_stage *stage)
     case NP_STENCIL:
         return stencil_operations(stage);
     case NP_POOL:
-        return pool_operations(stage);
+        return count_of(&stage->result) *
+               np_window_taps(&((const np_pool_details *)stage->details)->window);
     case NP_MATMUL:
     case NP_INTEGER_MATMUL:
         return 2 * count_of(&stage->result) * last_size(operands);

@@ -38,7 +38,6 @@ np_value *np_next_value(np_builder *b, const np_value *state, np_value *given)
         return given;
     }
     np_value *pair[] = {np_scalar(b, state->type, 0), given};
-    pair[0] = np_cast(b, pair[0], state->type);
     np_promote(b, pair, 2);
     return given->shape.rank == 0 ? np_broadcast(b, pair[1], &state->shape) : pair[1];
 }

@@ -22,13 +22,13 @@ typedef struct np_check_details {
 enum { NP_CHECKED, NP_CHECK_BEFORE, NP_CHECK_SOURCES };
 
 /* Where a value's infinities come from. */
-typedef struct np_finding {
+typedef struct np_check_finding {
     const np_origin *origin; /* NULL if it has none */
     bool is_suspect;
     double number;
     int rank;
     int64_t position[NEAP_MAX_RANK];
-} np_finding;
+} np_check_finding;
 
 /* The first of the float elements from `first` up to `end` that is not finite, or `end`. */
 int64_t np_first_not_finite(const void *elements, neap_type type, int64_t first, int64_t end);

@@ -1,5 +1,6 @@
 #include "ir/polynomial.h"
 
+#include "base/division.h"
 #include <string.h>
 
 static polynomial expand(const np_builder *b, np_dim d)
@@ -211,12 +212,13 @@ np_dim np_dim_mul(np_builder *b, np_dim x, np_dim y)
 static np_dim opaque_quotient(np_builder *b, np_dim x, np_dim y)
 {
     if (np_dim_is_number(x) && np_dim_is_number(y)) {
-        return (np_dim){floor_quotient(x.code, y.code)};
+        return (np_dim){np_floor_quotient(x.code, y.code)};
     }
     np_dim_bounds top = np_dim_range(b, x);
     np_dim_bounds bounds = {-NP_DIM_LIMIT, NP_DIM_LIMIT};
     if (np_dim_is_number(y) && y.code > 0) {
-        bounds = (np_dim_bounds){floor_quotient(top.low, y.code), floor_quotient(top.high, y.code)};
+        bounds = (np_dim_bounds){np_floor_quotient(top.low, y.code),
+                                 np_floor_quotient(top.high, y.code)};
     } else if (top.low >= 0 && np_dim_range(b, y).low >= 0) {
         np_dim_bounds bottom = np_dim_range(b, y);
         bounds = (np_dim_bounds){bottom.low > 0 ? top.low / bottom.high : 0,

@@ -1,5 +1,6 @@
 #include "ir/dim_range.h"
 
+#include "base/division.h"
 #include "ir/polynomial.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@ static int64_t atom_value(const np_dim_table *table, const atom *a, const int64_
     int64_t x = np_dim_value(table, a->x, sizes);
     int64_t y = np_dim_value(table, a->y, sizes);
     if (a->kind == ATOM_DIV) {
-        return y == 0 ? 0 : floor_quotient(x, y);
+        return y == 0 ? 0 : np_floor_quotient(x, y);
     }
     return a->kind == ATOM_MIN ? np_least(x, y) : np_most(x, y);
 }

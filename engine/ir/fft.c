@@ -11,7 +11,8 @@
 
 static np_value *transform(np_builder *b, np_value *x, np_fft_details details, int64_t bins);
 
-np_value *np_fit_axis(np_builder *b, np_value *x, int axis, int64_t length)
+/* Cuts an axis to `length`, or fills it with zeros up to that. */
+static np_value *fit_axis(np_builder *b, np_value *x, int axis, int64_t length)
 {
     int64_t size = np_dim_fixed(b, x->shape.dims[axis]);
     if (size >= length) {
@@ -85,7 +86,7 @@ static np_value *by_factors(np_builder *b, np_value *x, np_fft_details details, 
     for (int64_t i = 0; i < details.length; i++) {
         set_root(twiddles, i, i / columns * (i % columns), details.length, details.inverse);
     }
-    x = np_fit_axis(b, x, 1, details.length);
+    x = fit_axis(b, x, 1, details.length);
     x = as_signal(b, x, outer, rows, np_dim_mul(b, np_dim_of(columns), inner));
     x = transform(b, x, (np_fft_details){rows, details.inverse}, rows);
     x = complex_product(b, as_signal(b, x, outer, details.length, inner), twiddles.value);
@@ -115,7 +116,7 @@ static np_value *by_convolution(np_builder *b, np_value *x, np_fft_details detai
     np_fft_details forward = {padded, false};
     np_value *response =
         np_mul(b, transform(b, filter.value, forward, padded), np_number(b, 1 / (double)padded));
-    x = complex_product(b, np_fit_axis(b, x, 1, length), chirp.value);
+    x = complex_product(b, fit_axis(b, x, 1, length), chirp.value);
     x = complex_product(b, transform(b, x, forward, padded), response);
     return complex_product(b, transform(b, x, (np_fft_details){padded, true}, length), chirp.value);
 }
@@ -143,10 +144,10 @@ static int64_t middle_factor(int64_t length)
 static np_value *transform(np_builder *b, np_value *x, np_fft_details details, int64_t bins)
 {
     if (!has_small_factors(details.length)) {
-        return np_fit_axis(b, by_convolution(b, x, details), 1, bins);
+        return fit_axis(b, by_convolution(b, x, details), 1, bins);
     }
     if (details.length > NP_FFT_LONGEST) {
-        return np_fit_axis(b, by_factors(b, x, details, middle_factor(details.length)), 1, bins);
+        return fit_axis(b, by_factors(b, x, details, middle_factor(details.length)), 1, bins);
     }
     np_shape shape = {4, {x->shape.dims[0], np_dim_of(bins), x->shape.dims[2], np_dim_of(2)}};
     return np_emit(b, NP_FFT, x->type, &shape, &x, 1, &details, sizeof details);
@@ -173,7 +174,7 @@ np_value *np_fft(np_builder *b, np_value *x, int axis, np_fft_details details, i
 np_value *np_real_inverse(np_builder *b, np_value *x, int axis, int64_t length)
 {
     const int last = x->shape.rank - 1;
-    x = np_fit_axis(b, x, axis, length / 2 + 1);
+    x = fit_axis(b, x, axis, length / 2 + 1);
     np_value *bin = np_coordinate(b, NEAP_I64, &x->shape, axis);
     np_value *mirrored = np_binary(b, NK_AND, np_binary(b, NK_NE, bin, np_integer(b, 0)),
                                    np_binary(b, NK_LT, bin, np_integer(b, length - length / 2)));

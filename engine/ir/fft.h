@@ -21,7 +21,4 @@ np_value *np_fft(np_builder *b, np_value *x, int axis, np_fft_details details, i
  * by the length. */
 np_value *np_real_inverse(np_builder *b, np_value *x, int axis, int64_t length);
 
-/* Cuts an axis to `length`, or fills it with zeros up to that. */
-np_value *np_fit_axis(np_builder *b, np_value *x, int axis, int64_t length);
-
 #endif

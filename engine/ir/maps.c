@@ -99,9 +99,9 @@ np_value *np_unary(np_builder *b, nk_opcode opcode, np_value *x)
 /* Integers become f32 before they promote, so that a literal need not fit them. */
 static void promote_to_float(np_builder *b, np_value **values, int count)
 {
-    neap_type type = np_common_type(b, values, count);
+    neap_type type = np_common_type(values, count);
     for (int i = 0; i < count; i++) {
-        values[i] = np_cast(b, values[i], neap_type_is_float(type) ? type : NEAP_F32);
+        values[i] = np_cast(b, values[i], np_fraction_type(type));
     }
 }
 

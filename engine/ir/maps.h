@@ -6,7 +6,7 @@
 #include "ir/constants.h"
 
 /* The type that the values promote to. */
-neap_type np_common_type(np_builder *b, np_value *const *values, int count);
+neap_type np_common_type(np_value *const *values, int count);
 
 /* Casts each of them to it. An integer literal that does not fit fails. */
 void np_promote(np_builder *b, np_value **values, int count);
@@ -18,6 +18,23 @@ np_value *np_convert(np_builder *b, np_value *x, neap_type type, np_rounding rou
 
 /* Leaves floats as they are, and casts anything else to f32. */
 np_value *np_floating(np_builder *b, np_value *x);
+
+/* The type of a fractional result, which is also what f16 rounds to at the end. */
+static inline neap_type np_fraction_type(neap_type type)
+{
+    return neap_type_is_float(type) ? type : NEAP_F32;
+}
+
+/* The float type to compute in: f64 stays, and anything else becomes f32. */
+static inline neap_type np_working_type(neap_type type)
+{
+    return type == NEAP_F64 ? NEAP_F64 : NEAP_F32;
+}
+
+static inline np_value *np_working_float(np_builder *b, np_value *x)
+{
+    return np_cast(b, x, np_working_type(x->type));
+}
 
 /* The same bits as the other type: f32 and i32, or f64 and i64. */
 np_value *np_bitcast(np_builder *b, np_value *x, neap_type type);

@@ -60,9 +60,4 @@ static inline int64_t saturated_product(int64_t x, int64_t y)
     return (x < 0) == (y < 0) ? NP_DIM_LIMIT : -NP_DIM_LIMIT;
 }
 
-static inline int64_t floor_quotient(int64_t x, int64_t y)
-{
-    return x / y - (x % y != 0 && (x < 0) != (y < 0));
-}
-
 #endif

@@ -36,6 +36,12 @@ typedef struct np_instruction {
     const np_origin *origin;
 } np_instruction;
 
+/* One that takes dozens of instructions. */
+static inline bool np_is_maths_function(nk_opcode opcode)
+{
+    return opcode >= NK_ATAN2 || opcode == NK_POW;
+}
+
 /* No instruction is dead or repeated, and the stores come last. A written stream may be the same
  * memory as a read stream that walks it in the same way. */
 typedef struct np_program {

@@ -35,9 +35,8 @@ static neap_type promote_pair(neap_type x, neap_type y)
 
 /* Tensors with axes come first, then scalars, then literals. A later kind counts only if it is of a
  * higher category. */
-neap_type np_common_type(np_builder *b, np_value *const *values, int count)
+neap_type np_common_type(np_value *const *values, int count)
 {
-    (void)b;
     neap_type by_priority[3] = {NEAP_NO_TYPE, NEAP_NO_TYPE, NEAP_NO_TYPE};
     for (int i = 0; i < count; i++) {
         int priority = values[i]->literal ? 2 : values[i]->shape.rank == 0;
@@ -66,7 +65,7 @@ static void check_literal_fits(np_builder *b, const neap_tensor *literal, neap_t
 
 void np_promote(np_builder *b, np_value **values, int count)
 {
-    neap_type type = np_common_type(b, values, count);
+    neap_type type = np_common_type(values, count);
     for (int i = 0; i < count; i++) {
         if (values[i]->literal && np_type_is_integer(type)) {
             check_literal_fits(b, values[i]->literal, type);

@@ -27,7 +27,7 @@ static np_value *expect(np_builder *b, np_value *x, const char *name, neap_type 
     return np_cast(b, x, type);
 }
 
-static neap_type result_type(np_builder *b, const np_recurrent_inputs *in)
+static neap_type result_type(const np_recurrent_inputs *in)
 {
     np_value *values[] = {in->x,         in->w,         in->r,        in->bias,
                           in->states[0], in->states[1], in->peepholes};
@@ -36,8 +36,7 @@ static neap_type result_type(np_builder *b, const np_recurrent_inputs *in)
         values[count] = values[i];
         count += values[i] != NULL;
     }
-    neap_type type = np_common_type(b, values, count);
-    return neap_type_is_float(type) ? type : NEAP_F32;
+    return np_fraction_type(np_common_type(values, count));
 }
 
 static np_value *lengths_of(np_builder *b, np_value *given, const sizes *n)
@@ -99,7 +98,7 @@ np_recurrent_results np_recurrent(np_builder *b, np_recurrent_inputs in,
     sizes n = {in.x->shape.dims[0], in.x->shape.dims[1], in.x->shape.dims[2],
                np_dim_of(np_cell_directions(&details)), in.r->shape.dims[2]};
     n.gates = np_dim_mul(b, n.units, np_dim_of(np_cell_gates(&details)));
-    neap_type type = result_type(b, &in), wide = type == NEAP_F64 ? NEAP_F64 : NEAP_F32;
+    neap_type type = result_type(&in), wide = np_working_type(type);
     int states = np_cell_states(&details);
     details.peepholes = in.peepholes != NULL;
 

@@ -150,7 +150,7 @@ np_value *np_reduce(np_builder *b, np_reduction reduction, np_value *x, unsigned
 
 np_value *np_mean(np_builder *b, np_value *x, unsigned axes, bool keep_axes)
 {
-    neap_type working = x->type == NEAP_F64 ? NEAP_F64 : NEAP_F32;
+    neap_type working = np_working_type(x->type);
     np_value *sum = np_reduce(b, NP_REDUCE_SUM, np_cast(b, x, working), axes, keep_axes);
     np_value *count = np_cast(b, np_size(b, reduced_count(b, x, axes)), working);
     return np_cast(b, np_div(b, sum, count), x->type == NEAP_F16 ? NEAP_F16 : working);

@@ -117,7 +117,7 @@ static np_value *in_passes(np_builder *b, np_value *x, const np_shape *shape,
     return x;
 }
 
-static neap_type working_type(neap_type type)
+static neap_type primitive_type(neap_type type)
 {
     if (type == NEAP_BOOL || type == NEAP_U8) {
         return NEAP_U8;
@@ -125,10 +125,10 @@ static neap_type working_type(neap_type type)
     return neap_type_size(type) <= 2 || type == NEAP_F32 ? NEAP_F32 : NEAP_F64;
 }
 
-static np_value *in_working_type(np_builder *b, np_value *x, const np_shape *shape,
-                                 const np_resample_axis *axes)
+static np_value *in_primitive_type(np_builder *b, np_value *x, const np_shape *shape,
+                                   const np_resample_axis *axes)
 {
-    np_value *resized = in_passes(b, np_cast(b, x, working_type(x->type)), shape, axes);
+    np_value *resized = in_passes(b, np_cast(b, x, primitive_type(x->type)), shape, axes);
     if (np_type_is_integer(x->type) && resized->type != x->type) {
         return np_convert(b, resized, x->type, NP_ROUND_NEAREST, true);
     }
@@ -155,9 +155,9 @@ np_value *np_resample(np_builder *b, np_value *x, const np_shape *shape,
     }
     if (picks && x->type == NEAP_I64) { /* f64 holds only half of one exactly */
         np_value *bits = np_integer(b, 32);
-        np_value *high = in_working_type(b, np_binary(b, NK_SHIFT_RIGHT, x, bits), shape, axes);
-        np_value *low = in_working_type(b, np_cast(b, x, NEAP_U32), shape, axes);
+        np_value *high = in_primitive_type(b, np_binary(b, NK_SHIFT_RIGHT, x, bits), shape, axes);
+        np_value *low = in_primitive_type(b, np_cast(b, x, NEAP_U32), shape, axes);
         return np_add(b, np_binary(b, NK_SHIFT_LEFT, high, bits), np_cast(b, low, NEAP_I64));
     }
-    return in_working_type(b, x, shape, axes);
+    return in_primitive_type(b, x, shape, axes);
 }

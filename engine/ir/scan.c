@@ -6,7 +6,7 @@
 static neap_type summing_type(neap_type type)
 {
     if (neap_type_is_float(type)) {
-        return type == NEAP_F64 ? NEAP_F64 : NEAP_F32;
+        return np_working_type(type);
     }
     return type == NEAP_I64 ? NEAP_I64 : NEAP_I32;
 }

@@ -32,6 +32,13 @@ typedef struct np_stencil_details {
     int32_t vertical_symmetry, horizontal_symmetry;
 } np_stencil_details;
 
+/* For each element of the result, over both passes where there are two. */
+static inline double np_stencil_taps(const np_stencil_details *s)
+{
+    return s->kind == NP_STENCIL_DENSE ? (double)s->height * s->width
+                                       : (double)s->height + s->width;
+}
+
 /* `x` is [H, W] or [H, W, C], and the result has its shape. It is f64 for f64, f16 for f16, and
  * otherwise f32; the primitive itself is f32 or f64 throughout. `weights` is NULL for MIN and MAX,
  * and may change between runs. */

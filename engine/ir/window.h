@@ -28,6 +28,16 @@ static inline int64_t np_window_extent(const np_window_axis *axis)
     return (axis->size - 1) * axis->dilation + 1;
 }
 
+/* As a double, since the product may not fit an integer. */
+static inline double np_window_taps(const np_window *window)
+{
+    double taps = 1;
+    for (int axis = 0; axis < window->rank; axis++) {
+        taps *= (double)window->axes[axis].size;
+    }
+    return taps;
+}
+
 /* The shape of the result. `overhang` keeps a last window that starts before the input's end but
  * runs past the padding. Fails where no window fits on an input that is not empty. */
 np_shape np_window_result(np_builder *b, const np_value *x, const np_window *window, bool overhang,

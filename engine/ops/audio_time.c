@@ -1,6 +1,7 @@
 /* Moving a signal in time: delay lines, and changes of rate. */
 #include "ops/audio.h"
 
+#include "base/division.h"
 #include "graph/graph.h"
 #include "kernels/audio.h"
 #include "kernels/scalar_maths.h"
@@ -127,12 +128,7 @@ static np_polyphase_details ratio_of(np_builder *b, int64_t from, int64_t to)
                 "from and to must be rates from 1 to 2^31 - 1, and at most %d times apart",
                 GREATEST_RATIO);
     }
-    int64_t divisor = from;
-    for (int64_t other = to; other != 0;) {
-        int64_t rest = divisor % other;
-        divisor = other;
-        other = rest;
-    }
+    const int64_t divisor = np_common_divisor(from, to);
     return (np_polyphase_details){to / divisor, from / divisor};
 }
 

@@ -70,7 +70,7 @@ static void lower_range(np_builder *b, np_call *call)
 {
     np_value *given[] = {np_scalar_operand(b, call, "start"), np_scalar_operand(b, call, "limit"),
                          np_scalar_operand(b, call, "delta")};
-    neap_type common = np_common_type(b, given, NP_COUNT(given));
+    neap_type common = np_common_type(given, NP_COUNT(given));
     neap_type type = np_given(call, "type") ? np_type(call, "type") : common;
     np_value *range = neap_type_is_float(common) ? float_range(b, given) : integer_range(b, given);
     np_yield(call, np_cast(b, range, type));

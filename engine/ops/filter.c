@@ -15,7 +15,7 @@ static np_stencil_details window(np_call *call, np_stencil_kind kind, int64_t he
 
 static np_value *weights_of(np_builder *b, const np_value *x, const double *numbers, int64_t count)
 {
-    neap_type type = x->type == NEAP_F64 ? NEAP_F64 : NEAP_F32;
+    neap_type type = np_working_type(x->type);
     void *data;
     np_value *weights = np_new_constant(b, type, &(np_shape){1, {np_dim_of(count)}}, &data);
     for (int64_t i = 0; i < count; i++) {

@@ -7,18 +7,6 @@
 /* The `to_float` operation. */
 np_value *np_to_float(np_builder *b, np_value *x);
 
-/* The type of a fractional result, which is also what f16 rounds to at the end. */
-static inline neap_type np_fraction_type(neap_type type)
-{
-    return neap_type_is_float(type) ? type : NEAP_F32;
-}
-
-/* f64 stays, and anything else becomes f32. */
-static inline np_value *np_working_float(np_builder *b, np_value *x)
-{
-    return np_cast(b, x, x->type == NEAP_F64 ? NEAP_F64 : NEAP_F32);
-}
-
 /* from + t (to - from): exact at t = 0 and between equal ends, though not always at t = 1. */
 static inline np_value *np_blend(np_builder *b, np_value *from, np_value *to, np_value *t)
 {

@@ -6,12 +6,6 @@
 
 enum { SOFTMAX, LOG_SOFTMAX };
 
-/* Statistics are taken in at least f32. */
-static np_value *widened(np_builder *b, np_value *x)
-{
-    return np_cast(b, x, x->type == NEAP_F64 ? NEAP_F64 : NEAP_F32);
-}
-
 static void yield_like(np_call *call, np_value *result, const np_value *x)
 {
     np_yield(call, x->type == NEAP_F16 ? np_cast(call->builder, result, NEAP_F16) : result);
@@ -26,7 +20,7 @@ static void lower_softmax(np_builder *b, np_call *call)
 {
     np_value *x = np_operand(call, "x");
     unsigned axis = 1U << np_axis(call, "axis", x->shape.rank);
-    np_value *wide = widened(b, x);
+    np_value *wide = np_working_float(b, x);
     np_value *shifted = np_sub(b, wide, np_reduce(b, NP_REDUCE_MAX, wide, axis, true));
     np_value *powers = np_unary(b, NK_DECAY, shifted);
     np_value *total = np_reduce(b, NP_REDUCE_SUM, powers, axis, true);
@@ -101,7 +95,7 @@ static void lower_batch(np_builder *b, np_call *call)
 {
     np_value *x = np_operand(call, "x");
     np_expect_rank(b, x, "x", 1, NEAP_MAX_RANK);
-    np_value *wide = widened(b, x);
+    np_value *wide = np_working_float(b, x);
     np_value *mean = per_channel(b, call, "mean", wide);
     np_value *variance = per_channel(b, call, "variance", wide);
     standardized batch = {0};
@@ -130,8 +124,9 @@ static void lower_instance(np_builder *b, np_call *call)
 {
     np_value *x = np_operand(call, "x");
     np_expect_rank(b, x, "x", 3, NEAP_MAX_RANK);
-    yield_per_channel(b, call,
-                      standardize(b, call, widened(b, x), axes_from(2, x->shape.rank)).values, x);
+    yield_per_channel(
+        b, call, standardize(b, call, np_working_float(b, x), axes_from(2, x->shape.rank)).values,
+        x);
 }
 
 static void lower_group(np_builder *b, np_call *call)
@@ -146,7 +141,7 @@ static void lower_group(np_builder *b, np_call *call)
     }
     np_dim members =
         np_dim_mul(b, np_dim_of(channels / groups), np_shape_span(b, &x->shape, 2, x->shape.rank));
-    np_value *grouped = np_reshape(b, widened(b, x),
+    np_value *grouped = np_reshape(b, np_working_float(b, x),
                                    &(np_shape){3, {x->shape.dims[0], np_dim_of(groups), members}});
     yield_per_channel(b, call,
                       np_reshape(b, standardize(b, call, grouped, 1U << 2).values, &x->shape), x);
@@ -156,7 +151,7 @@ static void lower_layer(np_builder *b, np_call *call)
 {
     np_value *x = np_operand(call, "x");
     unsigned axes = axes_from(np_axis(call, "axis", x->shape.rank), x->shape.rank);
-    standardized s = standardize(b, call, widened(b, x), axes);
+    standardized s = standardize(b, call, np_working_float(b, x), axes);
     yield_like(
         call, scale_and_shift(b, s.values, np_operand(call, "scale"), np_operand(call, "bias")), x);
     np_yield(call, s.mean);
@@ -167,7 +162,7 @@ static void lower_rms(np_builder *b, np_call *call)
 {
     np_value *x = np_operand(call, "x");
     unsigned axes = axes_from(np_axis(call, "axis", x->shape.rank), x->shape.rank);
-    np_value *wide = widened(b, x);
+    np_value *wide = np_working_float(b, x);
     np_value *factor = inverse_root(b, call, np_mean(b, np_mul(b, wide, wide), axes, true));
     yield_like(call, scale_and_shift(b, np_mul(b, wide, factor), np_operand(call, "scale"), NULL),
                x);

@@ -128,7 +128,7 @@ static void lower_normal(np_builder *b, np_call *call)
     if (!neap_type_is_float(type)) {
         np_fail(b, NEAP_ERROR_TYPE, "the type must be a float, not %s", neap_type_name(type));
     }
-    const neap_type working = type == NEAP_F64 ? NEAP_F64 : NEAP_F32;
+    const neap_type working = np_working_type(type);
     const words bits = draw(b, call, &shape);
     np_value *u = np_add(b, fraction(b, bits.low, working, 31, 0), np_number(b, 0x1p-32));
     np_value *radius = np_unary(b, NK_SQRT, np_mul(b, np_unary(b, NK_LOG, u), np_number(b, -2)));

@@ -47,7 +47,7 @@ static void lower_reduction(np_builder *b, np_call *call)
         return;
     }
     bool stays_integer = !neap_type_is_float(x->type) && (variant == L1 || variant == SUM_SQUARE);
-    neap_type working = stays_integer ? NEAP_I64 : x->type == NEAP_F64 ? NEAP_F64 : NEAP_F32;
+    neap_type working = stays_integer ? NEAP_I64 : np_working_type(x->type);
     np_value *result = reduce_widened(b, variant, np_cast(b, x, working), axes, keep);
     np_yield(call, x->type == NEAP_F16 ? np_cast(b, result, NEAP_F16) : result);
 }

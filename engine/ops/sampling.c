@@ -219,7 +219,7 @@ static void lower_sample(np_builder *b, np_call *call)
     }
     np_value *channels = has_channels ? np_count_up(b, s.index_type, x->shape.dims[2])
                                       : np_scalar(b, s.index_type, 0);
-    neap_type type = neap_type_is_float(x->type) ? x->type : NEAP_F32;
+    neap_type type = np_fraction_type(x->type);
     np_yield(call, np_cast(b, interpolate(b, &s, 0, channels), type));
 }
 

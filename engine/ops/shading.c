@@ -40,7 +40,7 @@ static neap_type read_floats(np_builder *b, np_call *call, np_value **values, in
     for (int i = 0; i < count; i++) {
         values[i] = np_operand(call, call->op->parameters[i].name);
     }
-    neap_type type = np_fraction_type(np_common_type(b, values, count));
+    neap_type type = np_fraction_type(np_common_type(values, count));
     for (int i = 0; i < count; i++) {
         values[i] = np_cast(b, values[i], type == NEAP_F16 ? NEAP_F32 : type);
     }
@@ -123,7 +123,7 @@ static np_value *dot(np_builder *b, np_call *call, np_value *x, np_value *y, boo
 static void lower_dot(np_builder *b, np_call *call)
 {
     np_value *v[] = {np_operand(call, "x"), np_operand(call, "y")};
-    neap_type type = np_common_type(b, v, 2);
+    neap_type type = np_common_type(v, 2);
     type = neap_type_is_float(type) ? type : NEAP_I64;
     neap_type wide = type == NEAP_F16 ? NEAP_F32 : type;
     np_value *x = np_cast(b, v[0], wide);

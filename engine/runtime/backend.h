@@ -75,8 +75,6 @@ np_buffer *np_sink_table(np_sink *sink, const void *data, size_t bytes);
  * are `ordered`, have one task, and only queue their work: the plan does the copying and waiting.
  */
 typedef struct np_backend {
-    const char *name;
-
     /* Why the device cannot compute a value that is no leaf and not empty, in words such as "it has
      * no f64"; or NULL if it can. Sizes may be expressions. The CPU has no such function. */
     const char *(*refusal)(const np_device *device, np_builder *b, const np_value *value);

@@ -9,6 +9,11 @@ int64_t np_access_count(const np_access *access)
     return np_product(access->shape, access->rank);
 }
 
+int64_t np_access_bytes(const np_access *access)
+{
+    return np_access_count(access) * (int64_t)neap_type_size(access->type);
+}
+
 bool np_access_is_dense(const np_access *access)
 {
     int64_t stride = 1;

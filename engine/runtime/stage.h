@@ -113,6 +113,7 @@ typedef struct np_group {
 } np_group;
 
 int64_t np_access_count(const np_access *access);
+int64_t np_access_bytes(const np_access *access);
 bool np_access_is_dense(const np_access *access);
 
 int64_t np_nest_iterations(const np_loop_nest *nest);

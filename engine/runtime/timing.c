@@ -56,7 +56,7 @@ static void find_medians(np_timing *t, np_region *region)
 }
 
 typedef struct lane {
-    np_span *spans;
+    np_timed_span *spans;
     int64_t count;
     char apart[NP_ALIGNMENT]; /* from the next thread's cache line */
 } lane;
@@ -73,7 +73,7 @@ static void run_traced(const void *state, const np_task *task)
     lane *own = &t->lanes[task->thread];
     if (own->count == 0 ||
         (own->spans[own->count - 1].tasks >= t->tasks_per_span && own->count < t->capacity)) {
-        own->spans[own->count++] = (np_span){.thread = task->thread, .start = np_clock()};
+        own->spans[own->count++] = (np_timed_span){.thread = task->thread, .start = np_clock()};
     }
     t->step->run(t->step->state, task);
     own->spans[own->count - 1].tasks++;
@@ -86,7 +86,7 @@ static tracer tracer_for(const np_step *step, int64_t most_spans, np_region *reg
                    np_least(np_most(step->task_count, 1), most_spans),
                    np_ceil_div(step->task_count, most_spans)};
     for (int thread = 0; thread < step->threads; thread++) {
-        made.lanes[thread].spans = NP_NEW(region, np_span, made.capacity);
+        made.lanes[thread].spans = NP_NEW(region, np_timed_span, made.capacity);
     }
     return made;
 }
@@ -95,10 +95,10 @@ static void collect_spans(np_timing *t, const tracer *from, size_t step, int64_t
                           np_region *region)
 {
     for (const lane *own = from->lanes; own < from->lanes + from->step->threads; own++) {
-        for (const np_span *span = own->spans; span < own->spans + own->count; span++) {
-            NP_PUSH(
-                region, &t->spans,
-                (np_span){step, span->thread, span->tasks, span->start - start, span->end - start});
+        for (const np_timed_span *span = own->spans; span < own->spans + own->count; span++) {
+            NP_PUSH(region, &t->spans,
+                    (np_timed_span){step, span->thread, span->tasks, span->start - start,
+                                    span->end - start});
         }
     }
 }

@@ -5,11 +5,11 @@
 #include "runtime/plan.h"
 
 /* Times are in nanoseconds, from the start of the traced run. */
-typedef struct np_span {
+typedef struct np_timed_span {
     size_t step;
     int thread;
     int64_t tasks, start, end;
-} np_span;
+} np_timed_span;
 
 typedef struct np_timing {
     const np_plan *plan;
@@ -20,7 +20,7 @@ typedef struct np_timing {
     /* Results. */
     double *medians; /* per step */
     int64_t *ends;   /* per step, in the traced run */
-    NP_LIST(np_span) spans;
+    NP_LIST(np_timed_span) spans;
 } np_timing;
 
 /* It raises on the region's trap, and keeps to that trap's deadline. */

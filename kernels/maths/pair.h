@@ -7,12 +7,12 @@
 
 #include <string.h>
 
-typedef struct nk_pair {
+typedef struct nk_f64_pair {
     double high, low;
-} nk_pair;
+} nk_f64_pair;
 
 /* The logarithm of a positive finite number, to about 64 bits. */
-nk_pair nk_log_pair(double x);
+nk_f64_pair nk_log_pair(double x);
 
 static inline uint64_t nk_f64_bits(double x)
 {
@@ -36,48 +36,48 @@ static inline double nk_nearest_whole(double x)
     return (x + 0x1.8p52) - 0x1.8p52;
 }
 
-static inline nk_pair nk_pair_of(const double parts[2])
+static inline nk_f64_pair nk_f64_pair_of(const double parts[2])
 {
-    return (nk_pair){parts[0], parts[1]};
+    return (nk_f64_pair){parts[0], parts[1]};
 }
 
-static inline nk_pair nk_exact_sum(double a, double b)
+static inline nk_f64_pair nk_exact_sum(double a, double b)
 {
     double sum = a + b;
     double from_b = sum - a;
-    return (nk_pair){sum, (a - (sum - from_b)) + (b - from_b)};
+    return (nk_f64_pair){sum, (a - (sum - from_b)) + (b - from_b)};
 }
 
-static inline nk_pair nk_halves(double x)
+static inline nk_f64_pair nk_halves(double x)
 {
     double spread = x * (0x1p27 + 1);
     double high = spread - (spread - x);
-    return (nk_pair){high, x - high};
+    return (nk_f64_pair){high, x - high};
 }
 
 /* For magnitudes below 2^995. */
-static inline nk_pair nk_exact_product(double a, double b)
+static inline nk_f64_pair nk_exact_product(double a, double b)
 {
-    nk_pair x = nk_halves(a);
-    nk_pair y = nk_halves(b);
+    nk_f64_pair x = nk_halves(a);
+    nk_f64_pair y = nk_halves(b);
     double product = a * b;
     double error = (x.high * y.high - product) + x.high * y.low + x.low * y.high + x.low * y.low;
-    return (nk_pair){product, error};
+    return (nk_f64_pair){product, error};
 }
 
-static inline nk_pair nk_pair_plus(nk_pair a, double b)
+static inline nk_f64_pair nk_f64_pair_plus(nk_f64_pair a, double b)
 {
-    nk_pair sum = nk_exact_sum(a.high, b);
-    return (nk_pair){sum.high, sum.low + a.low};
+    nk_f64_pair sum = nk_exact_sum(a.high, b);
+    return (nk_f64_pair){sum.high, sum.low + a.low};
 }
 
-static inline nk_pair nk_pair_times(nk_pair a, nk_pair b)
+static inline nk_f64_pair nk_f64_pair_times(nk_f64_pair a, nk_f64_pair b)
 {
-    nk_pair product = nk_exact_product(a.high, b.high);
-    return (nk_pair){product.high, product.low + (a.high * b.low + a.low * b.high)};
+    nk_f64_pair product = nk_exact_product(a.high, b.high);
+    return (nk_f64_pair){product.high, product.low + (a.high * b.low + a.low * b.high)};
 }
 
-static inline double nk_pair_rounded(nk_pair x)
+static inline double nk_f64_pair_rounded(nk_f64_pair x)
 {
     return x.high + x.low;
 }

@@ -56,8 +56,8 @@ static void report(const session *self, const search *found)
         json out = {stdout};
         json_open(&out, NULL, '{');
         print_tuning_json(&out, &info);
-        json_number(&out, "default_us", round(found->default_us * 1e3) / 1e3);
-        json_number(&out, "tuned_us", round(found->default_us * found->ratio * 1e3) / 1e3);
+        json_rounded(&out, "default_us", found->default_us);
+        json_rounded(&out, "tuned_us", found->default_us * found->ratio);
         json_close(&out, '}');
         return;
     }

@@ -154,7 +154,7 @@ static void compile(np_sink *sink, const np_stage *stage)
     u->from = np_sink_read(sink, &stage->operands[0]);
     u->from.offset += details->callback->offsets[details->result];
     u->to = np_sink_write(sink, &stage->result);
-    u->bytes = np_access_count(&stage->result) * (int64_t)neap_type_size(stage->result.type);
+    u->bytes = np_access_bytes(&stage->result);
     np_sink_add(sink, &(np_step){run_unpacking, u, (u->bytes + BYTES_PER_TASK - 1) / BYTES_PER_TASK,
                                  .cycles = (double)u->bytes / 8, .kernel = "copy"});
 }

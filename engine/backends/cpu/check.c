@@ -32,11 +32,11 @@ static double element(const np_task *task, np_place place, neap_type type, int64
 }
 
 /* The finding of an operand that may have given this element an infinity, or NULL. */
-static const np_finding *inherited(const check_state *s, const np_task *task, int64_t at)
+static const np_check_finding *inherited(const check_state *s, const np_task *task, int64_t at)
 {
-    const np_finding *chosen = NULL;
+    const np_check_finding *chosen = NULL;
     for (const source *from = s->sources; from < s->sources + s->source_count; from++) {
-        const np_finding *finding = np_address(task, from->finding);
+        const np_check_finding *finding = np_address(task, from->finding);
         if (finding->origin && (!chosen || finding->is_suspect) &&
             (!from->type || isinf(element(task, from->elements, from->type, at)))) {
             chosen = finding;
@@ -45,10 +45,10 @@ static const np_finding *inherited(const check_state *s, const np_task *task, in
     return chosen;
 }
 
-static np_finding found_here(const check_state *s, double number, int64_t at)
+static np_check_finding found_here(const check_state *s, double number, int64_t at)
 {
-    np_finding finding = {s->origin, s->details.infinity != NP_INFINITY_IS_MEANT, number,
-                          s->spec.rank};
+    np_check_finding finding = {s->origin, s->details.infinity != NP_INFINITY_IS_MEANT, number,
+                                s->spec.rank};
     for (int axis = s->spec.rank - 1; axis >= 0; at /= s->spec.shape[axis--]) {
         finding.position[axis] = at % s->spec.shape[axis];
     }
@@ -75,7 +75,7 @@ static void describe_cause(np_text *text, const np_origin *origin)
     np_text_print(text, " %s", verb_of(origin));
 }
 
-static void fail(np_fault *fault, const np_finding *finding, const np_finding *cause)
+static void fail(np_fault *fault, const np_check_finding *finding, const np_check_finding *cause)
 {
     char words[2 * POSITION_TEXT + 512];
     np_text text = np_text_over(words, sizeof words);
@@ -95,11 +95,11 @@ static void fail(np_fault *fault, const np_finding *finding, const np_finding *c
     fault->raised = true;
 }
 
-static void judge(const check_state *s, const np_task *task, int64_t at, np_finding *kept)
+static void judge(const check_state *s, const np_task *task, int64_t at, np_check_finding *kept)
 {
     const double number = element(task, s->elements, s->spec.type, at);
-    const np_finding *cause = inherited(s, task, at);
-    const np_finding finding = cause && !isnan(number) ? *cause : found_here(s, number, at);
+    const np_check_finding *cause = inherited(s, task, at);
+    const np_check_finding finding = cause && !isnan(number) ? *cause : found_here(s, number, at);
     if (isnan(number) || (!cause && s->details.infinity == NP_INFINITY_FAILS) ||
         (s->details.is_output && finding.is_suspect)) {
         fail(task->fault, &finding, isnan(number) ? cause : NULL);
@@ -111,9 +111,9 @@ static void judge(const check_state *s, const np_task *task, int64_t at, np_find
 static void run_check(const void *state, const np_task *task)
 {
     const check_state *s = state;
-    np_finding *kept = np_address(task, s->finding);
+    np_check_finding *kept = np_address(task, s->finding);
     if (task->index == 0) {
-        *kept = (np_finding){0};
+        *kept = (np_check_finding){0};
     }
     const int64_t end = np_least((task->index + 1) * ELEMENTS_PER_TASK, s->count);
     for (int64_t at = task->index * ELEMENTS_PER_TASK; at < end && !task->fault->raised; at++) {

@@ -32,9 +32,7 @@ static void compile(np_sink *sink, const np_group *group)
     }
 }
 
-const np_backend np_cpu_backend = {.name = "cpu",
-
-                                   .takes_strides = takes_strides,
+const np_backend np_cpu_backend = {.takes_strides = takes_strides,
                                    .row_bytes = 256 * 1024,
                                    .fuses_bands = true,
                                    .takes_epilogue = np_takes_epilogue,

@@ -45,11 +45,11 @@ static void run_tile(const crossed_step *step, const np_task *task, int64_t tile
             position += point[loop] * stream->strides[loop];
         }
         call.streams[i] =
-            (np_cursor){.at.position = position, .row_step = stream->strides[last - 1]};
+            (np_stream_cursor){.at.position = position, .row_step = stream->strides[last - 1]};
     }
     for (const turned_stream *t = step->turned; t < step->turned + step->turned_count; t++) {
-        np_cursor to = {.at.address = task->scratch + t->scratch,
-                        .row_step = TILE_COLUMNS * t->size};
+        np_stream_cursor to = {.at.address = task->scratch + t->scratch,
+                               .row_step = TILE_COLUMNS * t->size};
         to = step->only_copies ? call.streams[1] : to;
         t->turn(to.at.address, to.row_step / t->size, call.streams[t->stream].at.address, t->pitch,
                 call.rows, call.columns);

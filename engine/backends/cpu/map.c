@@ -61,7 +61,8 @@ void np_map_run(const np_map *map, const int64_t *bases, int64_t first, int64_t 
             for (int loop = 0; first > 0 && loop <= last; loop++) {
                 position += point[loop] * strides[loop];
             }
-            call.streams[i] = (np_cursor){.at.position = position, .row_step = strides[last - 1]};
+            call.streams[i] =
+                (np_stream_cursor){.at.position = position, .row_step = strides[last - 1]};
         }
         call.columns = np_least(columns - point[last], end - first);
         call.rows = call.columns < columns ? 1 : map->extents[last - 1] - point[last - 1];

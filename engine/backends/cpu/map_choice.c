@@ -11,7 +11,7 @@ static double instruction_cost(const np_program *program, const np_instruction *
 {
     nk_opcode opcode = instruction->opcode;
     bool wide = is_wide(instruction->lane);
-    if (opcode >= NK_ATAN2 || opcode == NK_POW) {
+    if (np_is_maths_function(opcode)) {
         return wide ? 40 : 1.5;
     }
     if (opcode == NK_DIV || opcode == NK_REM || opcode == NK_SQRT || opcode == NK_GATHER) {

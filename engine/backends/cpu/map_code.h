@@ -5,13 +5,13 @@
 
 #include "runtime/backend.h"
 
-typedef struct np_cursor {
+typedef struct np_stream_cursor {
     union {
         char *address;    /* of row 0, column 0, channel 0; or of a table */
         int64_t position; /* of a counter */
     } at;
     int64_t row_step; /* bytes to the next row; for a counter, positions */
-} np_cursor;
+} np_stream_cursor;
 
 /* A block of at least one row and one column. The code may change every field. It touches no byte
  * of a stream outside the block, and only needs addresses aligned to their element. */
@@ -19,7 +19,7 @@ typedef struct np_map_call {
     int64_t rows, columns;
     char *scratch; /* aligned to NP_ALIGNMENT */
     np_fault *fault;
-    np_cursor streams[NP_MAX_STREAMS];
+    np_stream_cursor streams[NP_MAX_STREAMS];
 } np_map_call;
 
 typedef struct np_map_code {

@@ -1,130 +1,21 @@
-/* Row and band steps. The step walks down its rows a chunk at a time, and runs every member on
- * each chunk. A member that feeds a stencil runs ahead by the rows that the stencil looks down, and
- * what passes between members lives in rings in the thread's scratch. */
-#include "backends/cpu/row_stages.h"
+/* Planning a row or band step: how far each member runs ahead, and the rings between them. */
+#include "backends/cpu/rows_state.h"
 
-#include "backends/cpu/map.h"
 #include "backends/cpu/primitives.h"
 #include "ir/stencil.h"
 
 enum { CHUNK_BYTES = 12 * 1024, MOST_CHUNK_ROWS = 1024 };
 
-/* A buffer as a member sees it: whole, in its slot, or as a ring in scratch. */
-typedef struct row_source {
-    np_place place; /* the slot is -1 for a ring */
-    int64_t row_bytes;
-    int64_t pitch;
-    int64_t mask;
-} row_source;
-
-typedef struct member {
-    np_primitive kind;
-    int64_t lead;
-    int64_t per_row; /* a map's iterations, or a reduction's slabs */
-    size_t scratch;
-    const np_map *map;
-    const void *state;
-    row_source *sources; /* per stream; or the operand, the result and a stencil's weights */
-} member;
-
-typedef struct rows_step {
-    member *members;
-    int member_count;
-    int64_t rows, chunk, rows_per_task;
-    int64_t warm_up; /* rows before its own at which a task starts, unless it continues another */
-    size_t position; /* in scratch, while a task is paused */
-    bool padded;     /* the rows of a ring do not follow on from each other */
-} rows_step;
-
-static np_rows rows_of(const row_source *source, const np_task *task)
-{
-    char *base = source->place.slot < 0 ? task->scratch : task->slots[source->place.slot];
-    return (np_rows){base + source->place.offset, source->pitch, source->mask};
-}
-
-static void run_map_rows(const member *m, const np_task *task, int64_t y, int64_t end)
-{
-    int64_t bases[NP_MAX_STREAMS];
-    for (int i = 0; i < m->map->stream_count; i++) {
-        const row_source *source = &m->sources[i];
-        if (source->mask < 0) {
-            bases[i] = np_map_base(&m->map->streams[i], task);
-            continue;
-        }
-        /* Where the whole buffer would begin if its row y were this row of the ring. */
-        np_rows ring = rows_of(source, task);
-        bases[i] =
-            (int64_t)(intptr_t)np_row(&ring, y) - y * source->row_bytes + m->map->streams[i].offset;
-    }
-    np_map_run(m->map, bases, y * m->per_row, end * m->per_row, task->scratch + m->scratch,
-               task->fault);
-}
-
-/* How far a task has come. */
-typedef struct position {
-    int64_t y, x;
-    int member;
-} position;
-
-/* A stencil does one strip from `x`, and returns where the next begins. At the end, all give 0. */
-static int64_t run_member(const rows_step *step, const member *m, const np_task *task, int64_t y,
-                          int64_t end, int64_t x)
-{
-    char *scratch = task->scratch + m->scratch;
-    if (m->kind == NP_STENCIL) {
-        np_rows source = rows_of(&m->sources[0], task);
-        np_rows result = rows_of(&m->sources[1], task);
-        return np_stencil_run(m->state, &source, rows_of(&m->sources[2], task).base, &result, y,
-                              (int)(end - y), x, scratch);
-    }
-    for (int64_t count = step->padded ? 1 : end - y; y < end; y += count) {
-        if (m->kind == NP_MAP) {
-            run_map_rows(m, task, y, y + count);
-            continue;
-        }
-        np_rows source = rows_of(&m->sources[0], task);
-        np_rows result = rows_of(&m->sources[1], task);
-        np_reduce_run(m->state, np_row(&source, y), np_row(&result, y), count * m->per_row,
-                      scratch);
-    }
-    return 0;
-}
-
-static void run_rows(const void *state, const np_task *task)
-{
-    const rows_step *step = state;
-    int64_t first = task->index * step->rows_per_task;
-    int64_t end = np_least(first + step->rows_per_task, step->rows);
-
-    position *kept = (position *)(void *)(task->scratch + step->position);
-    position at = np_task_resumed_at(task)
-                      ? *kept
-                      : (position){task->continues ? first : first - step->warm_up};
-    while (at.y < end) {
-        const member *m = &step->members[at.member];
-        int64_t from = np_most(at.y + m->lead, np_most(first - m->lead, 0));
-        int64_t to = np_least(at.y + m->lead + step->chunk, step->rows);
-        at.x = from < to ? run_member(step, m, task, from, to, at.x) : 0;
-        if (at.x == 0 && ++at.member == step->member_count) {
-            at = (position){at.y + step->chunk};
-        }
-        if (at.y < end && np_task_pauses(task, 1)) {
-            *kept = at;
-            return;
-        }
-    }
-}
-
 typedef struct ring {
     int64_t lead;   /* of its writer */
     int64_t oldest; /* the least lead of a row that a reader still needs */
-    row_source source;
+    np_row_source source;
 } ring;
 
 typedef struct compiler {
     np_sink *sink;
     const np_group *group;
-    rows_step *state;
+    np_rows_step *state;
     np_step step;
     ring *rings; /* per inner buffer */
     int at;      /* the stage being visited */
@@ -144,7 +35,7 @@ static void take_lead(void *user, np_buffer *buffer, bool writes)
 {
     compiler *c = user;
     const ring *written = writes ? ring_of(c, buffer) : NULL;
-    member *m = &c->state->members[c->at];
+    np_row_member *m = &c->state->members[c->at];
     m->lead = written ? np_most(m->lead, written->lead) : m->lead;
 }
 
@@ -188,7 +79,7 @@ static size_t reserve(compiler *c, int64_t bytes)
 
 static void lay_out_rings(compiler *c)
 {
-    const rows_step *state = c->state;
+    const np_rows_step *state = c->state;
     for (int i = 0; i < c->group->inner_count; i++) {
         ring *r = &c->rings[i];
         int64_t row_bytes = c->group->inner[i]->bytes / state->rows;
@@ -200,19 +91,19 @@ static void lay_out_rings(compiler *c)
             size *= 2;
         }
         np_place place = {-1, (int64_t)reserve(c, np_least(size, state->rows) * pitch)};
-        r->source = (row_source){place, row_bytes, pitch, size - 1};
+        r->source = (np_row_source){place, row_bytes, pitch, size - 1};
     }
 }
 
-static row_source source_of(compiler *c, const np_access *access, bool writes)
+static np_row_source source_of(compiler *c, const np_access *access, bool writes)
 {
     const ring *inner = ring_of(c, access->buffer);
     if (inner) {
         return inner->source;
     }
-    int64_t bytes =
-        np_access_count(access) * (int64_t)neap_type_size(access->type) / c->state->rows;
-    return (row_source){(writes ? np_sink_write : np_sink_read)(c->sink, access), bytes, bytes, -1};
+    int64_t bytes = np_access_bytes(access) / c->state->rows;
+    return (np_row_source){(writes ? np_sink_write : np_sink_read)(c->sink, access), bytes, bytes,
+                           -1};
 }
 
 /* A row step's first member would wait for its next chunk, so a map after it fetches that,
@@ -237,16 +128,16 @@ static np_map_hints prefetch_hints(const compiler *c, const np_loop_nest *nest)
     return hints;
 }
 
-static void compile_map_member(compiler *c, member *m, const np_loop_nest *nest)
+static void compile_map_member(compiler *c, np_row_member *m, const np_loop_nest *nest)
 {
     m->map = np_map_create(c->sink, nest, prefetch_hints(c, nest), &c->step);
     m->per_row = m->map->iterations / c->state->rows;
     m->scratch = reserve(c, (int64_t)m->map->code->scratch_bytes);
-    m->sources = NP_NEW(c->sink->keep, row_source, nest->program.stream_count);
+    m->sources = NP_NEW(c->sink->keep, np_row_source, nest->program.stream_count);
     for (int i = 0; i < nest->program.stream_count; i++) {
         np_buffer *buffer = nest->walks[i].buffer;
         const ring *inner = ring_of(c, buffer);
-        m->sources[i] = inner ? inner->source : (row_source){.mask = -1};
+        m->sources[i] = inner ? inner->source : (np_row_source){.mask = -1};
         if (buffer && !inner) {
             np_sink_use(c->sink, buffer, nest->program.streams[i].role == NP_STREAM_WRITE, 0);
         }
@@ -254,9 +145,9 @@ static void compile_map_member(compiler *c, member *m, const np_loop_nest *nest)
 }
 
 /* Returns the scratch that it needs during a call. */
-static size_t compile_window_member(compiler *c, member *m, const np_stage *stage)
+static size_t compile_window_member(compiler *c, np_row_member *m, const np_stage *stage)
 {
-    m->sources = NP_NEW(c->sink->keep, row_source, 3);
+    m->sources = NP_NEW(c->sink->keep, np_row_source, 3);
     m->sources[0] = source_of(c, &stage->operands[0], false);
     m->sources[1] = source_of(c, &stage->result, true);
     m->sources[2] = source_of(c, &stage->operands[stage->operand_count - 1], false);
@@ -281,7 +172,7 @@ static void compile_members(compiler *c)
     size_t shared_bytes = 0;
     for (int i = 0; i < c->group->stage_count; i++) {
         const np_stage *stage = c->group->stages[i];
-        member *m = &c->state->members[i];
+        np_row_member *m = &c->state->members[i];
         m->kind = stage->kind;
         if (stage->kind == NP_MAP) {
             compile_map_member(c, m, stage->nest);
@@ -292,7 +183,7 @@ static void compile_members(compiler *c)
     }
     size_t shared = reserve(c, (int64_t)shared_bytes);
     for (int i = 0; i < c->group->stage_count; i++) {
-        member *m = &c->state->members[i];
+        np_row_member *m = &c->state->members[i];
         m->scratch = m->kind == NP_MAP ? m->scratch : shared;
     }
 }
@@ -304,8 +195,7 @@ static int64_t chunk_of_rows(const np_group *group)
     for (int i = 0; i < group->stage_count; i++) {
         const np_access *operand = group->stages[i]->operands;
         if (operand) {
-            int64_t bytes = np_access_count(operand) * (int64_t)neap_type_size(operand->type);
-            widest = np_most(widest, bytes / group->rows);
+            widest = np_most(widest, np_access_bytes(operand) / group->rows);
         } else {
             widest = np_most(widest, np_nest_iterations(group->stages[i]->nest) / group->rows);
         }
@@ -320,17 +210,17 @@ static int64_t chunk_of_rows(const np_group *group)
 void np_compile_rows(np_sink *sink, const np_group *group)
 {
     bool is_band = group->kind == NP_GROUP_BAND;
-    rows_step *state = NP_NEW(sink->keep, rows_step, 1);
-    *state =
-        (rows_step){NP_NEW(sink->keep, member, group->stage_count), group->stage_count, group->rows,
-                    is_band ? NP_STENCIL_ROWS : chunk_of_rows(group), .padded = is_band};
+    np_rows_step *state = NP_NEW(sink->keep, np_rows_step, 1);
+    *state = (np_rows_step){NP_NEW(sink->keep, np_row_member, group->stage_count),
+                            group->stage_count, group->rows,
+                            is_band ? NP_STENCIL_ROWS : chunk_of_rows(group), .padded = is_band};
     compiler c = {sink, group, state,
-                  (np_step){.run = run_rows, .state = state, .kernel = is_band ? "band" : "row"},
+                  (np_step){.run = np_rows_run, .state = state, .kernel = is_band ? "band" : "row"},
                   NP_NEW(sink->work, ring, group->inner_count)};
     find_leads(&c);
     lay_out_rings(&c);
     compile_members(&c);
-    state->position = reserve(&c, sizeof(position));
+    state->position = reserve(&c, sizeof(np_rows_position));
     state->rows_per_task =
         np_round_up(np_items_per_task(c.step.cycles / (double)state->rows), state->chunk);
     c.step.task_count = np_ceil_div(state->rows, state->rows_per_task);

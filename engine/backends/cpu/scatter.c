@@ -2,6 +2,7 @@
  * updates, whose order matters, so many of those take several steps. */
 #include "ir/scatter.h"
 #include "backends/cpu/primitives.h"
+#include "base/division.h"
 #include "base/element.h"
 #include "kernels/half.h"
 #include <math.h>
@@ -159,11 +160,6 @@ static void run_updates(const void *state, const np_task *task)
     }
 }
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    return b == 0 ? a : common_divisor(b, a % b);
-}
-
 /* An assignment to a slice arrives as constant positions, one for each element. */
 static int64_t find_run(const scatter_state *s, const np_access *positions)
 {
@@ -179,7 +175,7 @@ static int64_t find_run(const scatter_state *s, const np_access *positions)
         if (row < 0 || row >= s->rows) {
             return 1;
         }
-        run = row == last + 1 ? run : common_divisor(run, i);
+        run = row == last + 1 ? run : np_common_divisor(run, i);
         last = row;
     }
     /* Tasks would race if they split the columns of runs that overlap. */

@@ -71,8 +71,7 @@ static void compile(np_sink *sink, const np_group *group)
 }
 
 /* OpenCL promises 1024 bytes of arguments, which is 62 buffers. An epilogue needs a few more. */
-const np_backend np_gpu_backend = {.name = "gpu",
-                                   .refusal = refusal,
+const np_backend np_gpu_backend = {.refusal = refusal,
                                    .takes_strides = takes_strides,
                                    .row_bytes = 64 * 1024,
                                    .most_streams = 24,

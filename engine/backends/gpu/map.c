@@ -22,7 +22,7 @@ static int columns_per_thread(const np_nest_text *t)
     }
     for (int i = 0; i < program->instruction_count; i++) {
         const nk_opcode opcode = program->instructions[i].opcode;
-        cost += opcode >= NK_ATAN2 || opcode == NK_POW ? MATHS_COST : opcode != NK_CONSTANT;
+        cost += np_is_maths_function(opcode) ? MATHS_COST : opcode != NK_CONSTANT;
     }
     const bool has_rows = t->first < t->last && !t->nest->range;
     while (pack > 1 &&

@@ -44,8 +44,7 @@ static np_access one_per_block(np_sink *sink, const np_access *x)
                       widens ? NEAP_F64 : x->type,
                       3,
                       {x->shape[0], np_ceil_div(x->shape[1], BLOCK), x->shape[2]}};
-    made.buffer =
-        np_sink_temporary(sink, np_access_count(&made) * (int64_t)neap_type_size(made.type));
+    made.buffer = np_sink_temporary(sink, np_access_bytes(&made));
     return made;
 }
 

@@ -100,8 +100,7 @@ static bool takes_strides(const np_value *primitive, int operand, const np_acces
     return true;
 }
 
-const np_backend np_plugin_backend = {.name = "plugin",
-                                      .refusal = np_plugin_refusal,
+const np_backend np_plugin_backend = {.refusal = np_plugin_refusal,
                                       .gather = np_plugin_gather,
                                       .takes_strides = takes_strides,
                                       .compile = compile};

@@ -83,7 +83,7 @@ static void decide(folding *f, np_value *value)
 {
     fate *of = &f->fates[value->id];
     if (value->kind == NP_CONSTANT && of->exposed) {
-        size_t bytes = (size_t)np_value_count(value) * neap_type_size(value->type);
+        size_t bytes = np_value_bytes(value);
         value->data = np_constant_elements(f->planner, value->data, bytes);
     }
     if (of->chosen && (of->exposed || !np_fold_late(f->planner, value))) {

@@ -87,10 +87,7 @@ static unsigned summed_axes(const np_value *product, int operand)
 /* Whether the bytes' own type holds the zero point. */
 static bool zero_fits(const factor *f)
 {
-    const np_value *zero = f->zero;
-    while (zero && zero->kind == NP_VIEW) {
-        zero = zero->operands[0];
-    }
+    const np_value *zero = f->zero ? np_under_views(f->zero) : NULL;
     neap_type type = f->bytes->type;
     if (!zero || zero->kind != NP_CONSTANT) {
         return !zero || (np_is_map(zero, NK_CONVERT) && zero->operands[0]->type == type);

@@ -5,17 +5,11 @@
 #include "ir/maps.h"
 #include "ir/views.h"
 
-static bool has_opcode(const np_value *value, nk_opcode opcode)
-{
-    return value->kind == NP_MAP &&
-           ((const np_map_details *)value->details)->opcode == (int32_t)opcode;
-}
-
 /* Sizes are written in the type that their readers want, with no step to convert them. */
 static np_value *as_sizes(np_builder *b, np_value *value, void *user)
 {
     (void)user;
-    bool converts = has_opcode(value, NK_CONVERT) && neap_type_is_float(value->type) &&
+    bool converts = np_is_map(value, NK_CONVERT) && neap_type_is_float(value->type) &&
                     !neap_type_is_float(value->operands[0]->type);
     const np_dim *contents = converts ? value->operands[0]->contents : value->contents;
     if (!contents || np_is_leaf(value)) {
@@ -90,10 +84,7 @@ static np_value *exceeds(np_builder *b, np_value *x, np_value *y)
 
 np_value *np_divide_by_ranged(np_builder *b, np_value *quotient)
 {
-    np_value *divisor = quotient->operands[1];
-    while (divisor->kind == NP_VIEW) {
-        divisor = divisor->operands[0];
-    }
+    np_value *divisor = np_under_views(quotient->operands[1]);
     if (quotient->type != NEAP_F32 || divisor->kind == NP_CONSTANT ||
         !divisor->stands_for_constant || np_value_count(divisor) != 1) {
         return quotient;

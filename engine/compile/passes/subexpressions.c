@@ -7,7 +7,7 @@ enum { MOST_COMPARED_BYTES = 256 };
 
 static size_t compared_bytes(const np_value *value)
 {
-    size_t bytes = (size_t)np_value_count(value) * neap_type_size(value->type);
+    size_t bytes = np_value_bytes(value);
     return value->kind == NP_CONSTANT && bytes <= MOST_COMPARED_BYTES ? bytes : 0;
 }
 

@@ -1,6 +1,7 @@
 #include "formats/yaml/operators.h"
 
 #include "base/checked.h"
+#include "base/division.h"
 #include "base/text.h"
 #include "kernels/scalar_maths.h"
 #include <math.h>
@@ -44,7 +45,7 @@ static int64_t floor_divide_integers(int64_t a, int64_t b)
     if (b == 0 || b == -1) {
         return multiply_integers(a, b);
     }
-    return a / b - (a % b != 0 && (a < 0) != (b < 0));
+    return np_floor_quotient(a, b);
 }
 
 static int64_t modulo_integers(int64_t a, int64_t b)

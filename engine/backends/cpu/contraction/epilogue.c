@@ -59,7 +59,7 @@ static int64_t run_rows(const np_epilogue *e, const np_task *task, const np_tile
     np_map_call call;
     call.rows = 1;
     for (int i = 0; i < map->stream_count; i++) {
-        call.streams[i] = (np_cursor){.at.position = np_map_base(&map->streams[i], task)};
+        call.streams[i] = (np_stream_cursor){.at.position = np_map_base(&map->streams[i], task)};
     }
     for (int loop = 0; loop < map->depth; loop++) {
         int64_t stride = e->strides[loop], extent = map->extents[loop];
@@ -76,7 +76,8 @@ static int64_t run_rows(const np_epilogue *e, const np_task *task, const np_tile
             call.streams[i].row_step += move * map->streams[i].strides[loop];
         }
     }
-    call.streams[e->stream] = (np_cursor){.at.address = tile->address, .row_step = tile->pitch};
+    call.streams[e->stream] =
+        (np_stream_cursor){.at.address = tile->address, .row_step = tile->pitch};
     call.columns = tile->columns;
     call.scratch = task->scratch;
     call.fault = task->fault;

@@ -1,5 +1,7 @@
 #include "backends/cpu/contraction/spans.h"
 
+#include "base/division.h"
+
 /* Outputs along which the window moves evenly: all of an axis, or in a transposed convolution every
  * stride-th one. Tap t of its output o reads input start + o * stride + t * dilation. */
 typedef struct phase {
@@ -88,11 +90,6 @@ static void cut_phase(cutter *c, const phase *p)
     }
 }
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    return b == 0 ? a : common_divisor(b, a % b);
-}
-
 /* Each of the two returns a phase, for the stride and dilation that all of them share. */
 static phase cut_forward(cutter *c, const np_window_axis *w)
 {
@@ -104,7 +101,7 @@ static phase cut_forward(cutter *c, const np_window_axis *w)
 
 static phase cut_transposed(cutter *c, const np_window_axis *w)
 {
-    int64_t divisor = common_divisor(w->stride, w->dilation);
+    int64_t divisor = np_common_divisor(w->stride, w->dilation);
     c->output_spacing = w->stride;
     c->tap_spacing = w->stride / divisor;
     c->after = 0;

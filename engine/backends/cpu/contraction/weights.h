@@ -39,7 +39,7 @@ static inline int64_t np_panel_pitch(const nk_contraction *kernels, int64_t colu
     return np_least(kernels->panel_columns, np_round_up(columns, kernels->lanes));
 }
 
-/* Packs a constant at once, and anything else in a step that this adds. With * `in_place`, the
+/* Packs a constant at once, and anything else in a step that this adds. With `in_place`, the
  * latter stay where they are if the kernels can read them there. */
 np_weights np_weights_prepare(np_sink *sink, const np_access *operand,
                               const np_weight_layout *layout, bool in_place);

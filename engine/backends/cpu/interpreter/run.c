@@ -112,7 +112,7 @@ static void store(const walk *w, const np_action *action)
 
 static void count_positions(const walk *w, const np_action *action)
 {
-    const np_cursor *cursor = &w->call->streams[action->stream];
+    const np_stream_cursor *cursor = &w->call->streams[action->stream];
     int64_t first = cursor->at.position + offset_in(w, action->stream);
     int64_t stride = w->schedule->streams[action->stream].stride;
     char *lanes = claim(w, action, 0);

@@ -11,12 +11,12 @@ static const int walking_registers[] = {NP_R8,  NP_R9,  NP_R10, NP_R11, NP_RBX,
 static np_rm cursor_field(int stream, size_t field)
 {
     return np_memory(NP_MAP_CALL, (int64_t)(offsetof(np_map_call, streams) +
-                                            (size_t)stream * sizeof(np_cursor) + field));
+                                            (size_t)stream * sizeof(np_stream_cursor) + field));
 }
 
 static np_rm row_start(int stream)
 {
-    return cursor_field(stream, offsetof(np_cursor, at));
+    return cursor_field(stream, offsetof(np_stream_cursor, at));
 }
 
 static bool needs_stage(const np_stream *stream)
@@ -111,7 +111,7 @@ void np_jit_next_row(np_jit_function *f)
     for (int i = 0; i < f->graph->program->stream_count; i++) {
         if (f->walkers[i].used) {
             np_emit_general(&f->code, NP_MOVE_TO_REG, NP_TEMPORARY,
-                            cursor_field(i, offsetof(np_cursor, row_step)));
+                            cursor_field(i, offsetof(np_stream_cursor, row_step)));
             np_emit_general(&f->code, NP_ADD_TO_RM, NP_TEMPORARY, row_start(i));
         }
     }
