@@ -2,8 +2,6 @@
  * usage: neap_estimates [CODE|overhead ...] */
 #include "estimates.h"
 
-#include "bench/chosen.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,14 +28,9 @@ static double time_round(loop *l)
     return (now_us() - start) / (double)runs;
 }
 
-static int by_size(const void *x, const void *y)
-{
-    return (*(const double *)x > *(const double *)y) - (*(const double *)x < *(const double *)y);
-}
-
 static double median(double *times, size_t count)
 {
-    qsort(times, count, sizeof *times, by_size);
+    sort_times(times, count);
     return times[count / 2];
 }
 

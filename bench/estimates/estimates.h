@@ -1,6 +1,7 @@
 #ifndef BENCH_ESTIMATES_H
 #define BENCH_ESTIMATES_H
 
+#include "bench/common.h"
 #include <neap/plugin.h>
 
 enum { MOST_PORTS = 4, MOST_HELD = 64, MOST_SIZES = 3, SHAPES = 40 };
@@ -39,10 +40,9 @@ typedef struct loop {
     int64_t runs;
 } loop;
 
-/* These three exit on any error. */
+/* These two exit on any error. */
 void loop_open(loop *l, habits way, int64_t size, double budget_ms);
 void loop_run(loop *l);
-void check(neap_status status, const neap_error *error);
 
 void loop_close(loop *l);
 double now_us(void);

@@ -14,14 +14,6 @@ double now_us(void)
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
-void check(neap_status status, const neap_error *error)
-{
-    if (status != NEAP_OK) {
-        (void)fprintf(stderr, "%s\n", error->message);
-        exit(1);
-    }
-}
-
 static neap_status halve(const neap_call *call, neap_tensor *const *operands,
                          neap_tensor *const *results, neap_error *error)
 {

@@ -1,7 +1,7 @@
 /* How closely neap_job_step() keeps to 1 ms inside large operations, and what an idle context
  * costs. usage: neap_slices [WORKLOAD...] */
 #define _POSIX_C_SOURCE 200809L
-#include "bench/chosen.h"
+#include "bench/common.h"
 
 #include <neap/neap.h>
 #include <stdio.h>
@@ -32,14 +32,6 @@ static double ms_on(clockid_t clock)
     struct timespec now;
     clock_gettime(clock, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
-static void check(neap_status status, const neap_error *error)
-{
-    if (status != NEAP_OK) {
-        (void)fprintf(stderr, "%s\n", error->message);
-        exit(1);
-    }
 }
 
 static neap_pipeline *pipeline_for(neap_context *context, const workload *work)
@@ -93,14 +85,9 @@ static void measure_round(neap_pipeline *pipeline, neap_tensor **inputs, neap_te
     neap_job_release(job);
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void report(const workload *work, int threads, tally *t)
 {
-    qsort(t->step_ms, t->steps, sizeof *t->step_ms, ascending);
+    sort_times(t->step_ms, t->steps);
     size_t within = 0;
     while (within < t->steps && t->step_ms[within] <= ALLOWED_MS) {
         within++;

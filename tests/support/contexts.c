@@ -28,15 +28,21 @@ void define_on(neap_context *context, neap_definition definition)
     assert_ok(neap_operation_define(context, &definition, NULL, &error));
 }
 
-neap_pipeline *pipeline_on(neap_context *context, const char *text)
+neap_pipeline *compiled_in(neap_context *context, neap_compile_options options, const char *text)
 {
     neap_error error;
     neap_graph *graph = NULL;
     neap_pipeline *pipeline = NULL;
+    options.size = sizeof options;
     assert_ok(neap_graph_parse_yaml(context, text, strlen(text), "t.yaml", &graph, &error));
-    assert_ok(neap_pipeline_create(graph, NULL, &pipeline, &error));
+    assert_ok(neap_pipeline_create(graph, &options, &pipeline, &error));
     neap_graph_release(graph);
     return pipeline;
+}
+
+neap_pipeline *pipeline_on(neap_context *context, const char *text)
+{
+    return compiled_in(context, (neap_compile_options){0}, text);
 }
 
 double first_state(neap_pipeline *pipeline)

@@ -14,6 +14,7 @@ neap_context *derived_from(neap_context *parent, neap_derive_options options);
 void define_on(neap_context *context, neap_definition definition);
 
 /* The text is called "t.yaml". */
+neap_pipeline *compiled_in(neap_context *context, neap_compile_options options, const char *text);
 neap_pipeline *pipeline_on(neap_context *context, const char *text);
 
 /* With an input of thousands of elements, it runs for hours in little memory. */

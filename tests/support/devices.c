@@ -1,5 +1,6 @@
 #include "support/devices.h"
 
+#include "support/contexts.h"
 #include <neap/device.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,12 +26,8 @@ const char *gpu_after(const char *name)
 
 neap_pipeline *pipeline_for(const char *device, const char *text)
 {
-    neap_graph *graph = yaml_graph(text);
-    neap_pipeline *pipeline = NULL;
-    neap_compile_options options = {.size = sizeof options, .device = device, .fallback = NEAP_OFF};
-    assert_ok(neap_pipeline_create(graph, &options, &pipeline, &error));
-    neap_graph_release(graph);
-    return pipeline;
+    return compiled_in(op_context(), (neap_compile_options){.device = device, .fallback = NEAP_OFF},
+                       text);
 }
 
 uint64_t builds_of(const char *device)

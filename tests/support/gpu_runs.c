@@ -1,28 +1,13 @@
 #include "support/gpu_runs.h"
 
-#include <string.h>
-
 neap_context *context_for(const char *device)
 {
     return context_with((neap_context_options){.threads = 1, .device = device});
 }
 
-neap_pipeline *strict_pipeline_of(neap_graph *graph)
-{
-    neap_error error;
-    neap_pipeline *pipeline = NULL;
-    const neap_compile_options options = {sizeof options, .fallback = NEAP_OFF};
-    assert_ok(neap_pipeline_create(graph, &options, &pipeline, &error));
-    neap_graph_release(graph);
-    return pipeline;
-}
-
 neap_pipeline *strict_pipeline(neap_context *context, const char *text)
 {
-    neap_error error;
-    neap_graph *graph = NULL;
-    assert_ok(neap_graph_parse_yaml(context, text, strlen(text), "t.yaml", &graph, &error));
-    return strict_pipeline_of(graph);
+    return compiled_in(context, (neap_compile_options){.fallback = NEAP_OFF}, text);
 }
 
 neap_status run_on_zeros(neap_pipeline *pipeline, int64_t count, neap_error *error)

@@ -12,9 +12,7 @@
 /* Its pipelines take the device by default. */
 neap_context *context_for(const char *device);
 
-/* Without fallback, so that even light work stays on the context's device. This one releases the
- * graph, and the other calls the text "t.yaml". */
-neap_pipeline *strict_pipeline_of(neap_graph *graph);
+/* Without fallback, so that even light work stays on the context's device. */
 neap_pipeline *strict_pipeline(neap_context *context, const char *text);
 
 /* On that many zeros, which makes a plan if there is none. Any thread may call it. */

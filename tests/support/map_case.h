@@ -38,7 +38,7 @@ void random_case(map_case *c, uint64_t *seed, int lanes, int operations);
 uint64_t random_element(uint64_t *seed, nk_storage storage);
 
 /* Runs the block one element at a time. Returns whether an index was out of range. */
-bool evaluate_case(const map_case *c, const np_cursor *cursors);
+bool evaluate_case(const map_case *c, const np_stream_cursor *cursors);
 
 /* Runs `code` on random data beside guard pages, and fails unless all memory ends up as
  * evaluate_case() leaves it. */

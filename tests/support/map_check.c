@@ -85,12 +85,12 @@ void check_case(const map_case *c, const np_map_code *code, uint64_t seed)
     np_map_call call = {.rows = c->rows, .columns = c->columns, .fault = &fault};
     size_t scratch_bytes = (code->scratch_bytes + NP_ALIGNMENT - 1) / NP_ALIGNMENT * NP_ALIGNMENT;
     call.scratch = memset(guarded_memory(NP_MAX_STREAMS, scratch_bytes, true), 0xA5, scratch_bytes);
-    np_cursor cursors[NP_MAX_STREAMS];
+    np_stream_cursor cursors[NP_MAX_STREAMS];
     buffer buffers[NP_MAX_STREAMS] = {{0}};
     for (int i = 0; i < c->stream_count; i++) {
         if (c->streams[i].role == NP_STREAM_COUNTER) {
-            cursors[i] = (np_cursor){.at.position = random_between(&seed, -5, 20),
-                                     .row_step = c->row_strides[i]};
+            cursors[i] = (np_stream_cursor){.at.position = random_between(&seed, -5, 20),
+                                            .row_step = c->row_strides[i]};
             call.streams[i] = cursors[i];
             continue;
         }
@@ -98,9 +98,10 @@ void check_case(const map_case *c, const np_map_code *code, uint64_t seed)
                                     : (buffers[i] = fill_buffer(c, i, &seed));
         int64_t size = nk_storage_size(c->streams[i].storage);
         int64_t row_step = c->streams[i].role == NP_STREAM_TABLE ? 0 : c->row_strides[i] * size;
-        cursors[i] = (np_cursor){.at.address = b.expected + b.origin * size, .row_step = row_step};
+        cursors[i] =
+            (np_stream_cursor){.at.address = b.expected + b.origin * size, .row_step = row_step};
         call.streams[i] =
-            (np_cursor){.at.address = b.tested + b.origin * size, .row_step = row_step};
+            (np_stream_cursor){.at.address = b.tested + b.origin * size, .row_step = row_step};
     }
     bool faults = evaluate_case(c, cursors);
     code->run(code, &call);

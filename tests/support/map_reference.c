@@ -251,7 +251,7 @@ static number compute(const np_instruction *in, nk_lane from, number a, number b
     return (number){.whole = (int64_t)on_integers(in->opcode, width, a.whole, b.whole)};
 }
 
-static number access(const np_instruction *in, const np_stream *stream, np_cursor cursor,
+static number access(const np_instruction *in, const np_stream *stream, np_stream_cursor cursor,
                      int64_t row, int64_t column, number a)
 {
     if (in->opcode == NK_INDEX) {
@@ -273,7 +273,7 @@ static number access(const np_instruction *in, const np_stream *stream, np_curso
     return read_element(at, stream->storage);
 }
 
-static bool evaluate_column(const map_case *c, const np_cursor *cursors, int64_t row,
+static bool evaluate_column(const map_case *c, const np_stream_cursor *cursors, int64_t row,
                             int64_t column, number *values)
 {
     bool faults = false;
@@ -298,7 +298,7 @@ static bool evaluate_column(const map_case *c, const np_cursor *cursors, int64_t
     return faults;
 }
 
-bool evaluate_case(const map_case *c, const np_cursor *cursors)
+bool evaluate_case(const map_case *c, const np_stream_cursor *cursors)
 {
     number values[MAP_CASE_INSTRUCTIONS] = {{0}};
     bool faults = false;

@@ -159,18 +159,6 @@ void add_lazy_device(neap_context *context, lazy_device *device)
     assert_ok(neap_backend_define(context, &backend, &error));
 }
 
-neap_pipeline *compiled_in(neap_context *context, neap_compile_options options, const char *text)
-{
-    neap_error error;
-    neap_graph *graph = NULL;
-    neap_pipeline *pipeline = NULL;
-    options.size = sizeof options;
-    assert_ok(neap_graph_parse_yaml(context, text, strlen(text), "t.yaml", &graph, &error));
-    assert_ok(neap_pipeline_create(graph, &options, &pipeline, &error));
-    neap_graph_release(graph);
-    return pipeline;
-}
-
 const char *partitions_of(neap_pipeline *pipeline)
 {
     static char chars[4096];

@@ -20,9 +20,6 @@ typedef struct lazy_device {
 
 void add_lazy_device(neap_context *context, lazy_device *device);
 
-/* The text is called "t.yaml". */
-neap_pipeline *compiled_in(neap_context *context, neap_compile_options options, const char *text);
-
 /* As in "lazy:0 a b | cpu c", with each node's name once per partition. */
 const char *partitions_of(neap_pipeline *pipeline);
 
