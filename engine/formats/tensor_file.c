@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 
+#include <neap/device.h>
 #include <string.h>
 
 typedef struct protected_call {
@@ -51,6 +52,7 @@ size_t np_stored_bytes(np_trap *trap, const neap_spec *spec)
 
 const void *np_row_major(np_region *region, const neap_tensor *tensor)
 {
+    np_check(region->trap, neap_tensor_fetch(tensor, region->trap->error));
     if (tensor->contiguous) {
         return neap_tensor_data(tensor);
     }
