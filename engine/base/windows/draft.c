@@ -8,6 +8,9 @@
 #include <string.h>
 #include <wchar.h>
 
+#define RENAME_WITH_FLAGS ((FILE_INFO_BY_HANDLE_CLASS)22) /* FileRenameInfoEx; MinGW 10 hides it \
+                                                           */
+
 enum { NAME_ATTEMPTS = 100, RENAME_ATTEMPTS = 20, RENAME_PAUSE_MS = 25, SECURITY_BYTES = 4096 };
 
 static bool mark_for_deletion(int file, bool is_marked)
@@ -96,7 +99,7 @@ typedef union renaming {
 static int rename_once(HANDLE handle, renaming *to)
 {
     to->info.Flags = FILE_RENAME_FLAG_REPLACE_IF_EXISTS | FILE_RENAME_FLAG_POSIX_SEMANTICS;
-    if (SetFileInformationByHandle(handle, FileRenameInfoEx, to, sizeof *to)) {
+    if (SetFileInformationByHandle(handle, RENAME_WITH_FLAGS, to, sizeof *to)) {
         return 0;
     }
     to->info.Flags = 0;

@@ -3,7 +3,7 @@
 #ifndef NP_BASE_WINDOWS_FMA_H
 #define NP_BASE_WINDOWS_FMA_H
 
-double fma(double a, double b, double c) __asm__("np_fma");
-float fmaf(float a, float b, float c) __asm__("np_fmaf");
+double fma(double a, double b, double c) __asm__("np_soft_fma");
+float fmaf(float a, float b, float c) __asm__("np_soft_fmaf");
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "base/platform.h"
 
-#define NTDDI_VERSION NTDDI_WIN10_RS5
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 

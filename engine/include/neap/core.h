@@ -12,7 +12,10 @@
 #define NEAP_LINKAGE extern
 #endif
 
-#ifdef __GNUC__
+#if defined(__MINGW32__) && !defined(__clang__) /* where "printf" means Microsoft's old dialect */
+#define NEAP_API NEAP_LINKAGE
+#define NEAP_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#elif defined(__GNUC__)
 #define NEAP_API NEAP_LINKAGE __attribute__((visibility("default")))
 #define NEAP_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #else
