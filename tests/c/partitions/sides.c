@@ -1,6 +1,8 @@
 /* A tensor on a device has two sides, and a stale one must never pass for the newest. */
 #include "lazy/lazy_device.h"
 
+#include <stdio.h>
+
 static lazy_device device;
 static neap_context *context;
 
@@ -91,6 +93,8 @@ static void a_failed_fetch_is_an_error_and_loses_nothing(void **state)
     const neap_value *value = NULL;
     assert_fetch_fails(neap_tensor_set_float(tensor, 0, 1, &error));
     assert_fetch_fails(neap_pipeline_set_at(p, 0, &t, &error));
+    assert_fetch_fails(neap_npy_write(context, "unwritten.npy", tensor, &error));
+    assert_int_not_equal(remove("unwritten.npy"), 0);
     assert_fetch_fails(neap_graph_constant(graph, &t, NULL, &value, &error));
     assert_fetch_fails(neap_pipeline_profile(
         p, &(neap_profile_options){sizeof(neap_profile_options), .inputs = &tensor}, &profile,
