@@ -1,7 +1,6 @@
 /* a * b + c with one rounding, to nearest, for CPUs without the instruction. */
 #include "base/windows/fma.h"
 
-#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -101,7 +100,7 @@ static double rounded(exact x)
     int last = magnitude_of(x) - FRACTION_BITS;
     last = last > LOWEST_EXPONENT ? last : LOWEST_EXPONENT;
     if (last > HIGHEST_EXPONENT) {
-        return x.is_negative ? -INFINITY : INFINITY;
+        return x.is_negative ? -__builtin_inf() : __builtin_inf();
     }
     const uint64_t quarters = (uint64_t)with_exponent(x, last - 2).digits;
     const uint64_t units = quarters / 4 + (quarters % 4 + quarters / 4 % 2 > 2);

@@ -14,7 +14,8 @@
 
 static inline int np_last_cause(void)
 {
-    return -(int)GetLastError();
+    const int code = (int)GetLastError();
+    return code > 0 ? -code : -ERROR_GEN_FAILURE;
 }
 
 /* A handle has only 32 significant bits, and the invalid one is -1. */
