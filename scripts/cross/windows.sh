@@ -81,7 +81,8 @@ windows_libsndfile() {
     cmake_for_windows -DCMAKE_CXX_COMPILER_WORKS=ON -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-gcc \
         -D{BUILD_PROGRAMS,BUILD_EXAMPLES,BUILD_TESTING,ENABLE_EXTERNAL_LIBS,ENABLE_MPEG,ENABLE_CPACK}=OFF &&
         cmake --build built --target sndfile &&
-        cp include/sndfile.h "$windows_libraries/include" && cp built/libsndfile.a "$windows_libraries/lib"
+        cp include/sndfile.h "$windows_libraries/include" &&
+        cp built/sndfile.lib "$windows_libraries/lib/libsndfile.a"
 }
 
 # build_windows_library PACKAGE

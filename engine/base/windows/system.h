@@ -35,7 +35,7 @@ int np_path_widen(const char *path, wchar_t wide[NP_PATH_BYTES]);
 
 static inline bool np_names_device(const wchar_t *wide)
 {
-    return wide[2] == L'.';
+    return wcsncmp(wide, L"\\\\.\\", 4) == 0;
 }
 
 /* False if it does not fit. */
