@@ -6,10 +6,10 @@
 
 enum { LEAST_SHARED_BYTES = 4096 };
 
-/* An address may come to hold something else, so the key also has a hash of the elements. */
+/* Known by its size and a hash, since each plan may fold the same elements into memory of its own.
+ */
 typedef struct np_shared_block {
     np_block block;
-    const void *data;
     size_t bytes;
     uint64_t hash;
     size_t holders;
@@ -19,8 +19,7 @@ typedef struct np_shared_block {
 static np_shared_block **link_to(const np_shared_block *key)
 {
     np_shared_block **link = &key->block.device->shared;
-    while (*link && ((*link)->data != key->data || (*link)->bytes != key->bytes ||
-                     (*link)->hash != key->hash)) {
+    while (*link && ((*link)->bytes != key->bytes || (*link)->hash != key->hash)) {
         link = &(*link)->next;
     }
     return link;
@@ -41,13 +40,14 @@ static void let_go(void *object)
     pthread_mutex_unlock(&device->copying);
 }
 
-static neap_status upload(np_shared_block key, np_shared_block **made, neap_error *error)
+static neap_status upload(np_shared_block key, const void *data, np_shared_block **made,
+                          neap_error *error)
 {
     np_device *device = key.block.device;
     void *memory;
     neap_status status = np_block_reserve(&key.block, key.bytes, error);
     status = status ? status
-                    : np_transfer_now(np_block_at(&key.block, 0), np_host_buffer(device, key.data),
+                    : np_transfer_now(np_block_at(&key.block, 0), np_host_buffer(device, data),
                                       key.bytes, error);
     status = status ? status : np_heap_allocate(device->context->heap, sizeof key, &memory, error);
     if (status != NEAP_OK) {
@@ -62,11 +62,12 @@ const np_block *np_device_constant(np_device *device, np_region *holder, const v
                                    size_t bytes)
 {
     const bool is_shared = bytes >= LEAST_SHARED_BYTES;
-    const np_shared_block key = {{device}, data, bytes, is_shared ? np_hash(0, data, bytes) : 0};
+    const np_shared_block key = {
+        {device}, bytes, is_shared ? np_hash((uintptr_t)device, data, bytes) : 0};
     np_shared_block *alone = NULL;
     pthread_mutex_lock(&device->copying);
     np_shared_block **link = is_shared ? link_to(&key) : &alone;
-    const neap_status status = *link ? NEAP_OK : upload(key, link, holder->trap->error);
+    const neap_status status = *link ? NEAP_OK : upload(key, data, link, holder->trap->error);
     np_shared_block *shared = *link;
     if (shared) {
         shared->holders++;

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <wchar.h>
 
-#define RENAME_WITH_FLAGS ((FILE_INFO_BY_HANDLE_CLASS)22) /* FileRenameInfoEx; MinGW 10 hides it \
-                                                           */
+/* FileRenameInfoEx, which MinGW 10 hides. */
+#define RENAME_WITH_FLAGS ((FILE_INFO_BY_HANDLE_CLASS)22)
 
 enum { NAME_ATTEMPTS = 100, RENAME_ATTEMPTS = 20, RENAME_PAUSE_MS = 25, SECURITY_BYTES = 4096 };
 
