@@ -177,9 +177,9 @@ neap_status np_choose_devices(neap_context *context, const char *names, np_devic
         while (text.length > 0 && name[text.length - 1] == ' ') {
             name[--text.length] = '\0';
         }
-        const neap_device *found = NULL;
+        const neap_device *found = &context->devices->cpu.about;
         status = neap_device_find(context, name, &found, error);
-        status = found ? add_choice(choice, np_device_of(found), error) : status;
+        status = status ? status : add_choice(choice, np_device_of(found), error);
         names += strcspn(names, ",");
         if (status != NEAP_OK || !*names) {
             return status;

@@ -14,6 +14,6 @@ neap_status np_choose_devices(neap_context *context, const char *names, np_devic
                               neap_error *error);
 
 /* Their whole names in that form, or "cpu". */
-char *np_choice_text(const np_device_choice *choice, char text[NP_DEVICE_NAMES_TEXT]);
+char *np_choice_text(const np_device_choice *choice, char chars[NP_DEVICE_NAMES_TEXT]);
 
 #endif

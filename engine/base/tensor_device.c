@@ -105,7 +105,7 @@ neap_status np_tensor_move(const neap_tensor *tensor, np_device *device, neap_te
 {
     np_tensor_note_read(tensor);
     neap_status status = np_tensor_allocate_on(device, &tensor->spec, result, error);
-    status = status ? status : fill(*result, tensor, error);
+    status = *result ? fill(*result, tensor, error) : status;
     if (status != NEAP_OK) {
         neap_tensor_release(*result);
         *result = NULL;

@@ -68,8 +68,9 @@ static void run(const void *state, const np_task *task)
     if (status == NEAP_OK && !await_device(w, task, &status)) {
         return;
     }
-    const np_fault_record *record = w->record && !status ? record_place(w).handle : NULL;
-    if (record && record->code > 0 && (size_t)record->code <= faults->origins.count) {
+    const np_fault_record *record = record_place(w).handle;
+    if (w->record && status == NEAP_OK && record->code > 0 &&
+        (size_t)record->code <= faults->origins.count) {
         np_fault_report(task->fault, faults->origins.items[record->code - 1], record->index,
                         record->size);
     } else if (status == NEAP_OK) {
