@@ -101,7 +101,7 @@ neap_status neap_pipeline_partitions(neap_pipeline *pipeline, neap_partitions **
 
 const neap_partition *neap_partitions_at(const neap_partitions *list, size_t index)
 {
-    return index < list->count ? &list->items[index] : NULL;
+    return list && index < list->count ? &list->items[index] : NULL;
 }
 
 void neap_partitions_release(neap_partitions *list)

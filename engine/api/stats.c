@@ -7,7 +7,7 @@
 static int64_t declared_latency(const np_recipe *recipe)
 {
     int64_t latency = 0;
-    for (size_t i = 0; i < recipe->ports[NEAP_OUTPUTS].count; i++) {
+    for (size_t i = 0; i < recipe->ports[NEAP_OUTPUTS].count - recipe->tapped_outputs; i++) {
         latency = np_most(latency, recipe->ports[NEAP_OUTPUTS].items[i]->value->latency);
     }
     return latency;

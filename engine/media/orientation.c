@@ -1,18 +1,10 @@
 /* Cameras store pixels as the sensor lay, and say in EXIF how to turn them. */
 #include "image.h"
 
+#include "bytes.h"
 #include <string.h>
 
 enum { TIFF_HEADER_BYTES = 8, ENTRY_BYTES = 12, ORIENTATION_TAG = 0x112, TYPE_LONG = 4, TILE = 64 };
-
-static uint32_t read_number(const unsigned char *bytes, int count, bool big_endian)
-{
-    uint32_t value = 0;
-    for (int i = 0; i < count; i++) {
-        value = value << 8 | bytes[big_endian ? i : count - 1 - i];
-    }
-    return value;
-}
 
 int np_exif_orientation(const unsigned char *exif, size_t bytes)
 {
@@ -20,15 +12,15 @@ int np_exif_orientation(const unsigned char *exif, size_t bytes)
         return 0;
     }
     bool big = exif[0] == 'M';
-    size_t at = read_number(exif + 4, 4, big);
+    size_t at = np_number_at(exif + 4, 4, big);
     if (memcmp(exif, big ? "MM\0*" : "II*\0", 4) != 0 || at > bytes - 2) {
         return 0;
     }
-    uint32_t entries = read_number(exif + at, 2, big);
+    uint32_t entries = np_number_at(exif + at, 2, big);
     for (at += 2; entries > 0 && bytes - at >= ENTRY_BYTES; entries--, at += ENTRY_BYTES) {
-        if (read_number(exif + at, 2, big) == ORIENTATION_TAG) {
-            int width = read_number(exif + at + 2, 2, big) == TYPE_LONG ? 4 : 2;
-            uint32_t value = read_number(exif + at + 8, width, big);
+        if (np_number_at(exif + at, 2, big) == ORIENTATION_TAG) {
+            int width = np_number_at(exif + at + 2, 2, big) == TYPE_LONG ? 4 : 2;
+            uint32_t value = np_number_at(exif + at + 8, width, big);
             return value <= 8 ? (int)value : 0;
         }
     }

@@ -2,6 +2,7 @@
  * are damaged. So their framing is checked here first. */
 #include "sound.h"
 
+#include "bytes.h"
 #include <string.h>
 
 enum {
@@ -35,15 +36,6 @@ int64_t np_sound_fetch(np_sound_source *source, int64_t offset, void *bytes, int
     return (int64_t)got;
 }
 
-static uint64_t number_at(const unsigned char *bytes, int count, bool big_endian)
-{
-    uint64_t number = 0;
-    for (int i = 0; i < count; i++) {
-        number = number << 8 | bytes[big_endian ? i : count - 1 - i];
-    }
-    return number;
-}
-
 /* Whether the rest of a file begins with a chunk or a tag, and not with samples. */
 static bool is_chunk(const unsigned char *rest, int64_t bytes, bool big_endian)
 {
@@ -52,7 +44,8 @@ static bool is_chunk(const unsigned char *rest, int64_t bytes, bool big_endian)
             return memcmp(rest, "ID3", 3) == 0;
         }
     }
-    return (int64_t)number_at(rest + 4, 4, big_endian) <= bytes - 8 || memcmp(rest, "TAG", 3) == 0;
+    return (int64_t)np_number_at(rest + 4, 4, big_endian) <= bytes - 8 ||
+           memcmp(rest, "TAG", 3) == 0;
 }
 
 static void survey_wav(np_sound_source *source, np_sound_survey *survey, bool big_endian)
@@ -60,15 +53,15 @@ static void survey_wav(np_sound_source *source, np_sound_survey *survey, bool bi
     uint64_t long_size = 0;
     unsigned char chunk[24] = {0};
     for (int64_t at = survey->start + 12; np_sound_fetch(source, at, chunk, sizeof chunk) >= 4;) {
-        uint64_t size = number_at(chunk + 4, 4, big_endian);
+        uint64_t size = np_number_at(chunk + 4, 4, big_endian);
         at += 8;
         if (memcmp(chunk, "ds64", 4) == 0) {
-            long_size = number_at(chunk + 16, 8, false) & INT64_MAX;
+            long_size = np_number_at(chunk + 16, 8, false) & INT64_MAX;
         } else if (memcmp(chunk, "fmt ", 4) == 0) {
-            uint64_t channels = number_at(chunk + 10, 2, big_endian);
-            uint64_t block = number_at(chunk + 20, 2, big_endian);
-            uint64_t bits = number_at(chunk + 22, 2, big_endian);
-            survey->encoding = (int)number_at(chunk + 8, 2, big_endian);
+            uint64_t channels = np_number_at(chunk + 10, 2, big_endian);
+            uint64_t block = np_number_at(chunk + 20, 2, big_endian);
+            uint64_t bits = np_number_at(chunk + 22, 2, big_endian);
+            survey->encoding = (int)np_number_at(chunk + 8, 2, big_endian);
             survey->frame_bytes = block == channels * ((bits + 7) / 8) ? (int64_t)block : 0;
         } else if (memcmp(chunk, "data", 4) == 0) {
             survey->claimed = (int64_t)(stands_for_unknown(size) ? long_size : size);
@@ -114,7 +107,7 @@ static bool take_page(page_walk *walk)
         !take(walk, lengths, header[OGG_HEADER - 1])) {
         return false;
     }
-    const uint64_t expected = number_at(header + OGG_CHECKSUM_AT, 4, false);
+    const uint64_t expected = np_number_at(header + OGG_CHECKSUM_AT, 4, false);
     memset(header + OGG_CHECKSUM_AT, 0, 4);
     uint32_t sum = add_to_checksum(walk, 0, header, OGG_HEADER);
     sum = add_to_checksum(walk, sum, lengths, header[OGG_HEADER - 1]);
@@ -144,7 +137,7 @@ static void survey_ogg(np_sound_source *source, np_sound_survey *survey)
     }
     survey->breaks_off = true;
     while (survey->breaks_off && take_page(&walk)) {
-        const uint64_t position = number_at(walk.header + 6, 8, false); /* all ones for none */
+        const uint64_t position = np_number_at(walk.header + 6, 8, false); /* all ones for none */
         survey->whole_frames = position <= INT64_MAX ? (int64_t)position : survey->whole_frames;
         survey->breaks_off = !(walk.header[5] & OGG_LAST_PAGE);
     }

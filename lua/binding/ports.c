@@ -1,6 +1,9 @@
 #include "ports.h"
 #include "check.h"
 #include "errors.h"
+#include <string.h>
+
+enum { FEW_PORTS = 8 };
 
 static int table_of(neap_port_kind kind)
 {
@@ -22,6 +25,14 @@ size_t npl_find_port(lua_State *L, const neap_pipeline *pipeline, neap_port_kind
 {
     const char *name =
         npl_check_text(L, -2, kind == NEAP_INPUTS ? "an input's name" : "an output's name");
+    /* Among a few, this is quicker than the engine's search, which must hold off a reload. */
+    const size_t count = neap_pipeline_port_count(pipeline, kind);
+    for (size_t i = 0; count <= FEW_PORTS && i < count; i++) {
+        const char *known = neap_pipeline_port(pipeline, kind, i)->name;
+        if (known[0] == name[0] && strcmp(known, name) == 0) {
+            return i;
+        }
+    }
     neap_error error;
     size_t index;
     npl_try(L, neap_pipeline_find(pipeline, kind, name, &index, &error), &error);

@@ -13,7 +13,9 @@ static double arithmetic_cycles(const np_program *program)
     double cycles = 0;
     for (int i = 0; i < program->instruction_count; i++) {
         nk_opcode opcode = program->instructions[i].opcode;
-        cycles += opcode >= NK_ATAN2 || opcode == NK_GATHER ? 12 : opcode == NK_CONSTANT ? 0 : 0.3;
+        cycles += np_is_maths_function(opcode) || opcode == NK_GATHER ? 12
+                  : opcode == NK_CONSTANT                             ? 0
+                                                                      : 0.3;
     }
     return cycles;
 }

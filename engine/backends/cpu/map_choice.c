@@ -39,9 +39,9 @@ static program_notes study(const np_sink *sink, const np_program *program)
         if (instruction->varies) {
             double cost = instruction_cost(program, instruction);
             notes.per_column += cost;
-            notes.in_maths += instruction->opcode >= NK_ATAN2 ? cost : 0;
+            notes.in_maths += np_is_maths_function(instruction->opcode) ? cost : 0;
             notes.has_wide_maths |=
-                instruction->lane == NK_LANE_F64 && instruction->opcode >= NK_ATAN2;
+                instruction->lane == NK_LANE_F64 && np_is_maths_function(instruction->opcode);
         }
     }
     return notes;

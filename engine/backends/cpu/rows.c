@@ -116,7 +116,7 @@ static np_map_hints prefetch_hints(const compiler *c, const np_loop_nest *nest)
     bool has_time = false;
     for (int i = 0; first->kind == NP_REDUCE && i < nest->program.instruction_count; i++) {
         const np_instruction *instruction = &nest->program.instructions[i];
-        has_time = has_time || (instruction->varies && instruction->opcode >= NK_ATAN2);
+        has_time = has_time || (instruction->varies && np_is_maths_function(instruction->opcode));
     }
     for (int i = 0; has_time && i < 64 && i < nest->program.stream_count; i++) {
         const np_stream *stream = &nest->program.streams[i];

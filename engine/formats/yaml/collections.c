@@ -25,8 +25,8 @@ static long open_parentheses(const np_yaml *node)
 static bool is_fraction(const np_yaml *before, const np_yaml *key, const np_yaml *value)
 {
     return before && before->kind == NP_YAML_SCALAR && !before->quote &&
-           key->kind == NP_YAML_SCALAR && np_yaml_is_digit(key->start.at[0]) &&
-           key->start.at[-1] == ',' && np_yaml_is_digit(key->start.at[-2]) &&
+           key->kind == NP_YAML_SCALAR && np_is_digit(key->start.at[0]) &&
+           key->start.at[-1] == ',' && np_is_digit(key->start.at[-2]) &&
            value->kind == NP_YAML_SCALAR && !value->quote && !value->as.text[0] &&
            !strchr(before->as.text, ',');
 }

@@ -18,7 +18,7 @@ static const char *skip_blanks(const char *at)
 size_t np_word_length(const char *text)
 {
     size_t length = 0;
-    while (!np_yaml_is_digit(text[0]) && np_yaml_is_word_byte(text[length])) {
+    while (!np_is_digit(text[0]) && np_yaml_is_word_byte(text[length])) {
         length++;
     }
     return length;
@@ -203,8 +203,7 @@ void np_lexer_next(np_lexer *lexer)
         lexer->token.kind = NP_TOKEN_WORD;
         lexer->token.text = np_region_substring(lexer->file->region, at, word);
         lexer->at = at + word;
-    } else if (np_yaml_is_digit(*at) ||
-               (*at == '.' && np_yaml_is_digit(at[1]) && !touches_operand)) {
+    } else if (np_is_digit(*at) || (*at == '.' && np_is_digit(at[1]) && !touches_operand)) {
         read_number(lexer, is_position);
     } else if (*at == '`' || *at == '"' || *at == '\'') {
         read_quoted(lexer);
@@ -250,8 +249,8 @@ static const char *hint_for(const np_lexer *lexer)
     if (lookalike) {
         return lookalike;
     }
-    if (np_lexer_is(lexer, ",") && start > lexer->scalar->as.text && np_yaml_is_digit(start[-1]) &&
-        np_yaml_is_digit(start[1])) {
+    if (np_lexer_is(lexer, ",") && start > lexer->scalar->as.text && np_is_digit(start[-1]) &&
+        np_is_digit(start[1])) {
         return "; a number takes a decimal point, not a comma";
     }
     return np_lexer_is(lexer, "**")  ? "; a power is written '^'"

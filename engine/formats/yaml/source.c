@@ -151,7 +151,8 @@ np_text np_yaml_decode(np_region *region, const void *bytes, size_t count)
     return text;
 }
 
-size_t np_yaml_break_length(const char *at)
+/* The bytes in the line break at `at`, or 0. */
+static size_t break_length(const char *at)
 {
     switch (at[0]) {
     case '\n':
@@ -169,7 +170,7 @@ size_t np_yaml_break_length(const char *at)
 
 void np_yaml_step(np_yaml_cursor *cursor)
 {
-    size_t line_break = np_yaml_break_length(cursor->at);
+    size_t line_break = break_length(cursor->at);
     if (line_break > 0) {
         cursor->at += line_break;
         cursor->place = (np_yaml_place){cursor->place.line + 1, 1};
@@ -206,6 +207,6 @@ const char *np_yaml_lookalike_hint(const char *word)
 int np_yaml_digit(char c, int base)
 {
     int letter = c | 0x20;
-    int value = np_yaml_is_digit(c) ? c - '0' : letter >= 'a' ? letter - 'a' + 10 : base;
+    int value = np_is_digit(c) ? c - '0' : letter >= 'a' ? letter - 'a' + 10 : base;
     return value < base ? value : -1;
 }

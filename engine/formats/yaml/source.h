@@ -20,9 +20,6 @@ typedef struct np_yaml_cursor {
  * not decode becomes a byte that is not UTF-8, which the parser then finds in its place. */
 np_text np_yaml_decode(np_region *region, const void *bytes, size_t count);
 
-/* The bytes in the line break at `at`, or 0. */
-size_t np_yaml_break_length(const char *at);
-
 /* Both stop at the end of the text. */
 void np_yaml_step(np_yaml_cursor *cursor);
 void np_yaml_seek(np_yaml_cursor *cursor, np_yaml_place place);
@@ -32,14 +29,9 @@ static inline bool np_yaml_is_blank(char c)
     return c == ' ' || c == '\t' || c == '\n' || c == '\r';
 }
 
-static inline bool np_yaml_is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static inline bool np_yaml_is_word_byte(char c)
 {
-    return np_yaml_is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
+    return np_is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
            (unsigned char)c >= 0x80;
 }
 

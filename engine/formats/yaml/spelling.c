@@ -68,7 +68,7 @@ static void spell_escaped(np_text *out, const char *text)
 static bool is_plain(const char *text, bool is_in_flow)
 {
     size_t length = strlen(text);
-    bool starts_well = np_word_length(text) > 0 || np_yaml_is_digit(text[0]) || text[0] == '(';
+    bool starts_well = np_word_length(text) > 0 || np_is_digit(text[0]) || text[0] == '(';
     return starts_well && !strchr(" :", text[length - 1]) && !np_same_word(text, "null") &&
            !strstr(text, ": ") && !strchr(text, '#') && !(is_in_flow && strpbrk(text, ",[]{}():?"));
 }

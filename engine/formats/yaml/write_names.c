@@ -47,9 +47,9 @@ static const char *plain_name(np_region *region, const char *text)
         length--;
     }
     np_text name = {.region = region};
-    np_text_print(&name, "%s", np_yaml_is_digit(text[0]) ? "n" : "");
+    np_text_print(&name, "%s", np_is_digit(text[0]) ? "n" : "");
     for (size_t i = 0; i < length; i++) {
-        bool is_kept = np_yaml_is_digit(text[i]) || np_word_length((char[]){text[i], 0}) > 0;
+        bool is_kept = np_is_digit(text[i]) || np_word_length((char[]){text[i], 0}) > 0;
         np_text_add(&name, is_kept ? &text[i] : "_", 1);
     }
     return name.chars;

@@ -1,22 +1,8 @@
-/* .safetensors files: the length of a JSON header, the header, and the tensors without gaps. */
-#include "base/context.h"
-#include "base/table.h"
-#include "formats/json.h"
-#include "formats/kinds.h"
-#include "formats/tensor_file.h"
-#include <neap/files.h>
+#include "formats/safetensors.h"
 
+#include "formats/kinds.h"
 #include <inttypes.h>
 #include <string.h>
-
-#define METADATA_KEY "__metadata__"
-enum { LENGTH_BYTES = 8, WIDEST_ELEMENT = 8 };
-
-static const char *const type_names[] = {
-    [NEAP_BOOL] = "BOOL", [NEAP_U8] = "U8",   [NEAP_I8] = "I8",   [NEAP_U16] = "U16",
-    [NEAP_I16] = "I16",   [NEAP_U32] = "U32", [NEAP_I32] = "I32", [NEAP_I64] = "I64",
-    [NEAP_F16] = "F16",   [NEAP_F32] = "F32", [NEAP_F64] = "F64",
-};
 
 struct neap_bundle {
     np_region region;
@@ -40,21 +26,12 @@ typedef struct reader {
     neap_bundle *bundle;
 } reader;
 
-/* False if the key was there already. */
-static bool add_once(np_table *table, np_region *region, const void *key, size_t bytes, void *value)
-{
-    void **place = np_table_place(table, region, key, bytes);
-    bool is_new = !*place;
-    *place = value;
-    return is_new;
-}
-
 static void read_type(np_json *json, entry *tensor)
 {
     const char *name = np_json_string(json);
     tensor->is_bf16 = strcmp(name, "BF16") == 0;
     for (neap_type type = NEAP_BOOL; type <= NEAP_F64; type++) {
-        if (strcmp(tensor->is_bf16 ? "F32" : name, type_names[type]) == 0) {
+        if (strcmp(tensor->is_bf16 ? "F32" : name, np_stored_type_name(type)) == 0) {
             tensor->spec.type = type;
             return;
         }
@@ -142,10 +119,10 @@ static void read_header(reader *in)
     np_table names = {0};
     const char *name = NULL;
     for (size_t i = 0; (name = np_json_member(&in->json, i)); i++) {
-        if (!add_once(&names, region, name, strlen(name), in)) {
+        if (!np_add_once(&names, region, name, strlen(name), in)) {
             np_raise(region->trap, NEAP_ERROR_FORMAT, "the header lists '%s' twice", name);
         }
-        if (strcmp(name, METADATA_KEY) == 0) {
+        if (strcmp(name, NP_METADATA_KEY) == 0) {
             np_json_skip(&in->json);
             continue;
         }
@@ -165,7 +142,7 @@ static void check_coverage(const reader *in)
     for (size_t i = 0; i < in->entries.count; i++) {
         entry *tensor = &in->entries.items[i];
         if (tensor->begin < tensor->end) {
-            add_once(&by_begin, region, &tensor->begin, sizeof tensor->begin, tensor);
+            np_add_once(&by_begin, region, &tensor->begin, sizeof tensor->begin, tensor);
             left++;
         }
     }
@@ -221,19 +198,21 @@ static void read_file(np_region *region, void *argument)
     np_check(trap, neap_file_read(in->context, in->path, &contents, &bytes, trap->error));
     np_region_defer(region, neap_free, contents);
     const char *start = contents;
-    if (bytes <= LENGTH_BYTES || !start[LENGTH_BYTES] || !strchr("{ \t\r\n", start[LENGTH_BYTES]) ||
-        (start[LENGTH_BYTES - 1] && neap_file_kind(start, bytes))) {
+    if (bytes <= NP_HEADER_LENGTH_BYTES || !start[NP_HEADER_LENGTH_BYTES] ||
+        !strchr("{ \t\r\n", start[NP_HEADER_LENGTH_BYTES]) ||
+        (start[NP_HEADER_LENGTH_BYTES - 1] && neap_file_kind(start, bytes))) {
         np_refuse_kind(trap, "a .safetensors file", start, bytes);
     }
-    uint64_t length = np_little_endian(start, LENGTH_BYTES);
-    if (length > bytes - LENGTH_BYTES) {
+    uint64_t length = np_little_endian(start, NP_HEADER_LENGTH_BYTES);
+    if (length > bytes - NP_HEADER_LENGTH_BYTES) {
         np_raise(trap, NEAP_ERROR_FORMAT,
                  "the file is cut off, or is not .safetensors: it has %zu bytes, and its header "
                  "claims %" PRIu64,
                  bytes, length);
     }
-    in->json = (np_json){region, start, start + LENGTH_BYTES, start + LENGTH_BYTES + length};
-    in->data_bytes = (int64_t)(bytes - LENGTH_BYTES - length);
+    in->json = (np_json){region, start, start + NP_HEADER_LENGTH_BYTES,
+                         start + NP_HEADER_LENGTH_BYTES + length};
+    in->data_bytes = (int64_t)(bytes - NP_HEADER_LENGTH_BYTES - length);
     read_header(in);
     check_coverage(in);
     make_bundle(in);
@@ -265,91 +244,4 @@ void neap_bundle_release(neap_bundle *bundle)
         np_region_free(&bundle->region);
         neap_free(bundle);
     }
-}
-
-typedef struct writer {
-    neap_context *context;
-    const char *path;
-    const neap_named_tensor *tensors;
-    size_t count;
-} writer;
-
-static void check_names(np_region *region, writer *out)
-{
-    np_table names = {0};
-    for (size_t i = 0; i < out->count; i++) {
-        if (!out->tensors || !out->tensors[i].name || !out->tensors[i].tensor) {
-            np_raise(region->trap, NEAP_ERROR_ARGUMENT, "tensor %zu or its name is NULL", i);
-        }
-        const char *name = out->tensors[i].name;
-        if (strcmp(name, METADATA_KEY) == 0) {
-            np_raise(region->trap, NEAP_ERROR_NAME, "the format reserves the name '%s'", name);
-        }
-        if (!add_once(&names, region, name, strlen(name), out)) {
-            np_raise(region->trap, NEAP_ERROR_NAME, "two tensors are named '%s'", name);
-        }
-    }
-}
-
-static void add_entry(np_text *header, const neap_named_tensor *named, size_t offset)
-{
-    const neap_spec *spec = &named->tensor->spec;
-    if (!np_json_add_string(header, named->name)) {
-        np_raise(header->region->trap, NEAP_ERROR_NAME, "the name '%s' is not UTF-8", named->name);
-    }
-    np_text_print(header, ":{\"dtype\":\"%s\",\"shape\":[", type_names[spec->type]);
-    for (int axis = 0; axis < spec->rank; axis++) {
-        np_text_print(header, "%s%" PRId64, axis ? "," : "", spec->shape[axis]);
-    }
-    np_text_print(header, "],\"data_offsets\":[%zu,%zu]}", offset,
-                  offset + neap_tensor_bytes(named->tensor));
-}
-
-/* The widest elements go first, so that all are aligned for readers that map the file. */
-static void lay_out(np_region *region, const writer *out, neap_bytes *parts, size_t *offsets)
-{
-    size_t offset = 0;
-    for (size_t width = WIDEST_ELEMENT; width > 0; width /= 2) {
-        for (size_t i = 0; i < out->count; i++) {
-            const neap_tensor *tensor = out->tensors[i].tensor;
-            if (neap_type_size(tensor->spec.type) == width) {
-                *parts++ = (neap_bytes){np_row_major(region, tensor), neap_tensor_bytes(tensor)};
-                offsets[i] = offset;
-                offset += neap_tensor_bytes(tensor);
-            }
-        }
-    }
-}
-
-static void write_file(np_region *region, void *argument)
-{
-    writer *out = argument;
-    check_names(region, out);
-    neap_bytes *parts = NP_NEW(region, neap_bytes, out->count + 2);
-    size_t *offsets = NP_NEW(region, size_t, out->count);
-    lay_out(region, out, parts + 2, offsets);
-
-    np_text header = {.region = region};
-    np_text_add(&header, "{", 1);
-    for (size_t i = 0; i < out->count; i++) {
-        np_text_add(&header, ",", i > 0);
-        add_entry(&header, &out->tensors[i], offsets[i]);
-    }
-    np_text_add(&header, "}", 1);
-    while (header.length % WIDEST_ELEMENT != 0) {
-        np_text_add(&header, " ", 1);
-    }
-    uint64_t length = header.length;
-    parts[0] = (neap_bytes){&length, LENGTH_BYTES};
-    parts[1] = (neap_bytes){header.chars, header.length};
-    np_check(region->trap,
-             neap_file_write(out->context, out->path, parts, out->count + 2, region->trap->error));
-}
-
-neap_status neap_safetensors_write(neap_context *context, const char *path,
-                                   const neap_named_tensor *tensors, size_t count,
-                                   neap_error *error)
-{
-    writer out = {context, path, tensors, count};
-    return np_tensor_file_protect(context, path, write_file, &out, error);
 }
