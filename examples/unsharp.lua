@@ -78,8 +78,9 @@ neap.write(output_path, outputs.sharp)
 local seconds = median_time(function() p:run(inputs, outputs) end)
 local stats = p:stats()
 print(("Sharpened %s (%d x %d) into %s"):format(photo_path, width, height, output_path))
-local threads = ("%s on %d %s"):format(stats.isa, stats.threads, stats.threads == 1 and "thread" or "threads")
-print(("A warm run takes %.2f ms, with %s"):format(seconds * 1000, stats.device == "cpu" and threads or stats.device))
+local path = ("%s on %d thread%s"):format(stats.isa, stats.threads, stats.threads > 1 and "s" or "")
+path = stats.device == "cpu" and path or stats.device
+print(("A warm run takes %.2f ms, with %s"):format(seconds * 1000, path))
 local advisories = p:advisories()
 for _, advisory in ipairs(advisories) do
     print(advisory)
