@@ -1,38 +1,22 @@
 /* What advisories and a lack of memory say of a pipeline with a device. */
 #include "support/advice.h"
-#include "lazy/lazy_device.h"
 #include "support/counted_memory.h"
 
 #include "api/pipeline.h"
+#include "lazy/fixture.h"
 #include <string.h>
 
 #define LARGE "inputs: {x: {type: f32, shape: [65536]}}\nnodes:\n"
 #define HEAVY(x) "tanh(tanh(tanh(" x ")))"
 
-static lazy_device device;
 static counted_memory memory;
-static neap_context *context;
 
-static int open_device(void **state)
+static int open_small_device(void **state)
 {
     (void)state;
-    context = context_with((neap_context_options){
-        .threads = 1, .memory_limit = 8 << 20, .allocator = counted_memory_open(&memory)});
-    device = (lazy_device){"lazy", "add|mul|fma|tanh", .memory_bytes = 4 << 20};
-    add_lazy_device(context, &device);
-    return 0;
-}
-
-static int close_device(void **state)
-{
-    (void)state;
-    neap_context_release(context);
-    return !device.is_closed;
-}
-
-static neap_pipeline *on(const char *name, const char *text)
-{
-    return compiled_in(context, (neap_compile_options){.device = name}, text);
+    return open_with(
+        (neap_context_options){.memory_limit = 8 << 20, .allocator = counted_memory_open(&memory)},
+        (lazy_device){"lazy", "add|mul|fma|tanh", .memory_bytes = 4 << 20});
 }
 
 static void only_a_fallback_in_the_middle_is_asked_to_move(void **state)
@@ -157,5 +141,5 @@ int main(void)
         cmocka_unit_test(advising_builds_nothing),
         cmocka_unit_test(a_lack_of_memory_names_its_node),
         cmocka_unit_test(news_outlasts_a_lack_of_memory)};
-    return cmocka_run_group_tests(tests, open_device, close_device);
+    return cmocka_run_group_tests(tests, open_small_device, close_device);
 }

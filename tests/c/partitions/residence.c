@@ -1,38 +1,14 @@
 /* Tensors, state, params and constants that stay on a device between runs. */
-#include "lazy/lazy_device.h"
+#include "lazy/fixture.h"
 #include "support/advice.h"
 
 #include <string.h>
-
-static lazy_device device;
-static neap_context *context;
 
 static const char scaling[] = "inputs: {x: {type: f32, shape: [N]}}\nparams: {gain: 2}\n"
                               "nodes: {y: x * gain}\noutputs: [y]";
 static const char summing[] = "inputs: {x: {type: f32, shape: [2]}}\n"
                               "state: {total: {type: f32, shape: [2], init: 10, next: y}}\n"
                               "nodes: {y: total + x, z: total * x}\noutputs: [z]";
-
-static int open_device(void **state)
-{
-    (void)state;
-    context = context_with((neap_context_options){.threads = 1});
-    device = (lazy_device){"lazy", "add|mul|fma|matmul"};
-    add_lazy_device(context, &device);
-    return 0;
-}
-
-static int close_device(void **state)
-{
-    (void)state;
-    neap_context_release(context);
-    return !device.is_closed;
-}
-
-static neap_pipeline *on_device(const char *text)
-{
-    return compiled_in(context, (neap_compile_options){.device = "lazy"}, text);
-}
 
 /* The copies since the last call. */
 static int copies(void)
@@ -60,7 +36,7 @@ static void a_tensor_on_a_device_works_like_any_other(void **state)
     neap_arg same = moved_to(context, "lazy:0", t);
     assert_ptr_equal(same.as.tensor, t.as.tensor);
     assert_ok(neap_tensor_set_float(t.as.tensor, 1, 7, &error));
-    neap_pipeline *there = on_device(scaling), *here = pipeline_on(context, scaling);
+    neap_pipeline *there = on("lazy", scaling), *here = pipeline_on(context, scaling);
     neap_tensor *y = NULL;
     assert_ok(neap_pipeline_run(there, &t.as.tensor, &y, &error));
     assert_string_equal(neap_tensor_device(y), "lazy:0");
@@ -85,7 +61,7 @@ static void resident_runs_copy_and_allocate_nothing(void **state)
 {
     (void)state;
     neap_error error;
-    neap_pipeline *p = on_device(scaling);
+    neap_pipeline *p = on("lazy", scaling);
     neap_arg x = moved_to(context, "lazy", TENSOR("f32[2]", 1, 3));
     assert_ok(run_into(p, x, x, &error));
     const uint64_t allocations = usage().allocations;
@@ -115,7 +91,7 @@ static void the_pool_serves_new_outputs(void **state)
 {
     (void)state;
     neap_error error;
-    neap_pipeline *p = on_device(scaling);
+    neap_pipeline *p = on("lazy", scaling);
     neap_tensor *x = NULL;
     assert_ok(
         neap_tensor_create_on(context, "lazy", &(neap_spec){NEAP_F32, 1, {5000}}, &x, &error));
@@ -138,7 +114,7 @@ static void state_stays_until_it_is_asked_for(void **state)
 {
     (void)state;
     neap_error error;
-    neap_pipeline *p = on_device(summing);
+    neap_pipeline *p = on("lazy", summing);
     neap_arg x = moved_to(context, "lazy", TENSOR("f32[2]", 1, 2));
     neap_arg z = moved_to(context, "lazy", TENSOR("f32[2]", 0));
     assert_ok(run_into(p, x, z, &error));
@@ -176,7 +152,7 @@ static void a_range_runs_every_size_on_what_was_prepared(void **state)
 {
     (void)state;
     neap_error error;
-    neap_pipeline *p = on_device(scaling);
+    neap_pipeline *p = on("lazy", scaling);
     assert_ok(neap_pipeline_prepare_range(p, &(neap_spec){NEAP_F32, 1, {0}},
                                           &(neap_spec){NEAP_F32, 1, {3000}}, NULL, &error));
     const neap_device_usage before = usage();
@@ -196,8 +172,8 @@ static void plans_share_large_constants(void **state)
 {
     (void)state;
     neap_pipeline *p =
-        on_device("inputs: {x: {type: f32, shape: [N, 256]}}\noutputs: [y]\nnodes:\n"
-                  "  y: matmul(x, w)\n  w: cast(reshape(range(0, 16384), [256, 64]), f32)");
+        on("lazy", "inputs: {x: {type: f32, shape: [N, 256]}}\noutputs: [y]\nnodes:\n"
+                   "  y: matmul(x, w)\n  w: cast(reshape(range(0, 16384), [256, 64]), f32)");
     (void)RUN_ON(p, TENSOR("f32[1, 256]", 1));
     const size_t used = usage().used_bytes;
     assert_true(used >= 65536);
@@ -210,7 +186,7 @@ static void a_job_does_not_wait_past_its_step(void **state)
 {
     (void)state;
     neap_error error;
-    neap_pipeline *p = on_device(summing);
+    neap_pipeline *p = on("lazy", summing);
     neap_tensor *x = TENSOR("f32[2]", 1, 2).as.tensor, *z = NULL;
     for (int cancels = 0; cancels < 2; cancels++) {
         neap_job *job = NULL;

@@ -1,34 +1,10 @@
 /* A tensor on a device has two sides, and a stale one must never pass for the newest. */
-#include "lazy/lazy_device.h"
+#include "lazy/fixture.h"
 
 #include <stdio.h>
 
-static lazy_device device;
-static neap_context *context;
-
 #define INPUT "inputs: {x: {type: f32, shape: [N]}}\n"
 static const char scaling[] = INPUT "params: {gain: [2]}\nnodes: {y: x * gain}\noutputs: [y]";
-
-static int open_device(void **state)
-{
-    (void)state;
-    context = context_with((neap_context_options){.threads = 1});
-    device = (lazy_device){"lazy", "add|mul|fma|matmul"};
-    add_lazy_device(context, &device);
-    return 0;
-}
-
-static int close_device(void **state)
-{
-    (void)state;
-    neap_context_release(context);
-    return !device.is_closed;
-}
-
-static neap_pipeline *on(const char *name, const char *text)
-{
-    return compiled_in(context, (neap_compile_options){.device = name}, text);
-}
 
 /* As the device's own side has it. */
 static void assert_on_device(neap_arg tensor, neap_arg doubled)
