@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <neap/media.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -213,6 +214,20 @@ static int thread_count(void)
     return folder && closedir(folder) == 0 ? count : -1;
 }
 
+static int running_threads(void)
+{
+    int count = 0;
+    DIR *folder = opendir("/proc/self/task");
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        char text[512];
+        (void)snprintf(text, sizeof text, "/proc/self/task/%s/stat", entry->d_name);
+        FILE *file = entry->d_name[0] == '.' ? NULL : fopen(text, "r");
+        count += file && fgets(text, sizeof text, file) && !strstr(text, ") S ");
+        assert_true(!file || fclose(file) == 0);
+    }
+    return folder && closedir(folder) == 0 ? count : -1;
+}
+
 static const char blur[] = "inputs: {x: {}}\nnodes: {y: 'box_blur(x, 2)'}\noutputs: [y]\n";
 
 /* In the background and on several threads. */
@@ -244,6 +259,10 @@ static void a_child_of_fork_uses_its_own_context(void **state)
     neap_arg ones = TENSOR("f32[600, 600]", 1);
     neap_pipeline *inherited = pipeline_in((neap_context_options){.threads = 3}, blur);
     assert_true(blurs(inherited, ones));
+    /* A thread that is still starting may hold a lock of ASan's, which the child would inherit. */
+    while (running_threads() > 1) {
+        sched_yield();
+    }
     pid_t child = fork();
     if (child == 0) {
         alarm(60);
