@@ -128,7 +128,7 @@ tidy_windows() {
     install_packages clang-tidy mingw-w64-x86-64-dev
     printf '%s\0' "$root"/{engine/base,lua/program,tests/cross}/windows/*.c |
         xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- --target=x86_64-w64-mingw32 \
-            "${windows_c_flags[@]}" -I"$root/lua/program"
+            -idirafter /usr/x86_64-w64-mingw32/include "${windows_c_flags[@]}" -I"$root/lua/program"
 }
 
 # same_bits_on_windows SETTING...
