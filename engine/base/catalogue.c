@@ -1,6 +1,5 @@
 #include "base/catalogue.h"
 
-#include "base/pruning.h"
 #include "base/table.h"
 #include "base/text.h"
 #include <pthread.h>

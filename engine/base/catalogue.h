@@ -1,4 +1,4 @@
-/* Things by name, in any letter case, that are only ever added. Any thread may use it. */
+/* Things by name, in any letter case. A name, once added, stays. Any thread may use it. */
 #ifndef NP_BASE_CATALOGUE_H
 #define NP_BASE_CATALOGUE_H
 
@@ -22,6 +22,10 @@ typedef struct np_catalogue_entry {
 /* A name that is taken gives NEAP_ERROR_NAME, and leaves `error` alone, unless it `replaces`. */
 neap_status np_catalogue_add(np_catalogue *catalogue, np_catalogue_entry entry, bool replaces,
                              neap_error *error);
+
+/* Destroys each thing that another has replaced, if `lets_go` agrees. Nothing may be added
+ * meanwhile. */
+void np_catalogue_prune(np_catalogue *catalogue, bool (*lets_go)(void *thing));
 
 /* Both give NULL if there is none. Names keep the order in which they were first added. */
 void *np_catalogue_find(np_catalogue *catalogue, const char *name);

@@ -35,6 +35,7 @@ typedef struct np_suggestion {
     char text[160]; /* "; did you mean 'NAME'?", or empty while nothing is near */
 } np_suggestion;
 
-void np_suggest(np_suggestion *suggestion, const char *candidate);
+/* Returns what that cost, in comparisons of characters. */
+size_t np_suggest(np_suggestion *suggestion, const char *candidate);
 
 #endif

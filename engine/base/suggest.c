@@ -30,19 +30,29 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     return rows[a_length % 3][b_length];
 }
 
-void np_suggest(np_suggestion *suggestion, const char *candidate)
+/* Any length above LONGEST_NAME is as good as another, and a name can have megabytes. */
+static size_t short_length(const char *name)
+{
+    size_t length = 0;
+    while (length <= LONGEST_NAME && name[length]) {
+        length++;
+    }
+    return length;
+}
+
+size_t np_suggest(np_suggestion *suggestion, const char *candidate)
 {
     const char *word = suggestion->word;
     if (!word || !candidate || strcmp(word, candidate) == 0) {
-        return;
+        return 0;
     }
-    size_t length = strlen(word);
-    size_t candidate_length = strlen(candidate);
+    size_t length = short_length(word);
+    size_t candidate_length = short_length(candidate);
     size_t shorter = length < candidate_length ? length : candidate_length;
     size_t longer = length + candidate_length - shorter;
     size_t allowed = (longer + 1) / 3;
     if (longer > LONGEST_NAME || longer - shorter > allowed) {
-        return;
+        return shorter + longer;
     }
     size_t distance = edit_distance(word, length, candidate, candidate_length);
     if (distance <= allowed && (!suggestion->text[0] || distance < suggestion->distance)) {
@@ -50,4 +60,5 @@ void np_suggest(np_suggestion *suggestion, const char *candidate)
         np_text_print(&text, "; did you mean '%s'?", candidate);
         suggestion->distance = distance;
     }
+    return shorter * longer;
 }

@@ -44,10 +44,16 @@ static entry *find(const np_table *table, uint64_t hash, const void *key, size_t
     }
 }
 
-static void grow(np_table *table, np_region *region)
+/* The count stays far from overflow, since all that it counts is in memory. */
+void np_table_reserve(np_table *table, np_region *region, size_t more)
 {
-    np_table larger = {.capacity = table->capacity ? 2 * table->capacity : 8,
-                       .count = table->count};
+    np_table larger = {.capacity = table->capacity, .count = table->count};
+    while (larger.capacity / 4 * 3 < table->count + more) {
+        larger.capacity = larger.capacity ? 2 * larger.capacity : 8;
+    }
+    if (larger.capacity == table->capacity) {
+        return;
+    }
     larger.entries = NP_NEW(region, entry, larger.capacity);
     for (size_t i = 0; i < table->capacity; i++) {
         const entry *old = &table->entries[i];
@@ -71,7 +77,7 @@ void **np_table_place(np_table *table, np_region *region, const void *key, size_
         return &found->value;
     }
     if (!found || table->count >= table->capacity / 4 * 3) {
-        grow(table, region);
+        np_table_reserve(table, region, 1);
         found = find(table, hash, key, bytes);
     }
     const void *copy = np_region_copy(region, key, bytes);

@@ -27,7 +27,10 @@ void *np_table_get(const np_table *table, const void *key, size_t bytes);
  * insertion. The table keeps its own copy of the key. */
 void **np_table_place(np_table *table, np_region *region, const void *key, size_t bytes);
 
-/* The same two for terminated text. */
+/* Makes room for that many more keys at once, which spares a large table its doublings. */
+void np_table_reserve(np_table *table, np_region *region, size_t more);
+
+/* Getting and placing, for terminated text. */
 void *np_table_get_text(const np_table *table, const char *key);
 void **np_table_place_text(np_table *table, np_region *region, const char *key);
 

@@ -4,7 +4,6 @@
 #include "base/checked.h"
 #include "base/context.h"
 #include "base/tensor_lineage.h"
-#include <inttypes.h>
 #include <string.h>
 
 #define MOST_BYTES (INT64_C(1) << 62)
@@ -248,18 +247,22 @@ static void release_held(void *tensor)
     neap_tensor_release(tensor);
 }
 
-neap_tensor *np_tensor_in(np_region *region, const neap_spec *spec)
+neap_tensor *np_tensor_adopt(np_region *region, neap_tensor *tensor)
 {
-    neap_tensor *tensor;
-    np_check(region->trap, np_tensor_allocate(region->heap, spec, &tensor, region->trap->error));
     np_region_defer(region, release_held, tensor);
     return tensor;
 }
 
+neap_tensor *np_tensor_in(np_region *region, const neap_spec *spec)
+{
+    neap_tensor *tensor;
+    np_check(region->trap, np_tensor_allocate(region->heap, spec, &tensor, region->trap->error));
+    return np_tensor_adopt(region, tensor);
+}
+
 neap_tensor *np_tensor_hold(np_region *region, neap_tensor *tensor)
 {
-    np_region_defer(region, release_held, neap_tensor_retain(tensor));
-    return tensor;
+    return np_tensor_adopt(region, neap_tensor_retain(tensor));
 }
 
 bool neap_tensor_is_borrowed(const neap_tensor *tensor)

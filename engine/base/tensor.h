@@ -53,6 +53,9 @@ neap_status np_tensor_allocate(np_heap *heap, const neap_spec *spec, neap_tensor
 /* The same, but it raises, and the region holds the reference. */
 neap_tensor *np_tensor_in(np_region *region, const neap_spec *spec);
 
+/* Takes over a reference, which is released when the region is cleared, or if this raises. */
+neap_tensor *np_tensor_adopt(np_region *region, neap_tensor *tensor);
+
 /* Retains `tensor` until the region is cleared. */
 neap_tensor *np_tensor_hold(np_region *region, neap_tensor *tensor);
 

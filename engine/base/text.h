@@ -41,6 +41,12 @@ typedef struct np_text {
 np_text np_text_over(char *buffer, size_t capacity);
 void np_text_add(np_text *text, const char *chars, size_t length);
 
+/* Whether a fixed buffer takes no more, as after it was cut off. */
+static inline bool np_text_is_full(const np_text *text)
+{
+    return text->length + 1 >= text->capacity;
+}
+
 /* Not for floats, which printf would spell in the host's locale. */
 void np_text_print(np_text *text, const char *format, ...) NEAP_PRINTF(2, 3);
 void np_text_print_list(np_text *text, const char *format, va_list args);

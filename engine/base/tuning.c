@@ -117,7 +117,7 @@ neap_status np_tuning_choose(neap_context *context, const neap_context_options *
     const char *problem = NULL;
     np_text path = np_text_over(source->path, sizeof source->path);
     print_path(&path, context, options);
-    if (path.length + 1 >= sizeof source->path) {
+    if (np_text_is_full(&path)) {
         problem = "its path is too long";
     } else if (path.length > 0) {
         source->info.path = source->path;

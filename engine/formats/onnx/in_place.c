@@ -23,8 +23,7 @@ static neap_tensor *wrap_in(np_region *region, neap_context *context, const neap
         release(owner);
         np_propagate(region->trap, status);
     }
-    np_region_defer(region, release_tensor, tensor);
-    return tensor;
+    return np_tensor_adopt(region, tensor);
 }
 
 neap_tensor *np_onnx_own_file(np_region *region, neap_context *context, void *contents,

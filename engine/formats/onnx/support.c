@@ -126,19 +126,19 @@ static void check_port(findings *found, const char *noun, const char *name)
 static bool describe(const findings *found, size_t most_names, neap_error *error)
 {
     np_text text = np_text_over(error->message, sizeof error->message);
-    for (size_t i = 0; i < found->groups.count; i++) {
+    for (size_t i = 0; i < found->groups.count && !np_text_is_full(&text); i++) {
         const group *each = found->groups.items[i];
         size_t count = each->names.count;
         np_text_print(&text, "%s%s%s%s is not supported: %s%s", i ? "\n" : "", error->file,
                       error->file[0] ? ": " : "", each->problem, each->noun, count > 1 ? "s" : "");
-        for (size_t k = 0; k < count && k < most_names; k++) {
+        for (size_t k = 0; k < count && k < most_names && !np_text_is_full(&text); k++) {
             np_text_print(&text, "%s '%.200s'", k ? "," : "", each->names.items[k]);
         }
         if (count > most_names) {
             np_text_print(&text, " and %zu more", count - most_names);
         }
     }
-    return text.length + 1 < sizeof error->message;
+    return !np_text_is_full(&text);
 }
 
 void np_onnx_check_support(np_onnx_importer *importer)

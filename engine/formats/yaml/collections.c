@@ -100,7 +100,9 @@ static void collect_pairs(np_yaml_file *file, np_yaml *mapping, np_yaml **childr
 {
     mapping_builder m = {.file = file};
     np_region_reset(&file->load->scratch);
-    NP_RESERVE(&file->load->scratch, &m.pairs);
+    m.pairs.capacity = count / 2;
+    m.pairs.items = NP_NEW(&file->load->scratch, np_yaml_pair, m.pairs.capacity);
+    np_table_reserve(&m.keys, &file->load->scratch, m.pairs.capacity);
     for (size_t i = 0; i < count; i += 2) {
         if (children[i]->kind != NP_YAML_SCALAR) {
             np_yaml_fail(file, children[i]->start.place, NEAP_ERROR_SYNTAX,

@@ -21,9 +21,9 @@ typedef struct np_yaml_load {
     np_region scratch;
     neap_error error; /* the trap's */
     NP_LIST(struct np_yaml_problem) problems;
-    size_t suggestions; /* names compared so far */
+    size_t suggestions; /* their cost so far */
     size_t file_count;
-    np_table files;         /* by device and inode */
+    np_table files;         /* by their identity, or by the path that the host gets */
     np_table inline_graphs; /* by their mapping, which aliases share */
     np_table tensor_files;
     size_t idle_nodes; /* of graphs that nothing calls */

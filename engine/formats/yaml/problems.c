@@ -6,8 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* No message has room for that many problems. */
-enum { SUGGESTION_BUDGET = 2000000, SHOWN_PROBLEMS = 200, HINTED_PROBLEMS = 8 };
+enum {
+    SUGGESTION_BUDGET = 100000000, /* characters compared */
+    CANDIDATE_COST = 16,
+    SHOWN_PROBLEMS = 200, /* no message has room for more */
+    HINTED_PROBLEMS = 8
+};
 
 typedef struct np_yaml_problem {
     size_t order[4]; /* file, line, column, arrival */
@@ -97,8 +101,8 @@ bool np_yaml_suggest(np_yaml_file *file, np_suggestion *suggestion, const char *
         file->load->problems.count >= SHOWN_PROBLEMS) {
         return false;
     }
-    file->load->suggestions++;
-    np_suggest(suggestion, candidate);
+    np_check_time(&file->load->trap);
+    file->load->suggestions += CANDIDATE_COST + np_suggest(suggestion, candidate);
     return true;
 }
 

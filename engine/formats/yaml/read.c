@@ -57,6 +57,9 @@ static size_t section_size(np_yaml_file *file, const np_yaml *section)
 
 static void declare_section(np_yaml_file *file, const np_yaml *section, np_yaml_role role)
 {
+    if (role < NP_ROLE_OUTPUT) {
+        np_table_reserve(&file->names, file->region, section_size(file, section));
+    }
     for (size_t i = 0; i < section_size(file, section); i++) {
         const np_yaml_pair *pair = &section->as.pairs[i];
         np_yaml_declare(file, pair->key->as.text, role, pair->key->start.place, pair->value);

@@ -165,11 +165,6 @@ static void release_bundle(void *bundle)
     neap_bundle_release(bundle);
 }
 
-static void release_tensor(void *tensor)
-{
-    neap_tensor_release(tensor);
-}
-
 static void add_tensor(np_region *region, tensor_file *source, neap_named_tensor tensor)
 {
     NP_PUSH(region, &source->tensors, tensor);
@@ -203,7 +198,7 @@ static const tensor_file *open_file(np_yaml_file *file, np_yaml_place place, con
     neap_bundle *bundle = NULL;
     np_yaml_check(file, place, read_either(load, path, &tensor, &bundle));
     if (tensor) {
-        np_region_defer(file->region, release_tensor, tensor);
+        np_tensor_adopt(file->region, tensor);
         add_tensor(file->region, source, (neap_named_tensor){"", tensor});
     } else {
         np_region_defer(file->region, release_bundle, bundle);

@@ -16,8 +16,8 @@ typedef struct np_yaml_writer {
     const neap_graph *graph;
     np_region *region;
     np_text text; /* from the title on */
-    struct np_yaml_writer
-        *outer; /* of a graph that is an attribute; the outermost has the tensors */
+    /* Of a graph that is an attribute. The outermost has the tensors. */
+    struct np_yaml_writer *outer;
     NP_LIST(neap_named_tensor) tensors;
     np_table tensor_keys;
 
