@@ -1,5 +1,4 @@
-/* Recursive filters, in f64: serial in time, with channels in the lanes.
- */
+/* Recursive filters, in f64: serial in time, with channels in the lanes. */
 #ifndef NK_FILTER_H
 #define NK_FILTER_H
 

@@ -1,4 +1,4 @@
-/* Small helpers of the stencil, reduction and contraction kernels. */
+/* Small helpers of the kernels that work on floats. */
 #ifndef NK_ISA_LANES_H
 #define NK_ISA_LANES_H
 

@@ -1,8 +1,8 @@
 /* Along a row each pixel has weights of its own, which would take gathers. So a tile is turned on
  * its side, where a vector holds one element of NK_LANES rows, and any weight serves all lanes. */
 #include "kernels/resampling.h"
+#include "kernels/isa/lanes.h"
 #include "kernels/kernels.h"
-#include "kernels/simd/vector.h"
 #include <math.h>
 
 #define BLOCK 4 /* vectors, for as many separate chains of FMAs */
@@ -18,8 +18,7 @@ NK_INLINE nk_f32 load(const void *row, bool bytes, int64_t at, int count)
         return nk_f32_from_i32(count == NK_LANES ? nk_i32_load_u8(p)
                                                  : nk_i32_load_u8_part(p, count));
     }
-    const float *p = (const float *)row + at;
-    return count == NK_LANES ? nk_f32_load(p) : nk_f32_load_part(p, count);
+    return nk_load_lanes((const float *)row + at, count);
 }
 
 NK_INLINE void store(void *row, bool bytes, int64_t at, nk_f32 value, int count)
@@ -31,10 +30,8 @@ NK_INLINE void store(void *row, bool bytes, int64_t at, nk_f32 value, int count)
         } else {
             nk_i32_store_8_part((uint8_t *)row + at, nk_i32_nearest(value), count);
         }
-    } else if (count == NK_LANES) {
-        nk_f32_store((float *)row + at, value);
     } else {
-        nk_f32_store_part((float *)row + at, value, count);
+        nk_store_lanes((float *)row + at, value, count);
     }
 }
 

@@ -33,15 +33,12 @@ NK_DEFINE(nk_i32, nk_i32_load, (const int32_t *p), _mm256_loadu_si256((const __m
 NK_DEFINE(nk_f32, nk_f32_load_part, (const float *p, int n), _mm256_maskload_ps(p, nk_avx2_first(n)))
 NK_DEFINE(nk_i32, nk_i32_load_part, (const int32_t *p, int n),
           _mm256_maskload_epi32(p, nk_avx2_first(n)))
-NK_DEFINE(nk_f32, nk_f32_gather, (const float *p, nk_i32 index), _mm256_i32gather_ps(p, index, 4))
 NK_DEFINE(nk_i32, nk_i32_gather, (const int32_t *p, nk_i32 index),
           _mm256_i32gather_epi32(p, index, 4))
 NK_DEFINE(nk_i32, nk_i32_load_u8, (const uint8_t *p), _mm256_cvtepu8_epi32(NK_LOAD_8(p)))
 NK_DEFINE(nk_i32, nk_i32_load_i8, (const int8_t *p), _mm256_cvtepi8_epi32(NK_LOAD_8(p)))
 NK_DEFINE(nk_i32, nk_i32_load_u16, (const uint16_t *p), _mm256_cvtepu16_epi32(NK_LOAD_16(p)))
 NK_DEFINE(nk_i32, nk_i32_load_i16, (const int16_t *p), _mm256_cvtepi16_epi32(NK_LOAD_16(p)))
-NK_DEFINE(nk_i32, nk_i32_load_pairs_u8, (const uint8_t *p), _mm256_cvtepu8_epi16(NK_LOAD_16(p)))
-NK_DEFINE(nk_i32, nk_i32_load_pairs_i8, (const int8_t *p), _mm256_cvtepi8_epi16(NK_LOAD_16(p)))
 NK_DEFINE(nk_f32, nk_f32_load_f16, (const uint16_t *p), _mm256_cvtph_ps(NK_LOAD_16(p)))
 NK_DEFINE(nk_f32, nk_f32_permute, (nk_f32 a, nk_i32 index), _mm256_permutevar8x32_ps(a, index))
 
@@ -74,7 +71,6 @@ NK_SELECT(f32, _mm256_blendv_ps(b, a, m))
 NK_SELECT(i32, nk_f32_bits(nk_f32_select(m, nk_f32_from_bits(a), nk_f32_from_bits(b))))
 NK_BINARY(mask, and, nk_f32_and(a, b))
 NK_BINARY(mask, or, nk_f32_or(a, b))
-NK_BINARY(mask, xor, nk_f32_xor(a, b))
 NK_BINARY(mask, and_not, nk_f32_and_not(a, b))
 NK_UNARY(mask, not, nk_f32_xor(a, nk_f32_from_bits(nk_i32_splat(-1))))
 NK_DEFINE(unsigned, nk_mask_bits, (nk_mask m), (unsigned)_mm256_movemask_ps(m))

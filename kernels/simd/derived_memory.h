@@ -29,32 +29,22 @@ NK_INLINE nk_f32 nk_f32_round_f16(nk_f32 a)
     return nk_f32_load_f16(halves);
 }
 
-#define NK_LOAD_PART(name, type)                                     \
-    NK_INLINE nk_i32 nk_i32_load_##name##_part(const type *p, int n) \
-    {                                                                \
-        type staged[NK_LANES] = {0};                                 \
-        for (int i = 0; i < n && i < NK_LANES; i++) {                \
-            staged[i] = p[i];                                        \
-        }                                                            \
-        return nk_i32_load_##name(staged);                           \
+NK_INLINE nk_i32 nk_i32_load_u8_part(const uint8_t *p, int n)
+{
+    uint8_t staged[NK_LANES] = {0};
+    for (int i = 0; i < n && i < NK_LANES; i++) {
+        staged[i] = p[i];
     }
-NK_LOAD_PART(u8, uint8_t)
-NK_LOAD_PART(i8, int8_t)
-NK_LOAD_PART(u16, uint16_t)
-NK_LOAD_PART(i16, int16_t)
-#undef NK_LOAD_PART
+    return nk_i32_load_u8(staged);
+}
 
-#define NK_STORE_PART(bits)                                             \
-    NK_INLINE void nk_i32_store_##bits##_part(void *p, nk_i32 a, int n) \
-    {                                                                   \
-        uint##bits##_t staged[NK_LANES] = {0};                          \
-        nk_i32_store_##bits(staged, a);                                 \
-        for (int i = 0; i < n && i < NK_LANES; i++) {                   \
-            ((uint##bits##_t *)p)[i] = staged[i];                       \
-        }                                                               \
+NK_INLINE void nk_i32_store_8_part(void *p, nk_i32 a, int n)
+{
+    uint8_t staged[NK_LANES] = {0};
+    nk_i32_store_8(staged, a);
+    for (int i = 0; i < n && i < NK_LANES; i++) {
+        ((uint8_t *)p)[i] = staged[i];
     }
-NK_STORE_PART(8)
-NK_STORE_PART(16)
-#undef NK_STORE_PART
+}
 
 #endif

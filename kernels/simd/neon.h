@@ -47,8 +47,6 @@ NK_DEFINE(nk_i32, nk_i32_load_i8, (const int8_t *p),
           vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_u8(nk_neon_load_four(p))))))
 NK_DEFINE(nk_i32, nk_i32_load_u16, (const uint16_t *p), NK_I(vmovl_u16(vld1_u16(p))))
 NK_DEFINE(nk_i32, nk_i32_load_i16, (const int16_t *p), vmovl_s16(vld1_s16(p)))
-NK_DEFINE(nk_i32, nk_i32_load_pairs_u8, (const uint8_t *p), vreinterpretq_s32_u16(vmovl_u8(vld1_u8(p))))
-NK_DEFINE(nk_i32, nk_i32_load_pairs_i8, (const int8_t *p), vreinterpretq_s32_s16(vmovl_s8(vld1_s8(p))))
 NK_DEFINE(nk_f32, nk_f32_load_f16, (const uint16_t *p), vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(p))))
 
 NK_DEFINE_VOID(nk_f32_store, (float *p, nk_f32 a), vst1q_f32(p, a))
@@ -105,7 +103,6 @@ NK_SELECT(f32, vbslq_f32(m, a, b))
 NK_SELECT(i32, vbslq_s32(m, a, b))
 NK_BINARY(mask, and, vandq_u32(a, b))
 NK_BINARY(mask, or, vorrq_u32(a, b))
-NK_BINARY(mask, xor, veorq_u32(a, b))
 NK_BINARY(mask, and_not, vbicq_u32(a, b))
 NK_UNARY(mask, not, vmvnq_u32(a))
 NK_DEFINE(unsigned, nk_mask_bits, (nk_mask m), vaddvq_u32(vandq_u32(m, (nk_mask){1, 2, 4, 8})))
@@ -120,10 +117,6 @@ NK_DEFINE(nk_f32, nk_f32_from_i32, (nk_i32 a), vcvtq_f32_s32(a))
 // clang-format on
 
 #define NK_BY_LANES(T, type)                                                                     \
-    NK_INLINE nk_##T nk_##T##_gather(const type *p, nk_i32 at)                                   \
-    {                                                                                            \
-        return (nk_##T){p[at[0]], p[at[1]], p[at[2]], p[at[3]]};                                 \
-    }                                                                                            \
     NK_INLINE nk_##T nk_##T##_load_part(const type *p, int n)                                    \
     {                                                                                            \
         return (nk_##T){n > 0 ? p[0] : 0, n > 1 ? p[1] : 0, n > 2 ? p[2] : 0, n > 3 ? p[3] : 0}; \
@@ -139,6 +132,11 @@ NK_DEFINE(nk_f32, nk_f32_from_i32, (nk_i32 a), vcvtq_f32_s32(a))
     }
 NK_BY_LANES(f32, float)
 NK_BY_LANES(i32, int32_t)
+
+NK_INLINE nk_i32 nk_i32_gather(const int32_t *p, nk_i32 at)
+{
+    return (nk_i32){p[at[0]], p[at[1]], p[at[2]], p[at[3]]};
+}
 
 NK_INLINE void nk_i32_store_8(void *p, nk_i32 a)
 {

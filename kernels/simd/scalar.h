@@ -37,7 +37,6 @@ NK_INLINE nk_i32 nk_f32_bits(nk_f32 a)
 #define NK_M(x) ((nk_mask){(x)})
 #define NK_U(v) ((uint32_t)(v).lane)
 #define NK_ON_BITS(name) nk_f32_from_bits(nk_i32_##name(nk_f32_bits(a), nk_f32_bits(b)))
-#define NK_PAIR(p) NK_I((uint32_t)(uint16_t)(p)[0] | (uint32_t)(uint16_t)(p)[1] << 16)
 
 // clang-format off
 NK_DEFINE(nk_f32, nk_f32_splat, (float x), NK_F(x))
@@ -48,14 +47,11 @@ NK_DEFINE(nk_f32, nk_f32_load, (const float *p), NK_F(*p))
 NK_DEFINE(nk_i32, nk_i32_load, (const int32_t *p), NK_I(*p))
 NK_DEFINE(nk_f32, nk_f32_load_part, (const float *p, int n), NK_F(n > 0 ? *p : 0.0F))
 NK_DEFINE(nk_i32, nk_i32_load_part, (const int32_t *p, int n), NK_I(n > 0 ? *p : 0))
-NK_DEFINE(nk_f32, nk_f32_gather, (const float *p, nk_i32 index), NK_F(p[index.lane]))
 NK_DEFINE(nk_i32, nk_i32_gather, (const int32_t *p, nk_i32 index), NK_I(p[index.lane]))
 NK_DEFINE(nk_i32, nk_i32_load_u8, (const uint8_t *p), NK_I(*p))
 NK_DEFINE(nk_i32, nk_i32_load_i8, (const int8_t *p), NK_I(*p))
 NK_DEFINE(nk_i32, nk_i32_load_u16, (const uint16_t *p), NK_I(*p))
 NK_DEFINE(nk_i32, nk_i32_load_i16, (const int16_t *p), NK_I(*p))
-NK_DEFINE(nk_i32, nk_i32_load_pairs_u8, (const uint8_t *p), NK_PAIR(p))
-NK_DEFINE(nk_i32, nk_i32_load_pairs_i8, (const int8_t *p), NK_PAIR(p))
 NK_DEFINE(nk_i32, nk_i32_load_24, (const uint8_t *p), NK_I(p[0] | p[1] << 8 | p[2] << 16))
 NK_DEFINE(nk_f32, nk_f32_load_f16, (const uint16_t *p), NK_F(nk_half_to_float(*p)))
 NK_DEFINE_VOID(nk_f32_store_f16, (uint16_t *p, nk_f32 a), *p = nk_half_from_double(a.lane))
@@ -117,7 +113,6 @@ NK_SELECT(f32, m.lane ? a : b)
 NK_SELECT(i32, m.lane ? a : b)
 NK_BINARY(mask, and, NK_M(a.lane && b.lane))
 NK_BINARY(mask, or, NK_M(a.lane || b.lane))
-NK_BINARY(mask, xor, NK_M(a.lane != b.lane))
 NK_BINARY(mask, and_not, NK_M(a.lane && !b.lane))
 NK_UNARY(mask, not, NK_M(!a.lane))
 NK_DEFINE(unsigned, nk_mask_bits, (nk_mask m), m.lane)
@@ -140,6 +135,5 @@ NK_DEFINE_VOID(nk_f32_transpose, (nk_f32 rows[NK_LANES]), (void)rows)
 #undef NK_M
 #undef NK_U
 #undef NK_ON_BITS
-#undef NK_PAIR
 
 #endif

@@ -7,13 +7,12 @@
  * Memory needs only the alignment of its element. A `_part` function takes a count from 0 to
  * NK_LANES, touches nothing past it, and loads 0 into the other lanes. T is f32 or i32.
  *   nk_T_load(p)  nk_T_load_part(p, n)  nk_T_store(p, v)  nk_T_store_part(p, v, n)
- *   nk_T_gather(p, index)                     p[index] in each lane
+ *   nk_i32_gather(p, index)                   p[index] in each lane
  *   nk_f32_load_near(p, offset)               at a constant offset; may read 3 more on each side
- *   nk_i32_load_S(p)  nk_i32_load_S_part(p, n)        widens S: u8, i8, u16 or i16
- *   nk_i32_store_8(p, v)  nk_i32_store_16(p, v)       keep the low bits; also with _part
+ *   nk_i32_load_S(p)  nk_i32_load_u8_part(p, n)       widens S: u8, i8, u16 or i16
+ *   nk_i32_store_8(p, v)  nk_i32_store_16(p, v)       keep the low bits; the first also with _part
  *   nk_i32_load_24(p)  nk_i32_store_24(p, v)          three bytes per lane, unsigned
  *   nk_f32_load_f16(p)  nk_f32_store_f16(p, v)        rounds to nearest
- *   nk_i32_load_pairs_S(p)                    2 * NK_LANES of S (u8 or i8), as pairs of i16
  *
  * Making     nk_T_splat(x)  nk_T_zero()  nk_i32_iota(): 0, 1, 2...   nk_T_first(v): lane 0
  *
@@ -40,7 +39,7 @@
  *
  * Masks      nk_f32_ eq ne lt le gt ge (only ne holds for NaN), nk_f32_is_nan, nk_i32_ eq lt gt
  *   nk_T_select(mask, if_set, if_clear)
- *   nk_mask_ and or xor and_not not;  nk_mask_any(m), nk_mask_all(m);  nk_mask_bits(m): the lanes
+ *   nk_mask_ and or and_not not;  nk_mask_any(m), nk_mask_all(m);  nk_mask_bits(m): the lanes
  *   nk_mask_first(n): the first n lanes;  nk_i32_from_mask(m): 0 or -1
  *
  * Converting nk_f32_from_i32(v)   nk_f32_from_bits(v)   nk_f32_bits(v)

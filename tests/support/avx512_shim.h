@@ -39,7 +39,6 @@ SHIM(simde__m512i, si, cvtepu8_epi32, (__m128i x), .quarters = {x}, 16, r.i32[i]
 SHIM(simde__m512i, si, cvtepi8_epi32, (__m128i x), .quarters = {x}, 16, r.i32[i] = (int)a.i8[i])
 SHIM(simde__m512i, si, cvtepu16_epi32, (__m256i x), .half_si = {x}, 16, r.i32[i] = a.u16[i])
 SHIM(simde__m512i, si, cvtepi16_epi32, (__m256i x), .half_si = {x}, 16, r.i32[i] = a.i16[i])
-SHIM(simde__m512i, si, cvtepu8_epi16, (__m256i x), .half_si = {x}, 32, r.i16[i] = a.u8[i])
 SHIM(__m128i, quarters[0], cvtepi32_epi8, (simde__m512i x), .si = x, 16, r.u8[i] = a.u8[4 * i])
 SHIM(__m256i, half_si[0], cvtepi32_epi16, (simde__m512i x), .si = x, 16, r.u16[i] = a.u16[2 * i])
 SHIM(simde__m512, ps, cvtepi32_ps, (simde__m512i x), .si = x, 2,
@@ -75,7 +74,6 @@ static inline void shim_mask_storeu(void *p, uint16_t mask, simde__m512i x)
 /* Without optimisation, the compiler's header makes macros of the ones that take an immediate. */
 #undef _mm512_cvtps_ph
 #undef _mm512_i32gather_epi32
-#undef _mm512_i32gather_ps
 #undef _mm512_shuffle_f32x4
 #undef _mm512_srai_epi32
 
@@ -89,7 +87,6 @@ static inline void shim_mask_storeu(void *p, uint16_t mask, simde__m512i x)
 #define _mm512_cvtepi8_epi32 shim_cvtepi8_epi32
 #define _mm512_cvtepu16_epi32 shim_cvtepu16_epi32
 #define _mm512_cvtepi16_epi32 shim_cvtepi16_epi32
-#define _mm512_cvtepu8_epi16 shim_cvtepu8_epi16
 #define _mm512_cvtepi32_epi8 shim_cvtepi32_epi8
 #define _mm512_cvtepi32_epi16 shim_cvtepi32_epi16
 #define _mm512_cvtepi32_ps shim_cvtepi32_ps
@@ -101,7 +98,6 @@ static inline void shim_mask_storeu(void *p, uint16_t mask, simde__m512i x)
 #define _mm512_srai_epi32(x, count) shim_srav_epi32(x, _mm512_set1_epi32(count))
 #define _mm512_shuffle_f32x4 shim_shuffle_f32x4
 #define _mm512_i32gather_epi32 shim_i32gather
-#define _mm512_i32gather_ps(x, p, scale) _mm512_castsi512_ps(shim_i32gather(x, p, scale))
 #define _mm512_maskz_loadu_epi32 shim_maskz_loadu
 #define _mm512_maskz_loadu_ps(mask, p) _mm512_castsi512_ps(shim_maskz_loadu(mask, p))
 #define _mm512_mask_storeu_epi32 shim_mask_storeu

@@ -75,7 +75,6 @@ NK_SELECT(f32, np_record_select(m, a, b))
 NK_SELECT(i32, np_record_select(m, a, b))
 NK_BINARY(mask, and, nk_f32_and(a, b))
 NK_BINARY(mask, or, nk_f32_or(a, b))
-NK_BINARY(mask, xor, nk_f32_xor(a, b))
 NK_BINARY(mask, and_not, nk_f32_and_not(a, b))
 NK_UNARY(mask, not, nk_i32_xor(a, nk_i32_splat(-1)))
 // clang-format on

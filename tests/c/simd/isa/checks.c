@@ -162,7 +162,6 @@ static void check_masks(const lanes *x, const lanes *y, int n)
     nk_mask b = nk_mask_first(n);
     MASK(nk_mask_and(a, b), x->i[i] < y->i[i] && i < n);
     MASK(nk_mask_or(a, b), x->i[i] < y->i[i] || i < n);
-    MASK(nk_mask_xor(a, b), (x->i[i] < y->i[i]) != (i < n));
     MASK(nk_mask_and_not(a, b), x->i[i] < y->i[i] && i >= n);
     MASK(nk_mask_not(b), i >= n);
     assert_int_equal(nk_mask_bits(b), (1U << n) - 1);
@@ -180,17 +179,13 @@ static void check_loads(const lanes *x, int n)
     F32(nk_f32_load_part(before_guard(x, 4 * n), n), i < n ? x->f[i] : 0);
     I32(nk_i32_load_part(before_guard(x, 4 * n), n), i < n ? x->i[i] : 0);
     I32(nk_i32_load_u8_part(before_guard(x, n), n), i < n ? x->u8[i] : 0);
-    I32(nk_i32_load_i8_part(before_guard(x, n), n), i < n ? x->i8[i] : 0);
-    I32(nk_i32_load_u16_part(before_guard(x, 2 * n), n), i < n ? x->u16[i] : 0);
-    I32(nk_i32_load_i16_part(before_guard(x, 2 * n), n), i < n ? x->i16[i] : 0);
+    I32(nk_i32_load_i8(before_guard(x, NK_LANES)), x->i8[i]);
+    I32(nk_i32_load_u16(before_guard(x, 2 * NK_LANES)), x->u16[i]);
+    I32(nk_i32_load_i16(before_guard(x, 2 * NK_LANES)), x->i16[i]);
     I32(nk_i32_load_24(before_guard(x, 3 * NK_LANES)),
         x->u8[3 * i] | x->u8[3 * i + 1] << 8 | x->u8[3 * i + 2] << 16);
-    I32(nk_i32_load_pairs_u8(before_guard(x, 2 * NK_LANES)), x->u8[2 * i] | x->u8[2 * i + 1] << 16);
-    I32(nk_i32_load_pairs_i8(before_guard(x, 2 * NK_LANES)),
-        (uint16_t)x->i8[2 * i] | (uint32_t)x->i8[2 * i + 1] << 16);
     nk_i32 index = nk_i32_sub(nk_i32_splat(n), nk_i32_iota());
     I32(nk_i32_gather(x->i + NK_LANES, index), x->i[NK_LANES + n - i]);
-    F32(nk_f32_gather(x->f + NK_LANES, index), x->f[NK_LANES + n - i]);
     F32(nk_f32_permute(nk_f32_load(x->f), index), x->f[(NK_LANES + n - i) % NK_LANES]);
     float line[NK_LANES + 16] = {0};
     memcpy(line + 8, x->f, sizeof(float) * NK_LANES);
@@ -215,7 +210,7 @@ static void check_stores(const lanes *x, const lanes *y, int n)
     STORES(nk_f32_store_part(p, nk_f32_from_bits(a), n), 4, n);
     STORES(nk_i32_store_part(p, a, n), 4, n);
     STORES(nk_i32_store_8_part(p, a, n), 1, n);
-    STORES(nk_i32_store_16_part(p, a, n), 2, n);
+    STORES(nk_i32_store_16(p, a), 2, NK_LANES);
     STORES(nk_i32_store_24(p, a), 3, NK_LANES);
 }
 
