@@ -177,11 +177,6 @@ int np_assemble_map(np_assembler *a, const np_value *map, const int *operands)
     return stays_in_range(opcode, map->type) ? result : narrow(a, result, map->type);
 }
 
-static bool has_stream(nk_opcode opcode)
-{
-    return opcode >= NK_LOAD && opcode <= NK_GATHER;
-}
-
 np_program np_assemble_finish(np_assembler *a, np_region *region, int *kept_streams)
 {
     int count = (int)a->instructions.count;
@@ -205,7 +200,7 @@ np_program np_assemble_finish(np_assembler *a, np_region *region, int *kept_stre
         for (int k = 0; k < nk_opcode_operands(kept.opcode); k++) {
             kept.operands[k] = renumbered[kept.operands[k]];
         }
-        if (has_stream(kept.opcode)) {
+        if (np_has_stream(kept.opcode)) {
             if (!stream_after[kept.stream]) {
                 streams[program.stream_count] = a->streams.items[kept.stream];
                 kept_streams[program.stream_count] = kept.stream;

@@ -21,6 +21,13 @@ typedef struct np_conv_details {
     int64_t winograd_side;
 } np_conv_details;
 
+/* Whether each output channel has one input channel of its own. */
+static inline bool np_conv_is_depthwise(const np_conv_details *details, int64_t inputs,
+                                        int64_t outputs)
+{
+    return details->groups == inputs && details->groups == outputs;
+}
+
 /* The window's sizes must be those of the weights. `bias` may be NULL. The operands promote, and
  * f16 is computed in f32 and rounded once. */
 np_value *np_conv(np_builder *b, np_value *x, np_value *weights, np_value *bias,

@@ -1,8 +1,8 @@
 /* The two primitives that multiply bytes. No operation emits them: a pass puts them in the place of
  * a product or convolution of widened bytes.
  *
- * The operands are x and w, each u8 or i8, and then their zero points as i32. The
- * result is the sum of (x - x_zero) * (w - w_zero), and wraps in i32.
+ * The operands are x and w, each u8 or i8, and then their zero points as i32. The result is the
+ * sum of (x - x_zero) * (w - w_zero), and wraps in i32.
  *
  * NP_INTEGER_MATMUL has x [..., M, K], w [..., K, N], x_zero [..., M, 1] and w_zero [..., 1, N],
  * with the same leading axes, and no details.

@@ -36,6 +36,18 @@ typedef struct np_instruction {
     const np_origin *origin;
 } np_instruction;
 
+static inline bool np_has_stream(nk_opcode opcode)
+{
+    return opcode >= NK_LOAD && opcode <= NK_GATHER;
+}
+
+/* From one column to the next; for a counter, in positions. */
+static inline int64_t np_column_bytes(const np_stream *stream)
+{
+    return stream->column_stride *
+           (stream->role == NP_STREAM_COUNTER ? 1 : nk_storage_size(stream->storage));
+}
+
 /* One that takes dozens of instructions. */
 static inline bool np_is_maths_function(nk_opcode opcode)
 {

@@ -144,10 +144,7 @@ static int64_t histogram_groups(np_dim count, int64_t bins)
 static void lower_histogram(np_builder *b, np_call *call)
 {
     np_value *x = np_operand(call, "x");
-    int64_t bins = np_int(call, "bins");
-    if (bins < 1) {
-        np_fail(b, NEAP_ERROR_ARGUMENT, "bins is %lld, but must be at least 1", (long long)bins);
-    }
+    int64_t bins = np_at_least(b, "bins", np_int(call, "bins"), 1);
     np_dim count = np_shape_count(b, &x->shape);
     np_dim groups = np_dim_of(histogram_groups(count, bins));
     np_value *positions = bins_of(b, x, histogram_range(b, call, x->type), bins);

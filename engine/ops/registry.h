@@ -52,6 +52,16 @@ NP_OP_TABLES(NP_DECLARE_OPS)
 
 #define NP_DEFINE_OPS(table, array) const np_op_table np_ops_##table = {array, NP_COUNT(array)}
 
+/* Returns `value`, or fails in the name of the attribute that it came from. */
+static inline int64_t np_at_least(np_builder *b, const char *name, int64_t value, int64_t least)
+{
+    if (value < least) {
+        np_fail(b, NEAP_ERROR_ARGUMENT, "%s is %lld, but must be at least %lld", name,
+                (long long)value, (long long)least);
+    }
+    return value;
+}
+
 /* Matches in any letter case. NULL if there is none. */
 const np_op *np_op_find(const char *name);
 

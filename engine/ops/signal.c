@@ -16,15 +16,6 @@ static bool is_complex(np_builder *b, const np_value *x)
     return parts == 2;
 }
 
-static int64_t at_least(np_builder *b, const char *name, int64_t value, int64_t least)
-{
-    if (value < least) {
-        np_fail(b, NEAP_ERROR_ARGUMENT, "%s is %lld, but must be at least %lld", name,
-                (long long)value, (long long)least);
-    }
-    return value;
-}
-
 static np_value *forward(np_builder *b, np_value *x, int axis, int64_t length, bool onesided)
 {
     if (is_complex(b, x) && onesided) {
@@ -52,7 +43,7 @@ static void lower_dft(np_builder *b, np_call *call)
         length = np_dim_fixed(b, x->shape.dims[axis]);
         length = inverse && onesided ? 2 * (length - 1) : length;
     }
-    at_least(b, "dft_length", length, 1);
+    np_at_least(b, "dft_length", length, 1);
     if (inverse) {
         x = onesided ? np_real_inverse(b, x, axis, length)
                      : np_fft(b, x, axis, (np_fft_details){length, true}, length);
@@ -71,7 +62,7 @@ static int64_t frame_length(np_builder *b, np_call *call, const np_value *x, con
     int64_t length = np_given(call, "frame_length")
                          ? np_int(call, "frame_length")
                          : np_dim_fixed(b, window ? window->shape.dims[0] : x->shape.dims[1]);
-    at_least(b, "frame_length", length, 1);
+    np_at_least(b, "frame_length", length, 1);
     if (window && np_dim_surely_differ(b, window->shape.dims[0], np_dim_of(length))) {
         np_fail(b, NEAP_ERROR_SHAPE, "frame_length is %lld, but the window is %s",
                 (long long)length, np_value_text(b, window));
@@ -91,7 +82,7 @@ static void lower_stft(np_builder *b, np_call *call)
     np_value *window = np_operand(call, "window");
     const int64_t length = frame_length(b, call, x, window);
     const np_dim *sizes = x->shape.dims;
-    np_dim step = np_dim_of(at_least(b, "frame_step", np_int(call, "frame_step"), 1));
+    np_dim step = np_dim_of(np_at_least(b, "frame_step", np_int(call, "frame_step"), 1));
     np_dim spare = np_dim_sub(b, sizes[1], np_dim_of(length));
     np_dim count = np_dim_add(b, np_dim_div(b, spare, step), np_dim_of(1));
     np_dim strides[] = {np_dim_mul(b, sizes[1], sizes[2]),
@@ -108,7 +99,7 @@ static void lower_stft(np_builder *b, np_call *call)
 
 static void lower_window(np_builder *b, np_call *call)
 {
-    const int64_t size = at_least(b, "size", np_int(call, "size"), 0);
+    const int64_t size = np_at_least(b, "size", np_int(call, "size"), 0);
     const int64_t period = np_bool(call, "periodic") ? size : size - 1;
     const double middle = call->op->variant == HANN ? 0.5 : 25.0 / 46;
     void *data;

@@ -155,7 +155,7 @@ static void compile(np_sink *sink, const np_stage *stage)
     u->from.offset += details->callback->offsets[details->result];
     u->to = np_sink_write(sink, &stage->result);
     u->bytes = np_access_bytes(&stage->result);
-    np_sink_add(sink, &(np_step){run_unpacking, u, (u->bytes + BYTES_PER_TASK - 1) / BYTES_PER_TASK,
+    np_sink_add(sink, &(np_step){run_unpacking, u, np_ceil_div(u->bytes, BYTES_PER_TASK),
                                  .cycles = (double)u->bytes / 8, .kernel = "copy"});
 }
 

@@ -6,11 +6,6 @@
 #define FEW_CHANNELS 4
 #define FEW_ELEMENTS 4096
 
-static bool is_depthwise(const np_conv_details *details, int64_t inputs, int64_t outputs)
-{
-    return details->groups == inputs && details->groups == outputs;
-}
-
 static void describe_depthwise(np_sweep *sweep, np_weight_layout *layout, int64_t channels)
 {
     sweep->name = "depthwise";
@@ -53,7 +48,7 @@ static void compile(np_sink *sink, const np_stage *stage)
         layout.taps.count *= details->window.axes[i].size;
     }
     int64_t outputs = stage->result.shape[sweep.rank];
-    bool depthwise = is_depthwise(details, sweep.source->shape[sweep.rank], outputs);
+    bool depthwise = np_conv_is_depthwise(details, sweep.source->shape[sweep.rank], outputs);
     if (depthwise) {
         describe_depthwise(&sweep, &layout, outputs);
     } else {
@@ -77,7 +72,7 @@ static bool takes_strides(const np_value *primitive, int operand, const np_acces
     }
     const np_conv_details *details = primitive->details;
     return !details->winograd_side &&
-           !is_depthwise(details, channels, primitive->shape.dims[last].code) &&
+           !np_conv_is_depthwise(details, channels, primitive->shape.dims[last].code) &&
            (channels <= FEW_CHANNELS || np_access_count(access) <= FEW_ELEMENTS);
 }
 

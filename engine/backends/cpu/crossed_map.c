@@ -2,7 +2,7 @@
  * scratch first, or straight into the result if it only copies. */
 #include "backends/cpu/map.h"
 
-#include "base/checked.h"
+#include "backends/cpu/primitives.h"
 #include "kernels/transpose.h"
 
 enum { TILE_ROWS = 64, TILE_COLUMNS = 64, TILES_PER_TASK = 16 };
@@ -114,10 +114,10 @@ void np_compile_crossed_map(np_sink *sink, const np_loop_nest *nest)
     step.cycles += (double)map->iterations * state->turned_count;
     step.uses_jit = step.uses_jit && !state->only_copies;
     step.could_use_jit = step.could_use_jit && !state->only_copies;
-    step.scratch_bytes = (size_t)np_round_up((int64_t)map->code->scratch_bytes, NP_ALIGNMENT);
+    np_step_reserve(&step, (int64_t)map->code->scratch_bytes);
     for (int i = 0; i < state->turned_count; i++) {
-        state->turned[i].scratch = step.scratch_bytes;
-        step.scratch_bytes += (size_t)(state->turned[i].size * TILE_ROWS * TILE_COLUMNS);
+        state->turned[i].scratch =
+            np_step_reserve(&step, state->turned[i].size * TILE_ROWS * TILE_COLUMNS);
     }
     state->tiles_down = np_ceil_div(tiled.extents[rows], TILE_ROWS);
     state->tiles_across = np_ceil_div(tiled.extents[rows + 1], TILE_COLUMNS);

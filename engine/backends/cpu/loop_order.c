@@ -89,11 +89,6 @@ static void move_to_end(int64_t *values, int count, np_loop_order order)
     values[kept + 1] = columns;
 }
 
-static bool has_stream(nk_opcode opcode)
-{
-    return opcode == NK_LOAD || opcode == NK_STORE || opcode == NK_INDEX || opcode == NK_GATHER;
-}
-
 /* Along other columns, each channel that is in use is a stream of its own, and other values vary.
  */
 static void change_columns(np_region *region, np_loop_nest *nest)
@@ -108,7 +103,7 @@ static void change_columns(np_region *region, np_loop_nest *nest)
     int count = 0;
     for (np_instruction *at = instructions; at < instructions + old.instruction_count; at++) {
         at->varies = false;
-        if (has_stream(at->opcode)) {
+        if (np_has_stream(at->opcode)) {
             int *number = &numbers[at->stream * NP_MAX_CHANNELS + at->immediate];
             if (*number == 0) {
                 walks[count] = nest->walks[at->stream];

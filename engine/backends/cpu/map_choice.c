@@ -1,16 +1,13 @@
 /* What a nest's program costs, and which code runs it. */
 #include "backends/cpu/map.h"
 
-static bool is_wide(nk_lane lane)
-{
-    return lane == NK_LANE_F64 || lane == NK_LANE_I64;
-}
+#include "kernels/elementwise.h"
 
 /* Rough cycles per element. */
 static double instruction_cost(const np_program *program, const np_instruction *instruction)
 {
     nk_opcode opcode = instruction->opcode;
-    bool wide = is_wide(instruction->lane);
+    bool wide = nk_lane_size(instruction->lane) == 8;
     if (np_is_maths_function(opcode)) {
         return wide ? 40 : 1.5;
     }
@@ -131,7 +128,7 @@ const np_map_code *np_map_choose_code(np_sink *sink, const np_loop_nest *nest, n
     if (notes.has_wide_maths) {
         step->generic = "f64 maths functions have no SIMD kernel";
     }
-    bool generates = notes.can_be_generated && np_jit_helps(sink->context, hints);
+    bool generates = notes.can_be_generated && np_jit_helps(hints);
     step->could_use_jit = step->could_use_jit || generates;
     generates = generates && sink->jit;
     const np_map_code *code = notes.codes[generates];

@@ -46,11 +46,10 @@ void np_interpret(np_sink *sink, const np_program *program, np_map_hints hints, 
 bool np_jit_supports(const neap_context *context, const np_program *program);
 
 /* False where the interpreter is the faster of the two. */
-bool np_jit_helps(const neap_context *context, np_map_hints hints);
+bool np_jit_helps(np_map_hints hints);
 
 /* Replaces `code`, made by np_interpret(), with generated code once np_jit_finish() has succeeded.
- * `code` must stay where it is, and its scratch_bytes may grow at once. Where the hints say that
- * the interpreter is faster, it stays. */
+ * `code` must stay where it is, and its scratch_bytes may grow at once. */
 void np_jit_add(np_sink *sink, const np_program *program, np_map_hints hints, np_map_code *code);
 
 /* Makes all of the plan's generated code executable. If the system refuses, it returns false and

@@ -54,7 +54,7 @@ static np_map_code add(np_map_code *code)
     np_interpret(&t.sink, &program, hints, code);
     assert_true(np_jit_supports(t.context, &program));
     np_map_code interpreted = *code;
-    if (np_jit_helps(t.context, hints)) {
+    if (np_jit_helps(hints)) {
         np_jit_add(&t.sink, &program, hints, code);
     }
     return interpreted;

@@ -20,11 +20,11 @@ bool np_takes_epilogue(const np_stage *stage)
         return stage->kind == NP_MATMUL || stage->kind == NP_INTEGER_MATMUL ||
                stage->kind == NP_POOL;
     }
-    int64_t groups = ((const np_conv_details *)stage->details)->groups;
+    const np_conv_details *details = stage->details;
     int last = stage->result.rank - 1;
     int64_t outputs = stage->result.shape[last];
-    bool depthwise = groups == outputs && groups == stage->operands[0].shape[last];
-    return groups == 1 || depthwise || outputs / groups >= FEWEST_COLUMNS;
+    return details->groups == 1 || outputs / details->groups >= FEWEST_COLUMNS ||
+           np_conv_is_depthwise(details, stage->operands[0].shape[last], outputs);
 }
 
 const np_epilogue *np_epilogue_create(np_sink *sink, const np_stage *stage, np_step *step)

@@ -2,6 +2,8 @@
  * streams themselves. */
 #include "backends/cpu/interpreter/homes.h"
 
+#include "base/checked.h"
+
 #define LEAST_TILE 64
 #define MOST_TILE 1024
 
@@ -153,8 +155,7 @@ size_t np_assign_homes(np_sink *sink, np_schedule *schedule, int value_count, np
     int lane_size = widest_lane(schedule);
     schedule->tile = choose_tile(&a, lane_size, hints);
     schedule->joins_rows = 4 * hints.columns <= schedule->tile;
-    size_t table =
-        ((size_t)value_count * sizeof(nk_operand) + NP_ALIGNMENT - 1) / NP_ALIGNMENT * NP_ALIGNMENT;
+    size_t table = (size_t)np_round_up(value_count * (int64_t)sizeof(nk_operand), NP_ALIGNMENT);
     size_t first_tile = place_row_values(schedule, table);
     size_t tile_bytes = (size_t)schedule->tile * (size_t)lane_size;
     for (int i = 0; i < schedule->tile_action_count; i++) {

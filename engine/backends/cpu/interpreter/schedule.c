@@ -197,9 +197,8 @@ static const np_tile_stream *keep_streams(np_region *keep, const np_program *pro
     np_tile_stream *streams = NP_NEW(keep, np_tile_stream, program->stream_count);
     for (int i = 0; i < program->stream_count; i++) {
         const np_stream *stream = &program->streams[i];
-        int size = stream->role == NP_STREAM_COUNTER ? 1 : nk_storage_size(stream->storage);
         streams[i] = (np_tile_stream){.stride = stream->column_stride,
-                                      .column_bytes = stream->column_stride * size,
+                                      .column_bytes = np_column_bytes(stream),
                                       .table_count = stream->table_count,
                                       .channels = stream->channels};
     }

@@ -17,7 +17,7 @@
 int np_jit_reserve(np_jit_function *f, int bytes)
 {
     int offset = f->scratch_bytes;
-    f->scratch_bytes += (bytes + f->vector_bytes - 1) / f->vector_bytes * f->vector_bytes;
+    f->scratch_bytes += (int)np_round_up(bytes, f->vector_bytes);
     return offset;
 }
 

@@ -82,11 +82,4 @@ static inline bool np_jit_is_store(const np_jit_node *node)
     return node->in_stream && np_x86_encodings[node->op].form == NP_FORM_OUT;
 }
 
-/* For a counter, positions. */
-static inline int64_t np_column_bytes(const np_stream *stream)
-{
-    return stream->column_stride *
-           (stream->role == NP_STREAM_COUNTER ? 1 : nk_storage_size(stream->storage));
-}
-
 #endif

@@ -2,6 +2,7 @@
 #include "backends/cpu/jit/jit.h"
 
 #include "backends/cpu/jit/function.h"
+#include "base/checked.h"
 #include "base/platform.h"
 #include "kernels/elementwise.h"
 #include <string.h>
@@ -83,9 +84,9 @@ static int lanes_of(const neap_context *context)
 #endif
 }
 
-bool np_jit_helps(const neap_context *context, np_map_hints hints)
+bool np_jit_helps(np_map_hints hints)
 {
-    bool mostly_tails = hints.columns < SHORT_ROW && hints.columns % lanes_of(context) != 0;
+    bool mostly_tails = hints.columns > 0 && hints.columns < SHORT_ROW;
     return !mostly_tails || hints.elements < MANY_ROWS * hints.columns;
 }
 
@@ -110,7 +111,7 @@ static void unmap(void *object)
 
 static size_t room_for(const np_jit_pending *function)
 {
-    return (function->size + FUNCTION_ALIGNMENT - 1) / FUNCTION_ALIGNMENT * FUNCTION_ALIGNMENT;
+    return (size_t)np_round_up((int64_t)function->size, FUNCTION_ALIGNMENT);
 }
 
 /* The pages are writable first and executable afterwards, never both. */
