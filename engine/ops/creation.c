@@ -16,6 +16,31 @@ static void lower_constant_of_shape(np_builder *b, np_call *call)
 
 enum { START, LIMIT, DELTA };
 
+static int64_t known_integer(np_builder *b, np_value *x)
+{
+    return x->literal ? neap_tensor_get_int(x->literal, 0)
+                      : np_element_int(np_known(b, x), x->type);
+}
+
+/* Whether the distance to another such end might not fit a size. */
+static bool is_far(np_dim end)
+{
+    return np_dim_is_number(end) && (end.code >= NP_DIM_LIMIT / 2 || end.code <= -NP_DIM_LIMIT / 2);
+}
+
+/* The products may wrap, but the sums come out right. */
+static np_value *far_range(np_builder *b, np_value *const *given)
+{
+    const int64_t start = known_integer(b, given[START]), limit = known_integer(b, given[LIMIT]);
+    const int64_t delta = known_integer(b, given[DELTA]);
+    const int64_t low = delta > 0 ? start : limit, high = delta > 0 ? limit : start;
+    const uint64_t stride = delta > 0 ? (uint64_t)delta : 0 - (uint64_t)delta;
+    const uint64_t count = low < high ? ((uint64_t)high - (uint64_t)low - 1) / stride + 1 : 0;
+    np_value *steps =
+        np_count_up(b, NEAP_I64, np_dim_of(count < INT64_MAX ? (int64_t)count : INT64_MAX));
+    return np_add(b, np_mul(b, steps, np_integer(b, delta)), np_integer(b, start));
+}
+
 static np_value *integer_range(np_builder *b, np_value *const *given)
 {
     np_dim start = *np_known_dims(b, given[START]);
@@ -24,8 +49,8 @@ static np_value *integer_range(np_builder *b, np_value *const *given)
     if (delta == 0) {
         np_fail(b, NEAP_ERROR_ARGUMENT, "delta must not be 0");
     }
-    if (np_dim_is(start, NP_DIM_LIMIT) || np_dim_is(start, -NP_DIM_LIMIT)) {
-        np_fail(b, NEAP_ERROR_LIMIT, "start passes the limit of 2^62");
+    if (is_far(start) || is_far(limit)) {
+        return far_range(b, given);
     }
     np_dim count = np_steps_between(b, start, limit, delta);
     if (np_dim_is_number(count) && count.code <= NP_MAX_CONTENTS) {

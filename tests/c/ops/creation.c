@@ -28,7 +28,16 @@ static void counts(void **state)
     assert_op(OP("range", INT(0), INT(3), NAMED("type", TEXT("f16"))), COUNTING("f16[3]"));
     assert_op_fails(OP("range", INT(0), INT(3), INT(0)), NEAP_ERROR_ARGUMENT, "delta");
     assert_op_fails(OP("range", INT(0), FLOAT(NAN)), NEAP_ERROR_ARGUMENT, "cannot count");
-    assert_op_fails(OP("range", INT(INT64_MAX - 2), INT(INT64_MAX)), NEAP_ERROR_LIMIT, "2^62");
+
+    const int64_t eighth = INT64_C(1) << 61;
+    assert_op(OP("range", INT(INT64_MAX - 2), INT(INT64_MAX)),
+              INT_TENSOR("i64[2]", INT64_MAX - 2, INT64_MAX - 1));
+    assert_op(OP("range", INT(0), INT(INT64_MAX), INT(eighth)),
+              INT_TENSOR("i64[4]", 0, eighth, 2 * eighth, 3 * eighth));
+    assert_op(OP("range", INT_TENSOR("i64[]", INT64_MAX), INT(INT64_MIN), INT(INT64_MIN)),
+              INT_TENSOR("i64[2]", INT64_MAX, -1));
+    assert_op(OP("range", INT(INT64_MAX), INT(0)), COUNTING("i64[0]"));
+    assert_op_fails(OP("range", INT(INT64_MIN), INT(INT64_MAX)), NEAP_ERROR_LIMIT, "2^56");
 }
 
 static void marks_indices(void **state)
