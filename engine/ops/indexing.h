@@ -10,6 +10,13 @@ static inline np_value *np_size_as(np_builder *b, np_dim size, neap_type type)
     return np_cast(b, np_size(b, size), type);
 }
 
+/* Whether a float position along an axis of this size needs f64. In f32 the last one would round
+ * to a neighbour, which may lie in the next row. */
+static inline bool np_outgrows_f32(np_builder *b, np_dim size)
+{
+    return np_dim_surely_less(b, np_dim_of(1 << 24), size);
+}
+
 /* 0, 1, ... up to `count`, as i32 or i64. */
 static inline np_value *np_count_up(np_builder *b, neap_type type, np_dim count)
 {

@@ -35,6 +35,7 @@ static bracket locate(np_builder *b, const lookup *l, np_value *x, int axis)
         np_size_as(b, np_shape_span(b, shape, axis + 1, shape->rank), l->position_type);
 
     np_value *unit = np_working_float(b, np_to_float(b, x));
+    unit = np_outgrows_f32(b, shape->dims[axis]) ? np_cast(b, unit, NEAP_F64) : unit;
     unit = np_clamp(b, unit, np_number(b, 0), np_number(b, 1));
     np_value *end = np_size_as(b, last, unit->type);
     np_value *place = np_mul(b, unit, end);

@@ -132,6 +132,9 @@ static sampler begin_sampler(np_builder *b, np_value *table, const np_value *coo
         np_fail(b, NEAP_ERROR_SHAPE, "cannot sample the empty %s", np_value_text(b, table));
     }
     bool wide = table->type == NEAP_F64 || coordinates->type == NEAP_F64;
+    for (int axis = first_axis; axis < end_axis; axis++) {
+        wide = wide || np_outgrows_f32(b, table->shape.dims[axis]);
+    }
     return (sampler){.table = table,
                      .float_type = wide ? NEAP_F64 : NEAP_F32,
                      .index_type = np_index_type(b, np_shape_count(b, &table->shape))};
