@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define LANCZOS_LOBES 3
+#define TAPS_PER_TIME_CHECK 64
 
 /* An axis with its sizes, and with its scale filled in. */
 typedef struct mapping {
@@ -147,7 +148,7 @@ static void trim(nk_window *window, double *weights)
     memmove(weights, weights + zeros, (size_t)window->count * sizeof *weights);
 }
 
-static nk_window weigh(const mapping *m, int64_t index, double *weights)
+static nk_window weigh(np_trap *trap, const mapping *m, int64_t index, double *weights)
 {
     const double centre = within(position_of(m, (double)index), -1, m->size);
     const double radius = radius_of(m), stretch = stretch_of(m);
@@ -158,6 +159,9 @@ static nk_window weigh(const mapping *m, int64_t index, double *weights)
     memset(weights, 0, (size_t)window.count * sizeof *weights);
     double total = 0;
     for (int64_t tap = low; tap <= high; tap++) {
+        if ((tap - low) % TAPS_PER_TIME_CHECK == 0) {
+            np_check_time(trap);
+        }
         int64_t source = np_least(np_most(tap, 0), last);
         if (source == tap || !m->how.exclude_outside) {
             double weight = filter_weight(&m->how, ((double)tap - centre) / stretch);
@@ -187,7 +191,7 @@ nk_taps np_resample_taps(np_region *region, const np_resample_axis *axis, int64_
     int64_t used = 0;
     for (int64_t i = 0; i < new_size; i++) {
         windows[i] = picks ? (nk_window){np_resample_nearest(axis, size, new_size, i), 1}
-                           : weigh(&m, i, weights);
+                           : weigh(region->trap, &m, i, weights);
         windows[i].weights = used;
         widest = np_most(widest, windows[i].count);
         for (int64_t tap = 0; tap < windows[i].count; tap++) {

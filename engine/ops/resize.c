@@ -165,7 +165,8 @@ static np_value *extrapolate(np_builder *b, const request *r, int axis, np_value
     }
     void *data;
     np_value *inside = np_new_constant(b, NEAP_BOOL, &line, &data);
-    for (int64_t i = 0; i < new_size; i++) {
+    for (int64_t i = 0; b->planner && i < new_size; i++) {
+        np_check_time(b->trap);
         double position = np_resample_position(how, size, new_size, i);
         ((uint8_t *)data)[i] = position >= 0 && position <= (double)(size - 1);
     }

@@ -93,6 +93,18 @@ static void random_layers_match_the_reference(void **state)
     }
 }
 
+static void transposed_taps_reach_their_phases(void **state)
+{
+    (void)state;
+    for (int64_t stride = 5; stride <= 12; stride++) {
+        for (int64_t dilation = 2; dilation <= 9; dilation++) {
+            test_window window = {
+                SPEC(NEAP_F32, 70), SPEC(NEAP_F32, 6), {stride}, {dilation}, {stride - 4, 1}};
+            check_layer(&(layer){window, NEAP_F32, 1, 1, 2, 2, .transposed = true});
+        }
+    }
+}
+
 static void deep_and_large_layers_are_cut_up(void **state)
 {
     (void)state;
@@ -204,6 +216,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_layers_match_the_reference),
+        cmocka_unit_test(transposed_taps_reach_their_phases),
         cmocka_unit_test(deep_and_large_layers_are_cut_up),
         cmocka_unit_test(winograd_covers_every_remainder_and_border),
         cmocka_unit_test(empty_sizes_work),

@@ -24,6 +24,7 @@ typedef struct tap_range {
 
 void np_check_regions(np_sink *sink, int64_t count)
 {
+    np_check_time(sink->trap);
     if (count > NP_MAX_REGIONS) {
         np_raise(sink->trap, NEAP_ERROR_LIMIT,
                  "the window meets the border in more than %lld ways; use a smaller window, stride "
@@ -90,6 +91,13 @@ static void cut_phase(cutter *c, const phase *p)
     }
 }
 
+/* What x is multiplied by to leave a remainder of 1. The two numbers share no factor. */
+static int64_t inverse_modulo(int64_t x, int64_t modulus)
+{
+    x %= modulus;
+    return x <= 1 ? x : ((x - inverse_modulo(modulus, x)) * modulus + 1) / x;
+}
+
 /* Each of the two returns a phase, for the stride and dilation that all of them share. */
 static phase cut_forward(cutter *c, const np_window_axis *w)
 {
@@ -108,20 +116,16 @@ static phase cut_transposed(cutter *c, const np_window_axis *w)
     int64_t count = np_least(w->stride, c->outputs);
     np_check_regions(c->sink, count);
 
-    /* One more than the first tap that reaches each phase, or 0 if none does. */
-    int64_t *reached = NP_NEW(c->sink->work, int64_t, count);
-    for (int64_t tap = 0; tap < np_least(w->size, c->tap_spacing); tap++) {
-        int64_t output = ((tap * w->dilation - c->before) % w->stride + w->stride) % w->stride;
-        if (output < count) {
-            reached[output] = tap + 1;
-        }
-    }
+    int64_t inverse = inverse_modulo(w->dilation / divisor, c->tap_spacing);
     phase p = {.stride = 1, .dilation = -w->dilation / divisor};
     for (; p.first_output < count; p.first_output++) {
         p.outputs = np_ceil_div(c->outputs - p.first_output, w->stride);
-        p.first_tap = reached[p.first_output] - 1;
-        p.taps = p.first_tap < 0 ? 0 : np_ceil_div(w->size - p.first_tap, c->tap_spacing);
-        p.start = (p.first_output + c->before - p.first_tap * w->dilation) / w->stride;
+        /* A tap reaches the phase if it lies a whole number of strides from `place`. */
+        int64_t place = p.first_output + c->before;
+        p.first_tap = place / divisor % c->tap_spacing * inverse % c->tap_spacing;
+        bool is_reached = place % divisor == 0 && p.first_tap < w->size;
+        p.taps = is_reached ? np_ceil_div(w->size - p.first_tap, c->tap_spacing) : 0;
+        p.start = (place - p.first_tap * w->dilation) / w->stride;
         cut_phase(c, &p);
     }
     return p;
