@@ -20,3 +20,17 @@ char *guarded_memory(int room, size_t bytes, bool at_end)
     }
     return rooms[room] + (at_end ? ROOM - bytes : 0);
 }
+
+void *sparse_memory(size_t bytes)
+{
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    assert_true(memory != MAP_FAILED);
+    madvise(memory, bytes, MADV_NOHUGEPAGE);
+    return memory;
+}
+
+void sparse_free(void *memory, size_t bytes)
+{
+    munmap(memory, bytes);
+}

@@ -46,6 +46,17 @@ static inline int64_t np_items_per_task(double cycles_per_item)
     return np_most(1, (int64_t)(NP_TASK_CYCLES / (cycles_per_item + 0.01)));
 }
 
+/* count * size, for memory that can outgrow its step's operands. It raises past the bytes of the
+ * largest value, so that a few such sizes still add up without overflow. */
+static inline int64_t np_working_bytes(np_sink *sink, int64_t count, int64_t size)
+{
+    int64_t bytes;
+    if (!NP_MUL_FITS(count, size, &bytes) || bytes > 8 * NP_MOST_ELEMENTS) {
+        np_raise(sink->trap, NEAP_ERROR_LIMIT, "its working memory would pass any memory limit");
+    }
+    return bytes;
+}
+
 /* Adds aligned room to the step's scratch, and returns its offset. */
 static inline size_t np_step_reserve(np_step *step, int64_t bytes)
 {

@@ -2,6 +2,7 @@
  * padded lines, and then the horizontal pass over shifted views of each line. */
 #include "backends/cpu/row_stages.h"
 
+#include "backends/cpu/primitives.h"
 #include "ir/stencil.h"
 #include "kernels/stencil.h"
 
@@ -206,7 +207,7 @@ np_stencil_code np_stencil_compile(np_sink *sink, const np_stage *stage)
     bool dense = d->kind == NP_STENCIL_DENSE;
     int64_t lines = NP_STENCIL_ROWS + (dense ? d->height - 1 : 0);
     int64_t taps = dense ? (int64_t)d->height * d->width : (int64_t)d->height + d->width;
-    s->taps_offset = (size_t)(lines * s->pitch * s->size);
+    s->taps_offset = (size_t)np_working_bytes(sink, lines, s->pitch * s->size);
     double cycles = (double)s->width * (double)(taps + 4) * (image->type == NEAP_F32 ? 0.07 : 2);
     return (np_stencil_code){s, s->taps_offset + (size_t)(taps + NP_STENCIL_ROWS) * sizeof(void *),
                              cycles};

@@ -167,10 +167,7 @@ static np_buffer *add_level(np_sink *sink, const np_stage *stage, top_state *s, 
     if (s->to.lists == 1) {
         s->to.place = np_sink_write(sink, &stage->result);
     } else {
-        int64_t bytes;
-        if (!NP_MUL_FITS(s->lines * s->to.lists * s->to.room, (int64_t)sizeof(entry), &bytes)) {
-            np_raise(sink->trap, NEAP_ERROR_LIMIT, "top_k would pass any memory limit");
-        }
+        int64_t bytes = np_working_bytes(sink, s->lines * s->to.lists * s->to.room, sizeof(entry));
         lists = np_sink_temporary(sink, bytes);
         s->to.place = np_sink_use(sink, lists, true, 0);
     }

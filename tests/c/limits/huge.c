@@ -2,12 +2,11 @@
  * touched. scripts/check_huge_tensors.lua goes through whole ones.
  *
  * usage: test_limits_huge [thorough], which then also folds and scans one, in 9 GB of memory */
-#define _DEFAULT_SOURCE
 #include "base/checked.h"
 #include "support/contexts.h"
+#include "support/guard.h"
 
 #include <stdio.h>
-#include <sys/mman.h>
 
 #define SIDE INT64_C(65543)
 #define COUNT (SIDE * SIDE)
@@ -77,20 +76,11 @@ static void check_writing(neap_context *context, uint8_t *memory)
     neap_pipeline_release(pipeline);
 }
 
-static void *untouched_memory(size_t bytes)
-{
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    assert_true(memory != MAP_FAILED);
-    return memory;
-}
-
 static void positions_pass_32_bits(void **state)
 {
     (void)state;
     for (neap_switch jit = NEAP_ON; jit <= NEAP_OFF; jit++) {
-        uint8_t *memory = untouched_memory(COUNT);
-        madvise(memory, COUNT, MADV_NOHUGEPAGE);
+        uint8_t *memory = sparse_memory(COUNT);
         neap_context *context =
             context_with((neap_context_options){.jit = jit, .memory_limit = 16 << 20});
         for (size_t i = 0; i < NP_COUNT(readings); i++) {
@@ -98,7 +88,7 @@ static void positions_pass_32_bits(void **state)
         }
         check_writing(context, memory);
         neap_context_release(context);
-        munmap(memory, COUNT);
+        sparse_free(memory, COUNT);
     }
 }
 
@@ -114,7 +104,7 @@ static void folds_pass_31_bits(void **state)
                  {"arg_max(flat)", 0, peak},
                  {"top_k(flat, 2).indices", 1, count - 1},
                  {"cum_sum(flat)", count - 2, 43}};
-    int32_t *memory = untouched_memory((size_t)count * sizeof *memory);
+    int32_t *memory = sparse_memory((size_t)count * sizeof *memory);
     memory[5] = 3;
     memory[peak] = 40;
     memory[count - 1] = 17;
@@ -137,7 +127,7 @@ static void folds_pass_31_bits(void **state)
     }
     neap_tensor_release(x);
     neap_context_release(context);
-    munmap(memory, (size_t)count * sizeof *memory);
+    sparse_free(memory, (size_t)count * sizeof *memory);
 }
 
 int main(int argc, char **argv)

@@ -241,7 +241,9 @@ static void add_frames(np_sink *sink, const np_stage *stage, blocks_state *s)
     np_sink_write(sink, &stage->result);
     take_params(sink, stage, s);
     const int64_t most_frames = np_ceil_div(s->frames, s->details.hop);
-    s->slices = (int64_t)(cycles / NP_TASK_CYCLES) + 1;
+    const double wanted = cycles / NP_TASK_CYCLES;
+    const int64_t most = NP_MOST_ELEMENTS / most_frames; /* so that the tasks can be counted */
+    s->slices = wanted < (double)most ? (int64_t)wanted + 1 : most;
     step.task_count = most_frames * s->slices;
     step.cycles = cycles * (double)most_frames;
     np_sink_add(sink, &step);

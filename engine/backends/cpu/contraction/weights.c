@@ -102,9 +102,7 @@ static int64_t packed_bytes(np_sink *sink, const packing *p)
                                layout->depth.count, p->pitch};
     int64_t bytes = p->size;
     for (size_t i = 0; i < NP_COUNT(factors); i++) {
-        if (!NP_MUL_FITS(bytes, factors[i], &bytes)) {
-            np_raise(sink->trap, NEAP_ERROR_LIMIT, "the packed weights would exceed 2^63 bytes");
-        }
+        bytes = np_working_bytes(sink, factors[i], bytes);
     }
     return bytes;
 }

@@ -153,10 +153,8 @@ static void lay_out(np_sink *sink, packing *p)
     np_panels *panels = &p->panels;
     panels->quads = nk_quads_for(layout->taps.count * layout->depth.count);
     panels->columns = np_round_up(layout->columns.count, p->recipe.panel_columns);
-    int64_t columns = np_stack_count(&layout->stack) * panels->columns, bytes = 0;
-    if (!NP_MUL_FITS(columns, 4 * panels->quads, &bytes) || bytes > INT64_MAX / 16) {
-        np_raise(sink->trap, NEAP_ERROR_LIMIT, "the packed weights would exceed 2^59 bytes");
-    }
+    int64_t columns = np_stack_count(&layout->stack) * panels->columns;
+    int64_t bytes = np_working_bytes(sink, columns, 4 * panels->quads);
     p->count = columns / p->recipe.panel_columns;
     panels->sums_at = NP_ALIGNMENT;
     panels->data_at = panels->sums_at + np_round_up(4 * columns, NP_ALIGNMENT);
