@@ -1,6 +1,8 @@
 /* JPEG through libjpeg-turbo, which keeps its working memory outside the context. */
 #include "image.h"
 
+#include "bytes.h"
+
 #include <limits.h>
 #include <setjmp.h>
 #include <stdio.h>
@@ -89,17 +91,21 @@ static void protect(codec *self, void (*body)(codec *self))
     }
 }
 
-static int find_orientation(const struct jpeg_decompress_struct *in)
+/* libjpeg would keep copies of these markers, in a list that it walks for each new one. */
+static boolean on_exif_marker(j_decompress_ptr in)
 {
-    int orientation = 0;
-    for (jpeg_saved_marker_ptr at = in->marker_list; at && !orientation; at = at->next) {
-        if (at->data_length > sizeof EXIF_PREFIX &&
-            memcmp(at->data, EXIF_PREFIX, sizeof EXIF_PREFIX) == 0) {
-            orientation = np_exif_orientation(at->data + sizeof EXIF_PREFIX,
-                                              at->data_length - sizeof EXIF_PREFIX);
-        }
+    enum { LENGTH_BYTES = 2, HEAD_BYTES = LENGTH_BYTES + sizeof EXIF_PREFIX };
+    np_image *image = ((codec *)in->client_data)->image;
+    const unsigned char *marker = in->src->next_input_byte;
+    const size_t left = in->src->bytes_in_buffer;
+    size_t bytes = left < LENGTH_BYTES ? 0 : np_number_at(marker, LENGTH_BYTES, true);
+    bytes = bytes < LENGTH_BYTES ? LENGTH_BYTES : bytes;
+    if (bytes <= left && bytes > HEAD_BYTES && !image->orientation && in->input_scan_number == 0 &&
+        memcmp(marker + LENGTH_BYTES, EXIF_PREFIX, sizeof EXIF_PREFIX) == 0) {
+        image->orientation = np_exif_orientation(marker + HEAD_BYTES, bytes - HEAD_BYTES);
     }
-    return orientation;
+    in->src->skip_input_data(in, (long)bytes);
+    return TRUE;
 }
 
 /* Files with Adobe's marker store what is left of the paper's white, and others the ink. */
@@ -149,15 +155,15 @@ static void read_image(codec *self)
     self->progress.progress_monitor = on_progress;
     in->progress = &self->progress;
     in->mem->max_memory_to_use = memory_left(image->context);
-    jpeg_mem_src(in, image->file, image->file_bytes);
-    jpeg_save_markers(in, EXIF_MARKER, UINT16_MAX);
+    jpeg_mem_src(in, image->file, 1);
+    in->src->bytes_in_buffer = image->file_bytes; /* which may not fit that call's long */
+    jpeg_set_marker_processor(in, EXIF_MARKER, on_exif_marker);
     jpeg_read_header(in, TRUE);
     if (in->out_color_space == JCS_UNKNOWN) {
         np_image_fail(image, NEAP_ERROR_UNSUPPORTED, "a JPEG file of %d channels is not supported",
                       in->num_components);
         return;
     }
-    image->orientation = find_orientation(in);
     int channels = in->out_color_space == JCS_GRAYSCALE ? 1 : 3;
     if (!np_image_measure(image, NEAP_U8, in->image_height, in->image_width, channels)) {
         return;

@@ -128,6 +128,32 @@ static void follows_every_orientation_in_both_byte_orders(void **state)
     }
 }
 
+static void finds_exif_after_a_million_markers(void **state)
+{
+    enum { MARKER = 4, ADDED = 1000000 * MARKER, MOST = 4096 };
+    static const char exif[] = "Exif\0\0MM\0*\0\0\0\10\0\1\1\x12\0\3\0\0\0\1\0\6\0\0";
+    static unsigned char bytes[ADDED + MOST] = {0xff, 0xd8};
+    recipe turned = orange;
+    turned.exif = exif;
+    turned.exif_bytes = sizeof exif;
+    save(&turned);
+    const size_t count = ADDED + scratch_load("in.jpg", bytes + ADDED, MOST);
+    for (size_t at = 2; at < ADDED; at += MARKER) {
+        memcpy(bytes + at, (unsigned char[]){0xff, 0xe1, 0, 2}, MARKER);
+    }
+    scratch_save("in.jpg", bytes, count);
+    assert_corner(*state, WIDTH, 3, (int[]){200, 100, 50});
+
+    bytes[5] = 20;
+    for (size_t cut = 4; cut < 24; cut++) {
+        neap_error error;
+        neap_tensor *image = NULL;
+        scratch_save("in.jpg", bytes, cut);
+        assert_fails(neap_media_read(*state, "in.jpg", &image, NULL, &error), NEAP_ERROR_FORMAT,
+                     "cut off");
+    }
+}
+
 static void refuses_missing_pixels_but_not_trailing_bytes(void **state)
 {
     unsigned char bytes[4096] = {0};
@@ -182,6 +208,7 @@ int main(void)
         cmocka_unit_test(reads_every_colour_space),
         cmocka_unit_test(follows_exif_and_ignores_it_when_damaged),
         cmocka_unit_test(follows_every_orientation_in_both_byte_orders),
+        cmocka_unit_test(finds_exif_after_a_million_markers),
         cmocka_unit_test(refuses_missing_pixels_but_not_trailing_bytes),
         cmocka_unit_test(writes_at_the_quality_asked_for),
     };
