@@ -134,6 +134,20 @@ static void start_encoder(neap_sound_writer *w, int rate, int quality)
     sf_command(w->encoder, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE); /* it holds the time of day */
 }
 
+/* The encoders would crash, blame something else, or write a wrong header. */
+static void check_rate(neap_sound_writer *w, int rate)
+{
+    const int sample_bytes = w->encoding->bits ? w->encoding->bits / 8 : (int)sizeof(float);
+    if (is_format(w, "ogg") && rate > FASTEST_VORBIS) {
+        fail(w, NEAP_ERROR_ARGUMENT, "Ogg Vorbis takes a rate of at most 200000", "");
+    } else if (is_format(w, "flac") && rate > UINT16_MAX && rate % 10 != 0) {
+        fail(w, NEAP_ERROR_UNSUPPORTED, "above 65535, FLAC takes a rate only in steps of 10", "");
+    } else if (is_format(w, "wav") && (int64_t)rate * w->channels * sample_bytes > LONGEST_WAV) {
+        fail(w, NEAP_ERROR_ARGUMENT, "at this rate, one second passes the 4 GiB that WAV holds",
+             "");
+    }
+}
+
 static void open_writer(neap_sound_writer *w, neap_context *context,
                         const neap_media_options *options)
 {
@@ -143,10 +157,11 @@ static void open_writer(neap_sound_writer *w, neap_context *context,
         fail(w, NEAP_ERROR_ARGUMENT, "writing sound needs its rate, in frames per second", "");
     } else if (quality < 0 || quality > 100) {
         fail(w, NEAP_ERROR_ARGUMENT, "the quality must be 1 to 100", "");
-    } else if (rate > FASTEST_VORBIS && is_format(w, "ogg")) {
-        fail(w, NEAP_ERROR_ARGUMENT, "Ogg Vorbis takes a rate of at most 200000", "");
     } else {
         choose_encoding(w, options->encoding);
+    }
+    if (w->encoding) {
+        check_rate(w, rate);
     }
     w->status = w->status ? w->status : neap_file_create(context, w->path, &w->file, w->error);
     if (w->status == NEAP_OK) {

@@ -272,6 +272,12 @@ static void leaves_the_old_file_after_a_failure(void **state)
                  NEAP_ERROR_UNSUPPORTED, "rate");
     assert_fails(neap_media_write(*state, "old.ogg", stereo, &options, &error), NEAP_ERROR_ARGUMENT,
                  "rate");
+    options.rate = 65537;
+    assert_fails(neap_media_write(*state, "old.flac", stereo, &options, &error),
+                 NEAP_ERROR_UNSUPPORTED, "rate only in steps of 10");
+    options.rate = 1 << 29;
+    assert_fails(neap_media_write(*state, "new.wav", stereo, &options, &error), NEAP_ERROR_ARGUMENT,
+                 "at this rate");
 
     neap_sound_writer *writer = NULL;
     assert_ok(neap_sound_create(*state, "old.flac", 2, &at_8000, &writer, &error));
