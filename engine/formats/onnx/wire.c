@@ -59,6 +59,7 @@ bool np_wire_next(np_wire *message, np_wire_field *field)
     if (np_wire_left(message) == 0) {
         return false;
     }
+    np_check_time(message->region->trap); /* each call of a function reads its attributes again */
     const np_wire start = *message;
     uint64_t tag = take_varint(message);
     *field = (np_wire_field){tag >> 3, (np_wire_type)(tag & 7), *message};

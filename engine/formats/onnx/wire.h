@@ -29,7 +29,7 @@ static inline size_t np_wire_left(const np_wire *wire)
     return (size_t)(wire->end - wire->at);
 }
 
-/* False at the end of the message. */
+/* False at the end of the message. It also raises past the deadline. */
 bool np_wire_next(np_wire *message, np_wire_field *field);
 
 /* These fail if the field has another type. Text lives in the region, and holds no zero byte. */

@@ -160,6 +160,18 @@ static void a_bad_file_is_a_warning(void **state)
     assert_ignored(NEAP_SOURCE_DIR "/README.md", "too long");
     assert_int_equal(mkfifo("pipe", 0600), 0);
     assert_ignored("pipe", "not a regular file");
+
+    /* It is cut off inside a character, and so short of the buffer's end. */
+    char path[1100] = "";
+    for (size_t at = 0; at + 2 < sizeof path; at += 2) {
+        memcpy(path + at, "é", sizeof "é");
+    }
+    neap_context *context = NULL;
+    neap_error error;
+    neap_context_options options = {sizeof options, .tuning_file = path};
+    assert_ok(neap_context_create(&options, &context, &error));
+    assert_null(neap_context_tuning(context)->path);
+    neap_context_release(context);
 }
 
 static void no_tuning_changes_a_bit(void **state)

@@ -1,4 +1,5 @@
 /* The structure of ONNX files, sound and damaged. */
+#include "support/contexts.h"
 #include "support/protobuf.h"
 
 #include <stdio.h>
@@ -234,6 +235,29 @@ static void inlines_local_functions(void **state)
     assert_model_fails(JOIN(MODEL(13, graph), endless), NEAP_ERROR_LIMIT, "'Leak' calls itself");
 }
 
+/* Thousands of calls each pass a million fields, and allocate nothing meanwhile. */
+static void the_time_limit_ends_the_reading_of_attributes(void **state)
+{
+    (void)state;
+    piece fields = int_field(6, 0);
+    for (int i = 0; i < 20; i++) {
+        fields = JOIN(fields, fields);
+    }
+    piece value = MESSAGE(5, text_field(1, "value"), MESSAGE(5, int_field(2, ONNX_FLOAT), fields));
+    piece calls = MESSAGE(1, call("Slow", "", "-", (piece){0}));
+    for (int i = 0; i < 13; i++) {
+        calls = JOIN(calls, calls);
+    }
+    piece model = JOIN(MODEL(13, calls, Y),
+                       function("Slow", MESSAGE(7, node_fields("Constant", "", "y"), value)));
+    neap_context *limited = derived_from(op_context(), (neap_derive_options){.time_limit_ms = 200});
+    neap_error error;
+    neap_graph *graph = NULL;
+    assert_fails(neap_graph_parse_onnx(limited, model.data, model.count, NULL, &graph, &error),
+                 NEAP_ERROR_LIMIT, "time_limit_ms");
+    neap_context_release(limited);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -249,6 +273,7 @@ int main(void)
         cmocka_unit_test(names_hundreds_of_nodes_and_every_operator),
         cmocka_unit_test(loads_a_long_unsorted_chain),
         cmocka_unit_test(inlines_local_functions),
+        cmocka_unit_test(the_time_limit_ends_the_reading_of_attributes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
