@@ -1,5 +1,7 @@
 #include "formats/json.h"
 
+#include "formats/unicode.h"
+
 #include <string.h>
 
 enum { MAX_DEPTH = 32 };
@@ -82,49 +84,16 @@ bool np_json_element(np_json *json, size_t index)
     return has_item(json, index, "[", "]");
 }
 
-/* The bytes of the character at `text`, or 0 if it is not well formed. */
-static size_t utf8_length(const char *text, size_t available)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    unsigned char lead = (unsigned char)text[0];
-    if (lead < 0x80) {
-        return 1;
-    }
-    size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-    if (lead < 0xc0 || lead > 0xf4 || length > available) {
-        return 0;
-    }
-    uint32_t code = lead & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    return code >= least[length] && code <= 0x10ffff && code >> 11 != 0x1b ? length : 0;
-}
-
-static void add_character(np_text *text, uint32_t code)
-{
-    static const unsigned char leads[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-    char bytes[4];
-    for (size_t i = length - 1; i > 0; i--, code >>= 6) {
-        bytes[i] = (char)(0x80 | (code & 0x3f));
-    }
-    bytes[0] = (char)(leads[length] | code);
-    np_text_add(text, bytes, length);
-}
-
 static uint32_t read_code_unit(np_json *json)
 {
     uint32_t unit = 0;
     for (int i = 0; i < 4; i++) {
-        if (!take_one_of(json, "0123456789abcdefABCDEF")) {
+        int digit = json->at < json->end ? np_digit_value(*json->at, 16) : -1;
+        if (digit < 0) {
             damaged(json, "four hexadecimal digits");
         }
-        char digit = json->at[-1];
-        unit = unit * 16 + (uint32_t)(digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10);
+        unit = unit * 16 + (uint32_t)digit;
+        json->at++;
     }
     return unit;
 }
@@ -140,15 +109,15 @@ static uint32_t read_escape(np_json *json)
         damaged(json, "an escape");
     }
     uint32_t code = read_code_unit(json);
-    if (code < 0xd800 || code > 0xdfff) {
+    if (!np_is_surrogate(code)) {
         return code;
     }
     bool paired = code < 0xdc00 && take_one_of(json, "\\") && take_one_of(json, "u");
-    uint32_t low = paired ? read_code_unit(json) : 0;
-    if (low < 0xdc00 || low > 0xdfff) {
+    code = paired ? np_join_surrogates(code, read_code_unit(json)) : 0;
+    if (code == 0) {
         damaged(json, "both halves of a surrogate pair");
     }
-    return 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00);
+    return code;
 }
 
 static np_text read_string(np_json *json)
@@ -157,13 +126,14 @@ static np_text read_string(np_json *json)
     expect(json, "\"");
     while (!take_one_of(json, "\"")) {
         if (take_one_of(json, "\\")) {
-            add_character(&text, read_escape(json));
+            np_utf8_add(&text, read_escape(json));
             continue;
         }
         if (json->at == json->end || (unsigned char)*json->at < ' ') {
             damaged(json, "a closing quote");
         }
-        size_t length = utf8_length(json->at, (size_t)(json->end - json->at));
+        uint32_t code;
+        size_t length = np_utf8_read(json->at, (size_t)(json->end - json->at), &code);
         if (length == 0) {
             damaged(json, "UTF-8");
         }
@@ -263,12 +233,13 @@ bool np_json_add_string(np_text *text, const char *string)
     const char *end = string + strlen(string);
     np_text_add(text, "\"", 1);
     for (size_t length = 0; string < end; string += length) {
-        length = utf8_length(string, (size_t)(end - string));
+        uint32_t code;
+        length = np_utf8_read(string, (size_t)(end - string), &code);
         if (length == 0) {
             return false;
         }
-        if ((unsigned char)*string < ' ' || *string == '"' || *string == '\\') {
-            np_text_print(text, "\\u%04x", (unsigned)*string);
+        if (code < ' ' || code == '"' || code == '\\') {
+            np_text_print(text, "\\u%04x", (unsigned)code);
         } else {
             np_text_add(text, string, length);
         }

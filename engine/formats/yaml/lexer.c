@@ -75,7 +75,7 @@ static void pass_source_character(np_lexer *lexer)
 static np_yaml_place locate(np_lexer *lexer, const char *target)
 {
     for (; lexer->located < target; lexer->located++) {
-        if (!np_yaml_is_blank(*lexer->located) && !np_yaml_is_trailing(*lexer->located)) {
+        if (!np_yaml_is_blank(*lexer->located) && !np_utf8_is_trailing(*lexer->located)) {
             pass_source_blanks(lexer);
             pass_source_character(lexer);
         }
@@ -91,7 +91,7 @@ static size_t read_in_base(const char *text, int base, neap_arg *number)
 {
     int64_t value = 0;
     size_t length = 2;
-    for (int digit; (digit = np_yaml_digit(text[length], base)) >= 0; length++) {
+    for (int digit; (digit = np_digit_value(text[length], base)) >= 0; length++) {
         if (!NP_MUL_FITS(value, base, &value) || !NP_ADD_FITS(value, digit, &value)) {
             return 0;
         }

@@ -36,43 +36,19 @@ static uint32_t unit_at(const unsigned char *bytes, encoding form)
     return unit;
 }
 
-/* 0 unless the two are a surrogate pair. */
-static uint32_t join_surrogates(uint32_t high, uint32_t low)
-{
-    if (high >> 10 != 0xD800 >> 10 || low >> 10 != 0xDC00 >> 10) {
-        return 0;
-    }
-    return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
-}
-
-static void add_character(np_text *text, uint32_t code)
-{
-    static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
-    if (code > 0x10FFFF) {
-        np_text_add(text, "\xFF", 1);
-        return;
-    }
-    size_t extra = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    char bytes[4] = {(char)(leads[extra] | code >> 6 * extra)};
-    for (size_t i = 1; i <= extra; i++) {
-        bytes[i] = (char)(0x80 | (code >> 6 * (extra - i) & 0x3F));
-    }
-    np_text_add(text, bytes, extra + 1);
-}
-
 static void add_wide(np_text *text, const unsigned char *bytes, size_t count, encoding form)
 {
     size_t at = 0;
     for (; count - at >= form.width; at += form.width) {
         uint32_t code = unit_at(bytes + at, form);
         uint32_t pair = count - at >= 2 * form.width
-                            ? join_surrogates(code, unit_at(bytes + at + form.width, form))
+                            ? np_join_surrogates(code, unit_at(bytes + at + form.width, form))
                             : 0;
-        add_character(text, pair ? pair : code);
+        np_utf8_add(text, pair ? pair : code);
         at += pair ? form.width : 0;
     }
     if (at < count) {
-        add_character(text, UINT32_MAX);
+        np_utf8_add(text, UINT32_MAX);
     }
 }
 
@@ -84,7 +60,7 @@ static uint32_t escaped_unit(const char *at)
     }
     uint32_t unit = 0;
     for (int i = 2; i < 6; i++) {
-        int digit = np_yaml_digit(at[i], 16);
+        int digit = np_digit_value(at[i], 16);
         if (digit < 0) {
             return 0;
         }
@@ -100,7 +76,7 @@ static void join_json_escapes(np_text *text)
     const char *end = text->chars + text->length;
     for (const char *from = text->chars; from < end;) {
         uint32_t high = escaped_unit(from);
-        uint32_t pair = high ? join_surrogates(high, escaped_unit(from + 6)) : 0;
+        uint32_t pair = high ? np_join_surrogates(high, escaped_unit(from + 6)) : 0;
         if (pair) {
             to += snprintf(to, sizeof "\\U0010FFFF", "\\U%08X", (unsigned)pair);
             from += sizeof "\\uDBFF\\uDFFF" - 1;
@@ -144,7 +120,9 @@ np_text np_yaml_decode(np_region *region, const void *bytes, size_t count)
     while (strncmp(text.chars, "\xEF\xBB\xBF", 3) == 0) {
         text = (np_text){.chars = text.chars + 3, .length = text.length - 3};
     }
-    replace_no_break_spaces(&text);
+    if (memchr(text.chars, '\xC2', text.length)) {
+        replace_no_break_spaces(&text);
+    }
     if (text.chars[strspn(text.chars, " \t\r\n")] == '{') {
         join_json_escapes(&text);
     }
@@ -177,7 +155,7 @@ void np_yaml_step(np_yaml_cursor *cursor)
     } else if (*cursor->at) {
         do {
             cursor->at++;
-        } while (np_yaml_is_trailing(*cursor->at));
+        } while (np_utf8_is_trailing(*cursor->at));
         cursor->place.column++;
     }
 }
@@ -188,6 +166,19 @@ void np_yaml_seek(np_yaml_cursor *cursor, np_yaml_place place)
            (cursor->place.line < place.line ||
             (cursor->place.line == place.line && cursor->place.column < place.column))) {
         np_yaml_step(cursor);
+    }
+}
+
+void np_yaml_reach(np_yaml_cursor *cursor, const char *target)
+{
+    while (cursor->at < target) {
+        const char *end = cursor->at + strcspn(cursor->at, "\r\n\xC2\xE2");
+        if (end < target && break_length(end) > 0) {
+            cursor->at = end; /* this line's columns do not matter */
+        }
+        do {
+            np_yaml_step(cursor);
+        } while (cursor->at < end && cursor->at < target);
     }
 }
 
@@ -202,11 +193,4 @@ const char *np_yaml_lookalike_hint(const char *word)
         }
     }
     return NULL;
-}
-
-int np_yaml_digit(char c, int base)
-{
-    int letter = c | 0x20;
-    int value = np_is_digit(c) ? c - '0' : letter >= 'a' ? letter - 'a' + 10 : base;
-    return value < base ? value : -1;
 }

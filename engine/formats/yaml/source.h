@@ -2,7 +2,7 @@
 #ifndef NP_FORMATS_YAML_SOURCE_H
 #define NP_FORMATS_YAML_SOURCE_H
 
-#include "base/text.h"
+#include "formats/unicode.h"
 
 /* Both count from 1, and a column is one character however many bytes it takes. */
 typedef struct np_yaml_place {
@@ -24,6 +24,9 @@ np_text np_yaml_decode(np_region *region, const void *bytes, size_t count);
 void np_yaml_step(np_yaml_cursor *cursor);
 void np_yaml_seek(np_yaml_cursor *cursor, np_yaml_place place);
 
+/* Moves on to a character of the text, or to its end. */
+void np_yaml_reach(np_yaml_cursor *cursor, const char *target);
+
 static inline bool np_yaml_is_blank(char c)
 {
     return c == ' ' || c == '\t' || c == '\n' || c == '\r';
@@ -35,17 +38,8 @@ static inline bool np_yaml_is_word_byte(char c)
            (unsigned char)c >= 0x80;
 }
 
-/* A byte of UTF-8 that does not begin a character. */
-static inline bool np_yaml_is_trailing(char c)
-{
-    return ((unsigned char)c & 0xC0) == 0x80;
-}
-
 /* What to add to the error about a word with such a character as a curly quote, or NULL. */
 const char *np_yaml_lookalike_hint(const char *word);
-
-/* The value of a digit in a base of up to 16, or -1. */
-int np_yaml_digit(char c, int base);
 
 /* The digits of a `!!binary` scalar. */
 #define NP_YAML_BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"

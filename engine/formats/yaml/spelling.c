@@ -6,28 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Reads one character and moves past it. Gives -1 for bytes that are not UTF-8. */
-static int32_t next_character(const char **at)
-{
-    static const int32_t lowest[] = {0, 0x80, 0x800, 0x10000};
-    unsigned char lead = (unsigned char)*(*at)++;
-    if (lead < 0x80) {
-        return lead;
-    }
-    int extra = (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
-    int32_t code = lead & (0x3F >> extra);
-    for (int i = 0; i < extra; i++) {
-        if (!np_yaml_is_trailing(**at)) {
-            return -1;
-        }
-        code = code << 6 | (*(*at)++ & 0x3F);
-    }
-    bool is_valid = extra > 0 && lead < 0xF8 && code >= lowest[extra] && code <= 0x10FFFF &&
-                    (code < 0xD800 || code > 0xDFFF);
-    return is_valid ? code : -1;
-}
-
-static bool needs_escape(int32_t code)
+static bool needs_escape(uint32_t code)
 {
     return code < 0x20 || (code >= 0x7F && code <= 0xA0) || code == 0x2028 || code == 0x2029 ||
            code == 0xFEFF || code == 0xFFFE || code == 0xFFFF;
@@ -51,15 +30,15 @@ static void spell_binary(np_text *out, const char *text)
 static void spell_escaped(np_text *out, const char *text)
 {
     np_text_print(out, "\"");
-    for (const char *at = text; *at;) {
-        const char *start = at;
-        int32_t code = next_character(&at);
+    for (size_t length = 0; *text; text += length) {
+        uint32_t code;
+        length = np_utf8_read(text, SIZE_MAX, &code);
         if (code == '\n' || code == '"' || code == '\\') {
-            np_text_print(out, "\\%c", code == '\n' ? 'n' : code);
+            np_text_print(out, "\\%c", code == '\n' ? 'n' : *text);
         } else if (needs_escape(code)) {
             np_text_print(out, "\\u%04X", (unsigned)code);
         } else {
-            np_text_add(out, start, (size_t)(at - start));
+            np_text_add(out, text, length);
         }
     }
     np_text_print(out, "\"");
@@ -76,9 +55,10 @@ static bool is_plain(const char *text, bool is_in_flow)
 void np_spell_scalar(np_text *out, const char *text, bool is_in_flow)
 {
     bool has_escapes = false;
-    for (const char *at = text; *at;) {
-        int32_t code = next_character(&at);
-        if (code < 0) {
+    for (size_t at = 0, length = 0; text[at]; at += length) {
+        uint32_t code;
+        length = np_utf8_read(text + at, SIZE_MAX, &code);
+        if (length == 0) {
             spell_binary(out, text);
             return;
         }

@@ -121,7 +121,7 @@ static void write_param(np_yaml_writer *w, const np_node *node)
 
 static void write_constant(np_yaml_writer *w, const np_node *node)
 {
-    if (node->is_literal && node->tensor->count <= NP_YAML_MOST_ELEMENTS) {
+    if (np_yaml_is_bare_literal(node)) {
         np_spell_elements(&w->text, node->tensor);
         return;
     }

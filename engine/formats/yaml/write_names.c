@@ -42,7 +42,7 @@ static const char *plain_name(np_region *region, const char *text)
     size_t length = strlen(text);
     /* The end of a long path tells it from its neighbours. */
     while (length > LONGEST_NAME ||
-           (length > 1 && (text[0] == '/' || np_yaml_is_trailing(text[0])))) {
+           (length > 1 && (text[0] == '/' || np_utf8_is_trailing(text[0])))) {
         text++;
         length--;
     }
@@ -114,8 +114,8 @@ static bool belongs_inside(const np_yaml_writer *w, const np_node *node)
     }
     /* Only a list of numbers that is an operand becomes the same literal constant again. */
     return node->kind == NP_NODE_OPERATION ||
-           (node->is_literal && own->is_operand && node->tensor->spec.rank > 0 &&
-            node->tensor->spec.type != NEAP_BOOL && node->tensor->count <= NP_YAML_MOST_ELEMENTS);
+           (np_yaml_is_bare_literal(node) && own->is_operand && node->tensor->spec.rank > 0 &&
+            node->tensor->spec.type != NEAP_BOOL);
 }
 
 /* Each name in the table counts its numbered variants, which keeps this linear. */

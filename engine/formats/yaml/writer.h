@@ -12,6 +12,13 @@
 /* More elements than this go into that file. */
 #define NP_YAML_MOST_ELEMENTS 16
 
+/* Whether a constant comes back from bare numbers. Empty lists would hide axes and the type. */
+static inline bool np_yaml_is_bare_literal(const np_node *node)
+{
+    return node->is_literal && node->tensor->count > 0 &&
+           node->tensor->count <= NP_YAML_MOST_ELEMENTS;
+}
+
 typedef struct np_yaml_writer {
     const neap_graph *graph;
     np_region *region;

@@ -134,6 +134,18 @@ static void literals_stay_literals(void **state)
     free(text.chars);
 }
 
+static void empty_literals_keep_their_axes(void **state)
+{
+    (void)state;
+    assert_round_trip(
+        yaml_graph(
+            "inputs: {x: f32}\noutputs: {a: a, b: shape_of(b), c: '[[], []] + x', d: x + d}\n"
+            "constants:\n  a: {value: [], shape: [0, 5], type: i64, literal: true}\n"
+            "  b: {value: [], shape: [1099511627776, 0], type: f64, literal: true}\n"
+            "  d: []\n"),
+        TENSOR("f32[]", 7));
+}
+
 static void any_name_comes_back(void **state)
 {
     (void)state;
@@ -273,6 +285,7 @@ int main(void)
         cmocka_unit_test(a_saved_graph_reads_as_it_was_written),
         cmocka_unit_test(every_type_keeps_its_bits),
         cmocka_unit_test(literals_stay_literals),
+        cmocka_unit_test(empty_literals_keep_their_axes),
         cmocka_unit_test(any_name_comes_back),
         cmocka_unit_test(a_failed_save_keeps_the_old_files),
         cmocka_unit_test(any_allocation_may_fail),
