@@ -245,6 +245,9 @@ neap_status neap_npy_parse(neap_context *context, const void *contents, size_t b
 neap_status neap_npy_read(neap_context *context, const char *path, neap_tensor **tensor,
                           neap_error *error)
 {
+    if (tensor) {
+        *tensor = NULL;
+    }
     void *contents = NULL;
     size_t bytes = 0;
     neap_status status = neap_file_read(context, path, &contents, &bytes, error);

@@ -47,6 +47,15 @@ describe("limits", function()
         fails("no anchor", function() neap.parse(mistake .. ("1, "):rep(399000) .. "]", { context = context }) end)
     end)
 
+    it("count its names too", function()
+        local context <close> = neap.context { limits = { nodes = 200000 } }
+        local mistake = "x-a: *nothing\nnodes:\n"
+        fails(":200003:5: the graph has more than 200000 nodes", function()
+            neap.parse(mistake .. ("  é: 1\r\n"):rep(200001), { context = context })
+        end)
+        fails("no anchor", function() neap.parse(mistake .. ("  n: 1\n"):rep(200000), { context = context }) end)
+    end)
+
     it("say why a state cannot have an open size", function()
         for _, size in ipairs { "~", "null", "-1", "'?'" } do
             fails("a state cannot take any size", function()

@@ -4,12 +4,22 @@
 #include "formats/yaml/source.h"
 #include <string.h>
 
+/* Of a key: the graph's own, one in the value of such a key, or one further in. */
+enum { SECTION_LEVEL, NAME_LEVEL, DEEPER_LEVEL };
+
 typedef struct census {
-    size_t values, limit;
+    np_yaml_counts found, limits;
     const char *line;
-    ptrdiff_t column; /* where the node in hand begins with its anchor, or -1 before that */
-    ptrdiff_t parent; /* the column of the latest key or dash */
+    ptrdiff_t column;                /* where the node in hand begins with its anchor, or -1 */
+    ptrdiff_t parent;                /* the column of the latest key or dash */
+    ptrdiff_t columns[DEEPER_LEVEL]; /* of each level's keys or dashes, or -1 before the first */
+    bool is_among_names;
 } census;
+
+static bool is_past(const census *c)
+{
+    return c->found.values > c->limits.values || c->found.names > c->limits.names;
+}
 
 static bool ends_token(char c)
 {
@@ -50,9 +60,55 @@ static const char *skip_scalar(const char *at, bool is_flow)
     return at;
 }
 
+static bool begins_names(const char *key)
+{
+    char word[sizeof "constants" + 1] = "";
+    key += *key == '"' || *key == '\'';
+    size_t length = 0;
+    for (; length + 1 < sizeof word && np_yaml_is_word_byte(key[length]); length++) {
+        word[length] = key[length];
+    }
+    return strchr(":\"'", key[length]) &&
+           np_word_index("inputs|params|constants|state|nodes", word) >= 0;
+}
+
+/* `key` is "" for an item without one. A merge key is no name, and an alias may stand for that. */
+static void count_key(census *c, size_t level, const char *key)
+{
+    if (level == SECTION_LEVEL) {
+        c->is_among_names = begins_names(key);
+    } else if (level == NAME_LEVEL && c->is_among_names && !strchr("<&*?", *key)) {
+        c->found.names++;
+    }
+}
+
+/* That of a key or a dash in the node's column. Before its first one, a level has any column. */
+static size_t block_level(const census *c)
+{
+    size_t level = SECTION_LEVEL;
+    while (level < DEEPER_LEVEL && c->columns[level] >= 0 && c->column > c->columns[level]) {
+        level++;
+    }
+    return level;
+}
+
+static void count_block_item(census *c, const char *key)
+{
+    const size_t level = block_level(c);
+    if (level < DEEPER_LEVEL) {
+        c->columns[NAME_LEVEL] = -1;
+        c->columns[level] = c->column;
+    }
+    count_key(c, level, key);
+    c->found.values += *key ? 2 : 1;
+    c->parent = c->column;
+    c->column = -1;
+}
+
 /* Counts the items in the brackets at `at`, and returns their end. A tag ends the count. */
 static const char *count_flow(census *c, const char *at)
 {
+    const size_t level = block_level(c);
     uint64_t mappings = 0; /* a bit for each open bracket */
     size_t depth = 0;
     bool begins_item = false;
@@ -62,7 +118,10 @@ static const char *count_flow(census *c, const char *at)
             continue;
         }
         const bool opens = *at == '[' || *at == '{', closes = *at == ']' || *at == '}';
-        c->values += begins_item && !closes ? 1 + (mappings & 1) : 0;
+        if (begins_item && !closes) {
+            c->found.values += 1 + (mappings & 1);
+            count_key(c, level + depth - 1, mappings & 1 ? at : "");
+        }
         begins_item = opens || *at == ',';
         mappings = opens ? mappings << 1 | (*at == '{') : mappings >> closes;
         depth = depth + opens - closes;
@@ -70,7 +129,7 @@ static const char *count_flow(census *c, const char *at)
              : *at == '&' || *at == '*'                    ? skip_anchor(at)
              : *at == '!'                                  ? at + strlen(at)
                                                            : skip_scalar(at, true);
-    } while (*at && depth > 0 && c->values <= c->limit);
+    } while (*at && depth > 0 && !is_past(c));
     return at;
 }
 
@@ -93,46 +152,47 @@ static const char *count_token(census *c, const char *at)
     if (*at == '&' || *at == '!') {
         return *at == '&' ? skip_anchor(at) : at + strlen(at);
     }
+    const char *key = "";
     if (!strchr("-?:", *at) || !ends_token(at[1])) {
+        key = at;
         at = *at == '[' || *at == '{'   ? count_flow(c, at)
              : *at == '|' || *at == '>' ? line_end(at)
                                         : skip_scalar(at, false);
         at += strspn(at, " \t");
         if (*at != ':' || !ends_token(at[1])) {
-            return c->values > c->limit ? at : skip_continuation(c, at);
+            return is_past(c) ? at : skip_continuation(c, at);
         }
-        c->values++;
     }
-    c->values++;
-    c->parent = c->column;
-    c->column = -1;
+    count_block_item(c, key);
     return at + 1;
 }
 
-const char *np_yaml_past_values(const char *text, size_t limit)
+const char *np_yaml_census(const char *text, np_yaml_counts limits, np_yaml_counts *found)
 {
     /* libyaml breaks lines at the first three, and skips the last. */
     static const char *const rarities[] = {"\xC2\x85", "\xE2\x80\xA8", "\xE2\x80\xA9",
                                            "\xEF\xBB\xBF"};
+    *found = (np_yaml_counts){0};
     for (size_t i = 0; i < NP_COUNT(rarities); i++) {
         if (strstr(text, rarities[i])) {
             return NULL;
         }
     }
-    census c = {0, limit, text, -1, -1};
+    census c = {{0}, limits, text, -1, -1, {-1, -1}};
     const char *at = text;
-    while (*at && c.values <= limit) {
+    while (*at && !is_past(&c)) {
         if (*at == '\n' || *at == '\r') {
             c.line = ++at;
             c.column = -1;
         } else if (*at == '#' || *at == '%') {
             at = line_end(at);
         } else if (at == c.line && strncmp(at, "---", 3) == 0 && ends_token(at[3])) {
-            c.parent = -1;
+            c.parent = c.columns[SECTION_LEVEL] = -1;
             at += 3;
         } else {
             at = np_yaml_is_blank(*at) ? at + 1 : count_token(&c, at);
         }
     }
-    return c.values > limit ? at : NULL;
+    *found = c.found;
+    return is_past(&c) ? at : NULL;
 }

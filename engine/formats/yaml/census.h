@@ -1,11 +1,16 @@
-/* A count of a document's values that takes a small part of the time that parsing them would. */
+/* A count of a document's parts that takes a small part of the time that parsing them would. */
 #ifndef NP_FORMATS_YAML_CENSUS_H
 #define NP_FORMATS_YAML_CENSUS_H
 
 #include <stddef.h>
 
-/* A place in terminated UTF-8 by which there are certainly more than `limit` values, or NULL. It
+typedef struct np_yaml_counts {
+    size_t values;
+    size_t names; /* of the outermost graph, each of which is at least one node */
+} np_yaml_counts;
+
+/* A place in terminated UTF-8 by which one of the counts is certainly past its limit, or NULL. It
  * counts too few wherever it is unsure, and expands no alias, so the parser must count again. */
-const char *np_yaml_past_values(const char *text, size_t limit);
+const char *np_yaml_census(const char *text, np_yaml_counts limits, np_yaml_counts *found);
 
 #endif

@@ -10,9 +10,9 @@ typedef struct mapping_builder {
     NP_LIST(np_yaml_pair) pairs;
 } mapping_builder;
 
-static long open_parentheses(const np_yaml *node)
+static ptrdiff_t open_parentheses(const np_yaml *node)
 {
-    long open = 0;
+    ptrdiff_t open = 0;
     if (node->kind == NP_YAML_SCALAR && !node->quote) {
         for (const char *c = node->as.text; *c; c++) {
             open += (*c == '(') - (*c == ')');
@@ -39,7 +39,7 @@ static size_t drop_pieces(np_region *region, np_yaml **children, size_t count, s
 {
     size_t kept = 0;
     np_yaml *first_piece = NULL;
-    long open = 0;
+    ptrdiff_t open = 0;
     for (size_t i = 0; i < count; i += width) {
         np_yaml *value = children[i + width - 1];
         if (open > 0) {
@@ -69,10 +69,8 @@ static void add_pair(mapping_builder *m, np_yaml_pair pair)
     if (!earlier) {
         *seen = (void *)pair.key;
         NP_PUSH(scratch, &m->pairs, pair);
-    } else if (!pair.is_merged) {
-        np_yaml_report(m->file, pair.key->start.place, NEAP_ERROR_NAME,
-                       "the key '%.200s' is here twice, on line %d and on line %d",
-                       pair.key->as.text, earlier->start.place.line, pair.key->start.place.line);
+    } else {
+        np_yaml_report_repeat(m->file, &pair, earlier);
     }
 }
 

@@ -63,17 +63,16 @@ static _Noreturn void fail_values(const reader *r)
                  r->limits->yaml_values);
 }
 
-/* libyaml would take seconds to come upon the ten millionth value. */
+/* libyaml would take seconds to come upon the ten millionth value, or the millionth name. */
 static void count_ahead(reader *r, size_t bytes)
 {
     enum { SOON_PARSED = 1 << 20 };
-    size_t limit = r->limits->yaml_values;
-    const char *past =
-        bytes > limit && bytes > SOON_PARSED ? np_yaml_past_values(r->source, limit) : NULL;
+    const np_yaml_counts limits = {r->limits->yaml_values, r->limits->nodes};
+    np_yaml_counts found;
+    const char *past = bytes > SOON_PARSED ? np_yaml_census(r->source, limits, &found) : NULL;
     if (past) {
-        while (r->cursor.at < past) {
-            np_yaml_step(&r->cursor);
-        }
+        np_yaml_reach(&r->cursor, past);
+        np_yaml_check_nodes(r->file, r->cursor.place, 0, found.names);
         fail_values(r);
     }
 }
@@ -108,7 +107,7 @@ static anchor *declare_anchor(reader *r, const yaml_char_t *name)
     return declared;
 }
 
-/* A graph's own section 'nodes' need not be read to its end to be too long. */
+/* Where the census has missed that the section 'nodes' is too long, this spares the rest of it. */
 static void count_nodes(reader *r)
 {
     const frame *section = &r->frames.items[1];
@@ -202,7 +201,9 @@ static char quote_of(yaml_scalar_style_t style)
 static void read_scalar(reader *r)
 {
     size_t length = r->event.data.scalar.length;
-    extent size = {.values = 1, .bytes = length};
+    /* Placing its tokens walks over the blanks that YAML drops too, once for each alias. */
+    size_t spelling = r->event.end_mark.index - r->event.start_mark.index;
+    extent size = {.values = 1, .bytes = spelling > length ? spelling : length};
     count(r, size);
     char *text =
         np_region_substring(r->file->region, (const char *)r->event.data.scalar.value, length);
@@ -303,8 +304,9 @@ static void take_event(reader *r)
 
 void np_yaml_check_size(np_yaml_file *file, uint64_t bytes)
 {
+    enum { MOST_BYTES = INT_MAX - 2 }; /* lines are ints, and the end has one of its own */
     size_t limit = file->load->context->limits.yaml_bytes;
-    limit = limit < INT_MAX ? limit : INT_MAX; /* lines and columns are ints */
+    limit = limit < MOST_BYTES ? limit : MOST_BYTES;
     if (bytes > limit) {
         np_yaml_fail(file, (np_yaml_place){0}, NEAP_ERROR_LIMIT,
                      "%llu bytes of YAML are more than %zu (the limit yaml_bytes)",

@@ -60,7 +60,7 @@ void np_yaml_report_repeat(np_yaml_file *file, const np_yaml_pair *pair, const n
 {
     if (!pair->is_merged) {
         np_yaml_report(file, pair->key->start.place, NEAP_ERROR_NAME,
-                       "the key '%.80s' is here twice, on line %d and on line %d",
+                       "the key '%.200s' is here twice, on line %d and on line %d",
                        pair->key->as.text, earlier->start.place.line, pair->key->start.place.line);
     }
 }

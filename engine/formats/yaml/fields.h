@@ -24,7 +24,7 @@ const np_yaml *np_yaml_field(const np_yaml *mapping, const char *key);
 
 bool np_yaml_is_extension(const np_yaml *key);
 
-/* Reports a key that differs from an earlier one only in case, unless a merge brought it. */
+/* Reports a key that repeats an earlier one, unless a merge brought it. */
 void np_yaml_report_repeat(np_yaml_file *file, const np_yaml_pair *pair, const np_yaml *earlier);
 
 #endif

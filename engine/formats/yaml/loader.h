@@ -121,7 +121,7 @@ struct np_yaml_file {
     neap_graph *graph;
     const char *node; /* the one being worked on, for messages */
     np_table names;
-    NP_LIST(np_yaml_entry *) entries; /* also those that are not in `names` */
+    NP_LIST(np_yaml_entry *) entries; /* with outputs and updates last */
     np_table graphs;
     NP_LIST(struct np_yaml_use) uses;
     NP_LIST(np_yaml_term) terms;

@@ -192,7 +192,10 @@ void np_yaml_read_graph(np_yaml_file *file, const np_yaml *root)
     count_idle_graphs(file, fields[GRAPHS]);
     if (!fields[OUTPUTS] && !fields[STATE]) {
         np_yaml_cursor end = root->start;
-        np_yaml_seek(&end, (np_yaml_place){INT32_MAX, 1});
+        const bool is_inline = file->user && file->user->source == file->source;
+        if (!is_inline) {
+            np_yaml_seek(&end, (np_yaml_place){INT32_MAX, 1});
+        }
         np_yaml_report(file, end.place, NEAP_ERROR_ARGUMENT,
                        "the graph has no 'outputs'; list them as in 'outputs: [NAME]'");
     }

@@ -177,11 +177,10 @@ void np_yaml_report_name(np_yaml_file *file, const char *name, const char *rest,
     size_t length = strlen(name);
     for (size_t i = 0; i < file->entries.count; i++) {
         const np_yaml_entry *entry = file->entries.items[i];
-        if (entry->role >= NP_ROLE_OUTPUT ||
-            (entry->name == file->node && entry->role != NP_ROLE_STATE)) {
+        if (entry->name == file->node && entry->role != NP_ROLE_STATE) {
             continue;
         }
-        if (!np_yaml_suggest(file, &suggestion, entry->name)) {
+        if (entry->role >= NP_ROLE_OUTPUT || !np_yaml_suggest(file, &suggestion, entry->name)) {
             break;
         }
         if (strncmp(entry->name, name, length) == 0 &&

@@ -199,6 +199,29 @@ static void each_limit_names_itself(void **state)
                  "rank");
 }
 
+static void an_inline_graph_lacks_its_outputs_in_its_own_place(void **state)
+{
+    (void)state;
+    const neap_error *error = refusal_of("graphs:\n  f: {inputs: {x: f32}}\noutputs: []\n", NULL);
+    assert_non_null(strstr(error->message, "t.yaml:2:6: the graph has no 'outputs'"));
+}
+
+static void suggestions_among_long_names_come_to_an_end(void **state)
+{
+    (void)state;
+    long_text text = {0};
+    append(&text, "outputs: [a%0100d, b%0100d]\nnodes:\n", 1, 2);
+    for (int i = 0; i < 10000; i++) {
+        append(&text, "  n%0100d: 1\n", i);
+    }
+    const char *message = refusal_of(text.chars, NULL)->message;
+    const char *second = strstr(message, "unknown name 'b");
+    assert_non_null(second);
+    assert_non_null(strstr(message, "did you mean"));
+    assert_null(strstr(second, "did you mean"));
+    free(text.chars);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -212,6 +235,8 @@ int main(void)
         cmocka_unit_test(a_cycle_names_its_members),
         cmocka_unit_test(one_load_reports_each_cause_in_order),
         cmocka_unit_test(each_limit_names_itself),
+        cmocka_unit_test(an_inline_graph_lacks_its_outputs_in_its_own_place),
+        cmocka_unit_test(suggestions_among_long_names_come_to_an_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
