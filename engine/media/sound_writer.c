@@ -160,9 +160,10 @@ static void open_writer(neap_sound_writer *w, neap_context *context,
     } else {
         choose_encoding(w, options->encoding);
     }
-    if (w->encoding) {
-        check_rate(w, rate);
+    if (!w->encoding) {
+        return;
     }
+    check_rate(w, rate);
     w->status = w->status ? w->status : neap_file_create(context, w->path, &w->file, w->error);
     if (w->status == NEAP_OK) {
         fenv_t mode;
