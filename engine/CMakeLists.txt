@@ -18,8 +18,9 @@ file(GLOB seldom api/advice.c api/cover.c api/prepare.c api/profile*.c api/reloa
      base/catalogue.c base/error.c base/file_*.c base/processor.c base/settings.c base/suggest.c
      base/tensor_format.c base/tuning*.c)
 file(GLOB fast ir/callback.c ir/check.c ir/dim.c ir/resample_taps.c ir/state.c graph/literal.c
-     ops/own_run.c formats/npy.c formats/onnx/tensors.c formats/onnx/wire.c compile/digest.c
-     compile/range.c compile/resize.c compile/schedule.c advice/facts.c backends/cpu/jit/jit.c)
+     ops/own_run.c formats/npy.c formats/onnx/tensors.c formats/onnx/wire.c
+     formats/yaml/census.c compile/digest.c compile/range.c compile/resize.c compile/schedule.c
+     advice/facts.c backends/cpu/jit/jit.c)
 list(REMOVE_ITEM small ${cpu} ${fast})
 neap_compile_small(${small} ${seldom})
 

@@ -1,3 +1,5 @@
+/* Tokens are short, so this walks them itself: a call of the C library for each would take most of
+ * the time. */
 #include "formats/yaml/census.h"
 
 #include "base/checked.h"
@@ -33,7 +35,18 @@ static bool is_flow_sign(char c)
 
 static const char *line_end(const char *at)
 {
-    return at + strcspn(at, "\r\n");
+    while (*at && *at != '\n' && *at != '\r') {
+        at++;
+    }
+    return at;
+}
+
+static const char *skip_spaces(const char *at, bool with_tabs)
+{
+    while (*at == ' ' || (with_tabs && *at == '\t')) {
+        at++;
+    }
+    return at;
 }
 
 static const char *skip_anchor(const char *at)
@@ -68,7 +81,7 @@ static bool begins_names(const char *key)
     for (; length + 1 < sizeof word && np_yaml_is_word_byte(key[length]); length++) {
         word[length] = key[length];
     }
-    return strchr(":\"'", key[length]) &&
+    return length >= strlen("state") && strchr(":\"'", key[length]) &&
            np_word_index("inputs|params|constants|state|nodes", word) >= 0;
 }
 
@@ -137,7 +150,7 @@ static const char *count_flow(census *c, const char *at)
 static const char *skip_continuation(const census *c, const char *at)
 {
     for (at = line_end(at); *at; at = line_end(at + 1)) {
-        ptrdiff_t indent = (ptrdiff_t)strspn(at + 1, " ");
+        ptrdiff_t indent = skip_spaces(at + 1, false) - (at + 1);
         if (indent <= c->parent && !ends_token(at[1 + indent])) {
             break;
         }
@@ -153,12 +166,12 @@ static const char *count_token(census *c, const char *at)
         return *at == '&' ? skip_anchor(at) : at + strlen(at);
     }
     const char *key = "";
-    if (!strchr("-?:", *at) || !ends_token(at[1])) {
+    if ((*at != '-' && *at != '?' && *at != ':') || !ends_token(at[1])) {
         key = at;
         at = *at == '[' || *at == '{'   ? count_flow(c, at)
              : *at == '|' || *at == '>' ? line_end(at)
                                         : skip_scalar(at, false);
-        at += strspn(at, " \t");
+        at = skip_spaces(at, true);
         if (*at != ':' || !ends_token(at[1])) {
             return is_past(c) ? at : skip_continuation(c, at);
         }
@@ -186,7 +199,8 @@ const char *np_yaml_census(const char *text, np_yaml_counts limits, np_yaml_coun
             c.column = -1;
         } else if (*at == '#' || *at == '%') {
             at = line_end(at);
-        } else if (at == c.line && strncmp(at, "---", 3) == 0 && ends_token(at[3])) {
+        } else if (at == c.line && at[0] == '-' && at[1] == '-' && at[2] == '-' &&
+                   ends_token(at[3])) {
             c.parent = c.columns[SECTION_LEVEL] = -1;
             at += 3;
         } else {

@@ -171,14 +171,15 @@ void np_yaml_seek(np_yaml_cursor *cursor, np_yaml_place place)
 
 void np_yaml_reach(np_yaml_cursor *cursor, const char *target)
 {
-    while (cursor->at < target) {
-        const char *end = cursor->at + strcspn(cursor->at, "\r\n\xC2\xE2");
-        if (end < target && break_length(end) > 0) {
-            cursor->at = end; /* this line's columns do not matter */
-        }
-        do {
+    for (const char *at = cursor->at; at < target; at++) {
+        if ((signed char)*at <= '\r' && break_length(at) > 0) { /* only the last line has columns */
+            cursor->at = at;
             np_yaml_step(cursor);
-        } while (cursor->at < end && cursor->at < target);
+            at = cursor->at - 1;
+        }
+    }
+    while (cursor->at < target) {
+        np_yaml_step(cursor);
     }
 }
 
