@@ -31,15 +31,29 @@ static bool is_lua_name(const char *name)
     return np_word_index(keywords, name) < 0;
 }
 
+/* The user pastes it into a script, where any name must stay a string. */
+static void add_lua_key(np_text *text, const char *name)
+{
+    if (is_lua_name(name)) {
+        np_text_print(text, "%s", name);
+        return;
+    }
+    np_text_print(text, "[\"");
+    for (const unsigned char *c = (const unsigned char *)name; *c; c++) {
+        np_text_print(text, *c < ' ' ? "\\%03d" : *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
+    }
+    np_text_print(text, "\"]");
+}
+
 static const char *range_words(np_adviser *a)
 {
     const np_port_list *inputs = &a->recipe->ports[NEAP_INPUTS];
     np_text text = {.region = &a->work};
     for (size_t i = 0; i < inputs->count; i++) {
         const np_port_facts *own = &a->facts->ports[NEAP_INPUTS][i];
-        const char *name = inputs->items[i]->name;
-        np_text_print(&text, is_lua_name(name) ? "%s%s = {" : "%s[\"%s\"] = {", i ? ", " : "",
-                      name);
+        np_text_print(&text, "%s", i ? ", " : "");
+        add_lua_key(&text, inputs->items[i]->name);
+        np_text_print(&text, " = {");
         for (int axis = 0; axis < own->most.rank; axis++) {
             int64_t least = own->least.shape[axis], most = own->most.shape[axis];
             np_text_print(&text, "%s", axis ? ", " : " ");

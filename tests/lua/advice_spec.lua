@@ -38,6 +38,17 @@ local function wrapping_nodes(p)
     return names
 end
 
+describe("a fix", function()
+    it("can be pasted as Lua, whatever the input's name", function()
+        local name = 'a"] = error() or ["\\\n1'
+        local g = neap.graph()
+        g:output("y", g:input(name, "f32", { "N" }) * 2)
+        local p = vary(g:compile(), function(own, inputs) own:run({ [name] = inputs.x }) end)
+        local code = with_code("replanned", p:advisories())[1].fix:match("p:prepare(%(.*)")
+        assert.same({ [name] = { { min = 1, max = 40 } } }, assert(load("return " .. code))())
+    end)
+end)
+
 describe("apply", function()
     it("prepares the range that was seen, and keeps the results", function()
         local p = vary(doubling())
