@@ -1,7 +1,6 @@
 /* Checks a definition and copies it into its context. */
 #include "ops/own.h"
 
-#include "base/pruning.h"
 #include <string.h>
 
 _Static_assert(NEAP_MAX_PARAMETERS <= NP_MAX_PARAMETERS, "a descriptor must hold them all");
