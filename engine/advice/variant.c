@@ -75,22 +75,51 @@ static np_node *cast_node(np_adviser *a, neap_arg from, neap_type type, const ne
     return np_region_copy(&a->work, &node, sizeof node);
 }
 
+static const neap_value *value_like(np_adviser *a, np_recipe *variant, const neap_value *value)
+{
+    neap_value *fresh = np_region_copy(&a->work, value, sizeof *fresh);
+    fresh->index = variant->value_count++;
+    return fresh;
+}
+
 /* Makes the node yield a new value in place of one of its own. */
 static const neap_value *divert(np_adviser *a, np_recipe *variant, size_t position, size_t result)
 {
     np_node *node = own_copy(a, variant, position);
     const neap_value **results =
         np_region_copy(&a->work, node->results.items, node->results.count * sizeof(void *));
-    neap_value *fresh = np_region_copy(&a->work, results[result], sizeof *fresh);
-    fresh->index = variant->value_count++;
-    results[result] = fresh;
     node->results.items = results;
-    return fresh;
+    return results[result] = value_like(a, variant, results[result]);
+}
+
+typedef NP_LIST(const np_node *) node_list;
+
+/* A state keeps its type, so its update passes by the cast that its readers get, and is cast back.
+ */
+static void keep_states(np_adviser *a, np_recipe *variant, const neap_value *const *diverted,
+                        node_list *nodes)
+{
+    np_port_list states = {0};
+    for (size_t i = 0; i < variant->ports[NEAP_STATES].count; i++) {
+        neap_port *port =
+            np_region_copy(&a->work, variant->ports[NEAP_STATES].items[i], sizeof *port);
+        NP_PUSH(&a->work, &states, port);
+        if (diverted[port->value->index]) {
+            port->value = diverted[port->value->index];
+        }
+        if (port->next && !np_survey(a)[port->next->index].is_literal) {
+            neap_arg next = neap_arg_value(port->next);
+            port->next = value_like(a, variant, port->next);
+            NP_PUSH(&a->work, nodes, cast_node(a, next, port->value->type, port->next));
+        }
+    }
+    variant->ports[NEAP_STATES] = states;
 }
 
 void np_variant_cast(np_adviser *a, np_recipe *variant, const neap_type *types)
 {
-    NP_LIST(const np_node *) nodes = {0};
+    node_list nodes = {0};
+    const neap_value **diverted = NP_NEW(&a->work, const neap_value *, variant->value_count);
     for (size_t i = 0; i < variant->node_count; i++) {
         const neap_values results = variant->nodes[i]->results;
         size_t place = nodes.count;
@@ -101,12 +130,14 @@ void np_variant_cast(np_adviser *a, np_recipe *variant, const neap_type *types)
                 nodes_of(variant)[i] =
                     cast_node(a, value->node->args[0], types[value->index], value);
             } else if (types[value->index]) {
-                neap_arg fresh = neap_arg_value(divert(a, variant, i, k));
+                diverted[value->index] = divert(a, variant, i, k);
+                neap_arg fresh = neap_arg_value(diverted[value->index]);
                 NP_PUSH(&a->work, &nodes, cast_node(a, fresh, types[value->index], value));
             }
         }
         nodes.items[place] = variant->nodes[i];
     }
+    keep_states(a, variant, diverted, &nodes);
     variant->nodes = nodes.items;
     variant->node_count = nodes.count;
 }

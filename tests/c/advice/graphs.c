@@ -105,6 +105,15 @@ static void a_generic_kernel_gets_a_fix_of_its_own(void **state)
     assert_not_advised(over(maps, "u8", "max_pool(x, [2, 2]).y"));
 }
 
+static void a_wide_state_is_priced_too(void **state)
+{
+    (void)state;
+    const char *text = "inputs: {x: {type: f64, shape: [90, 200]}}\n"
+                       "state: {s: {type: f64, shape: [90, 200], next: x}}\n"
+                       "outputs: {y: 'gaussian_blur(s, 1)'}\n";
+    assert_advised(kept_pipeline(PIPELINE(text)), "slow_path", 3, "'s' f32");
+}
+
 static const char waves[] = "inputs: {x: {type: f32, shape: [N]}}\nstate: {n: {next: n + 1}}\n"
                             "outputs: {y: 'sin(x) * exp(-x) + n'}\n";
 
@@ -200,6 +209,7 @@ int main(void)
         cmocka_unit_test(wide_data_that_was_chosen_gets_none),
         cmocka_unit_test(narrow_type_follows_ranges),
         cmocka_unit_test(a_generic_kernel_gets_a_fix_of_its_own),
+        cmocka_unit_test(a_wide_state_is_priced_too),
         cmocka_unit_test(settings_can_hold_a_pipeline_back),
         cmocka_unit_test(thread_count_goes_both_ways),
         cmocka_unit_test(a_callback_between_maps_breaks_fusion),
