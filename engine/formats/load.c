@@ -22,7 +22,7 @@ static bool looks_like_onnx(const unsigned char *data, size_t bytes)
 {
     bool is_wide =
         bytes >= 2 && (data[0] >= 0xFE || data[0] == 0 || (data[0] >= ' ' && data[1] == 0));
-    for (size_t i = 0; !is_wide && i < bytes && i < 16; i++) {
+    for (size_t i = 0; !is_wide && i < bytes; i++) {
         if (data[i] != 0 && data[i] < ' ' && !np_yaml_is_blank((char)data[i])) {
             return true;
         }
@@ -40,7 +40,8 @@ static bool is_onnx(const char *path, const void *data, size_t bytes)
     if (np_path_has_extension(path, "onnx")) {
         return looks_like_onnx(data, bytes) || !strstr(data, "outputs");
     }
-    return !np_path_has_extension(path, YAML_EXTENSIONS) && looks_like_onnx(data, bytes);
+    return !np_path_has_extension(path, YAML_EXTENSIONS) &&
+           looks_like_onnx(data, bytes < 16 ? bytes : 16);
 }
 
 static void release_graph(void *file)
