@@ -171,6 +171,17 @@ static void set_params(neap_pipeline *pipeline, uint64_t seed)
     }
 }
 
+/* A plan for one shape checks constant indices even if nothing uses them, and a range does not. */
+static bool has_bad_constant_index(neap_pipeline *pipeline, const fuzz_call *call)
+{
+    neap_spec specs[FUZZ_MOST_PORTS] = {0};
+    for (size_t i = 0; i < FUZZ_MOST_PORTS && call->inputs[i]; i++) {
+        specs[i] = *neap_tensor_spec(call->inputs[i]);
+    }
+    return call->status == NEAP_ERROR_RANGE &&
+           neap_pipeline_prepare(pipeline, specs, NULL, NULL) == NEAP_ERROR_RANGE;
+}
+
 static void run_rounds(const variant *way, neap_pipeline *first, neap_pipeline *second,
                        neap_graph *graph, uint64_t seed)
 {
@@ -186,7 +197,8 @@ static void run_rounds(const variant *way, neap_pipeline *first, neap_pipeline *
         if (goes_on) {
             fuzz_end_call(&reference, neap_pipeline_run(first, reference.inputs, reference.outputs,
                                                         &fuzz_error));
-            goes_on = reference.status != NEAP_ERROR_LIMIT;
+            goes_on = reference.status != NEAP_ERROR_LIMIT &&
+                      !(way->manner == RANGED && has_bad_constant_index(first, &reference));
         }
         if (goes_on) {
             fuzz_end_call(&call, run_variant(way->manner, second, graph, &reference, &call));
