@@ -65,6 +65,9 @@ typedef struct nk_contraction {
     nk_block_kernel streaming_product, turned_product;
 
     const nk_winograd *winograd; /* for sides of 2 and of 4 */
+
+    /* The same on vectors of half the lanes, where every CPU that runs these has them; or NULL. */
+    const struct nk_contraction *narrower;
 } nk_contraction;
 
 #endif

@@ -119,6 +119,13 @@ DEFINE_ARGMAX(i64, int64_t, integer_above)
 DEFINE_MAX(f64, double, -INFINITY)
 DEFINE_MAX(i64, int64_t, INT64_MIN)
 
+#ifdef NK_FOR_AVX512
+extern const nk_contraction nk_contraction_avx2;
+#define NARROWER (&nk_contraction_avx2)
+#else
+#define NARROWER NULL
+#endif
+
 /* The lanes are in the order f32, i32, f64, i64. */
 const nk_contraction NK_PER_ISA(nk_contraction) = {
     .lanes = NK_LANES,
@@ -126,6 +133,7 @@ const nk_contraction NK_PER_ISA(nk_contraction) = {
     .streaming_product = NK_PER_ISA(nk_streaming_product_f32),
     .turned_product = NK_PER_ISA(nk_turned_product_f32),
     .winograd = NK_PER_ISA(nk_winograd),
+    .narrower = NARROWER,
     .kernels = {
         [NK_BLOCK_PRODUCT] = {NK_PER_ISA(nk_product_f32), product_i32, product_f64, product_i64},
         [NK_BLOCK_DEPTHWISE] = {NK_PER_ISA(nk_depthwise_f32), depthwise_i32, depthwise_f64,

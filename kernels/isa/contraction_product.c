@@ -1,10 +1,14 @@
 /* The f32 product, on register tiles of up to NK_TILE_ROWS rows by one panel. */
 #include "kernels/isa/contraction_tiles.h"
 
-/* A single row needs this many independent sums to hide the latency of an FMA. */
-enum { WIDE_VECTORS = 8, WIDE = WIDE_VECTORS * NK_LANES };
+/* A single row, or a single vector of columns, needs this many independent sums to hide the latency
+ * of an FMA. */
+enum { WIDE_VECTORS = 8, WIDE = WIDE_VECTORS * NK_LANES, TALL_ROWS = 8 };
 
-typedef nk_f32 tile_sums[NK_TILE_ROWS][WIDE_VECTORS];
+/* Flat taps read an image's planes, in more streams than the CPU follows by itself. */
+enum { PLANE_LEAD = 512 };
+
+typedef nk_f32 tile_sums[TALL_ROWS][WIDE_VECTORS];
 
 typedef enum tile_path {
     ANY_TAPS,
@@ -16,7 +20,8 @@ typedef struct tile_shape {
     int rows, vectors;
     int tail; /* the lanes in use in the last vector */
     tile_path path;
-    bool is_idle; /* it has nothing to fetch */
+    bool is_idle;   /* it has nothing to fetch */
+    bool is_narrow; /* it is less than a panel, so its weights may have any step */
 } tile_shape;
 
 NK_INLINE int lanes_of(tile_shape shape, int vector)
@@ -96,12 +101,14 @@ NK_INLINE uintptr_t take_tap(tile_sums sums, tile_shape shape, const nk_block *b
 {
     int64_t left = block->depth;
     uintptr_t step = (uintptr_t)block->ahead_step;
-    if (shape.path == ONE_TAP || (NK_LANES > 1 && shape.rows > 3 &&
-                                  shape.vectors == NK_PANEL_VECTORS && runs_in_order(block))) {
-        for (int64_t end = at + (left & -4); at != end; at += 4, weights += 4 * NK_PANEL) {
+    int64_t pitch = shape.is_narrow ? block->weight_step : NK_PANEL;
+    if (shape.path == ONE_TAP || (shape.is_narrow && block->source_step == 1) ||
+        (NK_LANES > 1 && shape.rows > 3 && shape.vectors == NK_PANEL_VECTORS &&
+         runs_in_order(block))) {
+        for (int64_t end = at + (left & -4); at != end; at += 4, weights += 4 * pitch) {
             NK_UNROLLED
             for (int k = 0; k < 4; k++) {
-                take_in(sums, shape, sources, at + k, weights + k * NK_PANEL, 0);
+                take_in(sums, shape, sources, at + k, weights + k * pitch, 0);
             }
             if (!shape.is_idle) {
                 nk_fetch_ahead(ahead);
@@ -114,7 +121,7 @@ NK_INLINE uintptr_t take_tap(tile_sums sums, tile_shape shape, const nk_block *b
     for (; left > 0; left--) {
         take_in(sums, shape, sources, at, weights, block->panel_step);
         at += shape.path == ONE_TAP ? 1 : block->source_step;
-        weights += shape.path == ONE_TAP ? NK_PANEL : block->weight_step;
+        weights += shape.path == ONE_TAP ? pitch : block->weight_step;
         if (shape.vectors <= NK_PANEL_VECTORS) {
             nk_fetch_ahead(ahead);
             ahead += step;
@@ -128,7 +135,7 @@ NK_INLINE uintptr_t tile(tile_shape shape, const nk_block *block, const nk_pair 
 {
     tile_sums sums;
     start(sums, shape, block, rows, column);
-    const float *sources[NK_TILE_ROWS];
+    const float *sources[TALL_ROWS];
     NK_UNROLLED
     for (int r = 0; r < shape.rows; r++) {
         sources[r] = nk_opaque((const float *)block->source + rows[r].source);
@@ -138,6 +145,7 @@ NK_INLINE uintptr_t tile(tile_shape shape, const nk_block *block, const nk_pair 
     if (shape.path == FLAT_TAPS || (shape.path == ANY_TAPS && block->depth == 1)) {
         for (; tap != end; tap++) {
             take_in(sums, shape, sources, tap->source, panel + tap->partner, block->panel_step);
+            nk_fetch_beyond(sources[0] + tap->source, PLANE_LEAD);
         }
     } else {
         for (; tap != end; tap++) {
@@ -181,33 +189,60 @@ static int next_height(int64_t left)
 }
 
 /* The common cases have loops of their own, since short sums would feel the cost of each call. */
-#define DEFINE_WHOLE_TILES(name, ...)                                                             \
+#define DEFINE_LOOP(name, ...)                                                                    \
     static __attribute__((noinline)) uintptr_t name(const nk_block *restrict block, int64_t rows, \
                                                     int64_t column, uintptr_t ahead)              \
     {                                                                                             \
-        for (const nk_pair *row = block->rows; row < block->rows + rows; row += NK_TILE_ROWS) {   \
-            ahead = tile((tile_shape){NK_TILE_ROWS, NK_PANEL_VECTORS, NK_LANES, __VA_ARGS__},     \
-                         block, row, column, ahead);                                              \
+        const tile_shape shape = {__VA_ARGS__};                                                   \
+        for (const nk_pair *row = block->rows; row < block->rows + rows; row += shape.rows) {     \
+            ahead = tile(shape, block, row, column, ahead);                                       \
         }                                                                                         \
         return ahead;                                                                             \
     }
-DEFINE_WHOLE_TILES(any_tiles, ANY_TAPS)
-DEFINE_WHOLE_TILES(one_tap_tiles, ONE_TAP)
-DEFINE_WHOLE_TILES(warm_tiles, ONE_TAP, true)
-DEFINE_WHOLE_TILES(flat_tiles, FLAT_TAPS)
+#define WHOLE NK_TILE_ROWS, NK_PANEL_VECTORS, NK_LANES
+#define NARROW(rows, vectors, path)                                                 \
+    rows, vectors, (int)(block->columns - column) - ((vectors)-1) * NK_LANES, path, \
+        .is_narrow = true
+DEFINE_LOOP(any_tiles, WHOLE, ANY_TAPS)
+DEFINE_LOOP(one_tap_tiles, WHOLE, ONE_TAP)
+DEFINE_LOOP(warm_tiles, WHOLE, ONE_TAP, true)
+DEFINE_LOOP(flat_tiles, WHOLE, FLAT_TAPS)
+DEFINE_LOOP(any_tall_tiles, NARROW(TALL_ROWS, 1, ANY_TAPS))
+DEFINE_LOOP(one_tap_tall_tiles, NARROW(TALL_ROWS, 1, ONE_TAP))
+DEFINE_LOOP(any_half_tiles, NARROW(NK_TILE_ROWS, 2, ANY_TAPS))
+DEFINE_LOOP(one_tap_half_tiles, NARROW(NK_TILE_ROWS, 2, ONE_TAP))
+
+/* Runs the loop that suits a panel of `left` columns, if one does. Returns how many rows it took.
+ */
+static int64_t most_rows(const nk_block *block, int64_t column, int64_t left, uintptr_t *ahead)
+{
+    bool one_tap = block->tap_count == 1 && !block->accumulates && block->source_step == 1;
+    int64_t over = block->row_count % NK_TILE_ROWS;
+    int64_t rows = block->row_count - (over ? over + NK_TILE_ROWS : 0);
+    uintptr_t (*loop)(const nk_block *, int64_t, int64_t, uintptr_t) = NULL;
+    if (left >= NK_PANEL && one_tap && runs_in_order(block)) {
+        loop = block->ahead_step ? one_tap_tiles : warm_tiles;
+    } else if (left >= NK_PANEL) {
+        loop = block->depth == 1 ? flat_tiles : any_tiles;
+    } else if (NK_LANES > 1 && left <= NK_LANES) {
+        rows -= rows % TALL_ROWS;
+        loop = one_tap ? one_tap_tall_tiles : any_tall_tiles;
+    } else if (NK_PANEL_VECTORS > 2 && left <= 2 * NK_LANES) {
+        loop = one_tap ? one_tap_half_tiles : any_half_tiles;
+    }
+    if (!loop || rows <= 0) {
+        return 0;
+    }
+    *ahead = loop(block, rows, column, *ahead);
+    return rows;
+}
 
 /* Takes the rows from `row` on. */
 static uintptr_t one_panel(const nk_block *block, int64_t row, int64_t column, uintptr_t ahead)
 {
     int64_t left = block->columns - column;
-    if (left >= NK_PANEL && row == 0 && block->row_count >= NK_TILE_ROWS) {
-        int64_t over = block->row_count % NK_TILE_ROWS;
-        row = block->row_count - (over ? over + NK_TILE_ROWS : 0);
-        if (block->tap_count == 1 && !block->accumulates && runs_in_order(block)) {
-            ahead = (block->ahead_step ? one_tap_tiles : warm_tiles)(block, row, column, ahead);
-        } else {
-            ahead = (block->depth == 1 ? flat_tiles : any_tiles)(block, row, column, ahead);
-        }
+    if (row == 0 && block->row_count >= NK_TILE_ROWS) {
+        row = most_rows(block, column, left, &ahead);
     }
     int last = (int)(left < NK_PANEL ? left : NK_PANEL) - 1;
     while (row < block->row_count) {

@@ -6,11 +6,11 @@ enum { WIDTH = 3, PIXELS = 6, FEWEST_PIXELS = 4, VECTORS = 2, COLUMNS = VECTORS 
 
 typedef nk_f32 tile_sums[PIXELS][VECTORS];
 
-NK_INLINE void take_line(tile_sums sums, int pixels, const float *source, int64_t step,
+NK_INLINE void take_line(tile_sums sums, int pixels, int vectors, const float *source, int64_t step,
                          const float *weights, int64_t weight_step)
 {
     NK_UNROLLED
-    for (int v = 0; v < VECTORS; v++) {
+    for (int v = 0; v < vectors; v++) {
         nk_f32 taps[WIDTH];
         NK_UNROLLED
         for (int t = 0; t < WIDTH; t++) {
@@ -31,30 +31,30 @@ NK_INLINE void take_line(tile_sums sums, int pixels, const float *source, int64_
     }
 }
 
-NK_INLINE void slide(int pixels, const nk_block *restrict block, const nk_pair *rows,
-                     int64_t columns)
+NK_INLINE void slide(int pixels, int vectors, const nk_block *restrict block, const nk_pair *rows,
+                     int64_t first, int64_t end)
 {
     const nk_pair *taps = block->taps;
     int64_t step = taps[1].source - taps[0].source, weight_step = taps[1].partner - taps[0].partner;
     int64_t result_step = rows[1].partner - rows[0].partner;
-    for (int64_t column = 0; column < columns; column += COLUMNS) {
+    for (int64_t column = first; column < end; column += vectors * NK_LANES) {
         const float *source = (const float *)block->source + rows->source + column;
         const float *weights = (const float *)block->weights + nk_weight_column(block, column);
         tile_sums sums;
         NK_UNROLLED
         for (int i = 0; i < pixels; i++) {
             NK_UNROLLED
-            for (int v = 0; v < VECTORS; v++) {
+            for (int v = 0; v < vectors; v++) {
                 sums[i][v] = nk_f32_zero();
             }
         }
         for (const nk_pair *tap = taps; tap < taps + block->tap_count; tap += WIDTH) {
-            take_line(sums, pixels, source + tap->source, step, weights + tap->partner,
+            take_line(sums, pixels, vectors, source + tap->source, step, weights + tap->partner,
                       weight_step);
         }
         nk_f32 bias[VECTORS];
         NK_UNROLLED
-        for (int v = 0; v < VECTORS; v++) {
+        for (int v = 0; v < vectors; v++) {
             bias[v] = block->bias ? nk_f32_load((const float *)block->bias + column + v * NK_LANES)
                                   : nk_f32_splat(-0.0F);
         }
@@ -62,12 +62,19 @@ NK_INLINE void slide(int pixels, const nk_block *restrict block, const nk_pair *
         NK_UNROLLED
         for (int i = 0; i < pixels; i++) {
             NK_UNROLLED
-            for (int v = 0; v < VECTORS; v++) {
+            for (int v = 0; v < vectors; v++) {
                 nk_f32_store(result + i * result_step + v * NK_LANES,
                              nk_f32_add(sums[i][v], bias[v]));
             }
         }
     }
+}
+
+NK_INLINE void slide_all(int pixels, const nk_block *block, const nk_pair *rows, int64_t columns)
+{
+    int64_t paired = columns / COLUMNS * COLUMNS;
+    slide(pixels, VECTORS, block, rows, 0, paired);
+    slide(pixels, 1, block, rows, paired, columns);
 }
 
 static bool taps_form_lines(const nk_block *block)
@@ -122,7 +129,7 @@ void NK_PER_ISA(nk_depthwise_f32)(const nk_block *block)
         NK_PER_ISA(nk_depthwise_narrow)(block);
         return;
     }
-    int64_t columns = block->columns / COLUMNS * COLUMNS, done = 0;
+    int64_t columns = block->columns / NK_LANES * NK_LANES, done = 0;
     bool slides = columns > 0 && taps_form_lines(block);
     for (int64_t row = 0; slides && row < block->row_count;) {
         int64_t pixels = sliding_rows(block, row);
@@ -132,11 +139,11 @@ void NK_PER_ISA(nk_depthwise_f32)(const nk_block *block)
         }
         take_without_sliding(block, done, row, 0);
         if (pixels == PIXELS) {
-            slide(PIXELS, block, block->rows + row, columns);
+            slide_all(PIXELS, block, block->rows + row, columns);
         } else if (pixels == PIXELS - 1) {
-            slide(PIXELS - 1, block, block->rows + row, columns);
+            slide_all(PIXELS - 1, block, block->rows + row, columns);
         } else {
-            slide(FEWEST_PIXELS, block, block->rows + row, columns);
+            slide_all(FEWEST_PIXELS, block, block->rows + row, columns);
         }
         take_without_sliding(block, row, row + pixels, columns);
         done = row += pixels;

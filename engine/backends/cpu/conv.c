@@ -54,9 +54,11 @@ static void compile(np_sink *sink, const np_stage *stage)
     } else {
         describe_groups(&sweep, &layout, details);
     }
-    sweep.code = np_block_code_for(sink, depthwise ? NK_BLOCK_DEPTHWISE : NK_BLOCK_PRODUCT,
-                                   stage->result.type);
-    sweep.weights = np_weights_prepare(sink, &stage->operands[1], &layout, false);
+    sweep.code =
+        np_block_code_for(np_contraction_for(sink, sweep.columns),
+                          depthwise ? NK_BLOCK_DEPTHWISE : NK_BLOCK_PRODUCT, stage->result.type);
+    sweep.weights =
+        np_weights_prepare(sink, sweep.code.family, &stage->operands[1], &layout, false);
     np_sweep_add(sink, &sweep);
 }
 

@@ -47,10 +47,22 @@ static bool can_turn(const np_access *weights, np_extent depth)
     return varies_in_f32(weights) && depth.step == 1 && depth.count >= SHORTEST_TURN;
 }
 
+/* A few rows would rather have narrower vectors than wait for their weights to be packed. */
+static const nk_contraction *choose_kernels(const np_sink *sink, const np_access *y,
+                                            np_extent columns, int64_t rows)
+{
+    const nk_contraction *wide = np_contraction_for(sink, columns.count);
+    bool spares_packing = wide->narrower && rows <= NK_TILE_ROWS && varies_in_f32(y) &&
+                          columns.step == 1 && columns.count < SHORTEST_LINE &&
+                          columns.count % wide->lanes == wide->narrower->lanes;
+    return spares_packing ? wide->narrower : wide;
+}
+
 static void choose_weights(np_sink *sink, np_sweep *sweep, const np_access *y,
                            const np_weight_layout *layout, int64_t rows)
 {
-    const nk_contraction *kernels = sink->context->kernels->contraction;
+    const nk_contraction *kernels = choose_kernels(sink, y, layout->columns, rows);
+    sweep->code = np_block_code_for(kernels, NK_BLOCK_PRODUCT, sweep->stage->result.type);
     if (rows <= NK_TILE_ROWS && can_turn(y, layout->depth)) {
         sweep->code.kernel = kernels->turned_product;
     } else if (rows <= NK_TILE_ROWS && varies_in_f32(y) && layout->columns.step == 1 &&
@@ -60,17 +72,16 @@ static void choose_weights(np_sink *sink, np_sweep *sweep, const np_access *y,
     } else {
         /* A few rows read the weights only once, and a single panel is as good as packed. */
         bool read_in_place = rows <= NK_TILE_ROWS || layout->depth.step <= kernels->panel_columns;
-        sweep->weights = np_weights_prepare(sink, y, layout, read_in_place);
+        sweep->weights = np_weights_prepare(sink, kernels, y, layout, read_in_place);
         return;
     }
-    sweep->weights = np_weights_in_place(sink, y, layout);
+    sweep->weights = np_weights_in_place(kernels, y, layout);
 }
 
 static void compile(np_sink *sink, const np_stage *stage)
 {
     const np_access *x = &stage->operands[0], *y = &stage->operands[1], *result = &stage->result;
     np_sweep sweep = {.name = "matmul",
-                      .code = np_block_code_for(sink, NK_BLOCK_PRODUCT, result->type),
                       .stage = stage,
                       .bias = stage->operand_count > 2 ? &stage->operands[2] : NULL};
     int rows = result->rank - 2, columns = result->rank - 1;

@@ -14,16 +14,17 @@ static void compile(np_sink *sink, const np_stage *stage)
     };
     const np_pool_details *details = stage->details;
     int last = stage->result.rank - 1;
-    np_sweep sweep = {
-        .name = poolings[details->pooling].name,
-        .code = np_block_code_for(sink, poolings[details->pooling].kind, stage->operands[0].type),
-        .stage = stage,
-        .source = &stage->operands[0],
+    np_sweep sweep = {.name = poolings[details->pooling].name,
+                      .code = np_block_code_for(np_contraction_for(sink, stage->result.shape[last]),
+                                                poolings[details->pooling].kind,
+                                                stage->operands[0].type),
+                      .stage = stage,
+                      .source = &stage->operands[0],
 
-        .rank = last,
-        .columns = stage->result.shape[last],
-        .depth = {1, 0},
-        .averages_padding = details->pooling == NP_POOL_PADDED_AVERAGE};
+                      .rank = last,
+                      .columns = stage->result.shape[last],
+                      .depth = {1, 0},
+                      .averages_padding = details->pooling == NP_POOL_PADDED_AVERAGE};
     np_window_axes(sink, stage, &details->window, false, sweep.axes);
     np_sweep_add(sink, &sweep);
 }

@@ -45,15 +45,15 @@ static void add_product(const planning *p, int first_gate, int gates)
     np_access operand = p->stage->operands[NP_RECURRENT_WEIGHTS];
     operand.offset += first_gate * r->units * r->units;
     np_gate_weights *weights = &r->weights[r->products++];
-    weights->matrices = np_weights_prepare(p->sink, &operand, &layout, false);
-    weights->block = (nk_block){
-        .taps = &one_tap,
-        .tap_count = 1,
-        .columns = np_round_up(gates * r->units, p->sink->context->kernels->contraction->lanes),
-        .depth = r->units,
-        .source_step = 1,
-        .weight_step = weights->matrices.weight_step,
-        .panel_step = weights->matrices.panel_step};
+    const nk_contraction *kernels = p->sink->context->kernels->contraction;
+    weights->matrices = np_weights_prepare(p->sink, kernels, &operand, &layout, false);
+    weights->block = (nk_block){.taps = &one_tap,
+                                .tap_count = 1,
+                                .columns = np_round_up(gates * r->units, kernels->lanes),
+                                .depth = r->units,
+                                .source_step = 1,
+                                .weight_step = weights->matrices.weight_step,
+                                .panel_step = weights->matrices.panel_step};
     weights->part_columns = np_round_up(np_items_per_task(2 * column_cycles(p)), PART_COLUMNS);
     weights->parts = np_ceil_div(weights->block.columns, weights->part_columns);
 }
@@ -63,7 +63,9 @@ static np_recurrence *describe(np_sink *sink, const np_stage *stage)
     const np_recurrent_details *details = stage->details;
     const np_access *result = &stage->result;
     np_recurrence *r = NP_NEW(sink->keep, np_recurrence, 1);
-    *r = (np_recurrence){.product = np_block_code_for(sink, NK_BLOCK_PRODUCT, result->type).kernel,
+    *r = (np_recurrence){.product = np_block_code_for(sink->context->kernels->contraction,
+                                                      NK_BLOCK_PRODUCT, result->type)
+                                        .kernel,
                          .origin = stage->origin,
                          .steps = result->shape[0] - np_cell_states(details),
                          .batch = result->shape[1],

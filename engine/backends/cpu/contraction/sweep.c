@@ -47,12 +47,19 @@ double np_block_cycles(nk_block_kind kind, neap_type type)
     return np_block_generic(kind, type) ? cycles * 12 : cycles;
 }
 
-np_block_code np_block_code_for(const np_sink *sink, nk_block_kind kind, neap_type type)
+const nk_contraction *np_contraction_for(const np_sink *sink, int64_t columns)
+{
+    const nk_contraction *widest = sink->context->kernels->contraction;
+    return widest->narrower && columns <= widest->narrower->lanes ? widest->narrower : widest;
+}
+
+np_block_code np_block_code_for(const nk_contraction *family, nk_block_kind kind, neap_type type)
 {
     int64_t size = (int64_t)neap_type_size(type);
     nk_lane lane = nk_storage_lane((nk_storage)type);
-    return (np_block_code){kind,
-                           sink->context->kernels->contraction->kernels[kind][lane],
+    return (np_block_code){family,
+                           kind,
+                           family->kernels[kind][lane],
                            size,
                            np_block_cycles(kind, type),
                            np_block_generic(kind, type),
@@ -169,7 +176,7 @@ static void lay_out_scratch(np_sweep_state *state, int64_t widest_region, np_ste
 
 void np_sweep_add(np_sink *sink, const np_sweep *sweep)
 {
-    const nk_contraction *kernels = sink->context->kernels->contraction;
+    const nk_contraction *kernels = sweep->code.family;
     np_sweep_state *state = NP_NEW(sink->keep, np_sweep_state, 1);
     state->sweep = *sweep;
     state->result_size = (int64_t)neap_type_size(sweep->stage->result.type);

@@ -7,6 +7,7 @@
 #include "backends/cpu/contraction/weights.h"
 
 typedef struct np_block_code {
+    const nk_contraction *family;
     nk_block_kind kind;
     nk_block_kernel kernel;
     int64_t size;           /* of an element of either factor */
@@ -16,7 +17,10 @@ typedef struct np_block_code {
     int64_t wanted_columns; /* in a block; 0 for any number */
 } np_block_code;
 
-np_block_code np_block_code_for(const np_sink *sink, nk_block_kind kind, neap_type type);
+/* The kernels that waste the fewest lanes on so many columns. */
+const nk_contraction *np_contraction_for(const np_sink *sink, int64_t columns);
+
+np_block_code np_block_code_for(const nk_contraction *family, nk_block_kind kind, neap_type type);
 
 /* What a stage asks for. Steps count elements. */
 typedef struct np_sweep {

@@ -125,12 +125,12 @@ static const void *pack_constant(np_sink *sink, const np_access *operand, packin
                                             fill_panels, p});
 }
 
-static np_weights pack(np_sink *sink, const np_access *operand, const np_weight_layout *layout)
+static np_weights pack(np_sink *sink, const nk_contraction *kernels, const np_access *operand,
+                       const np_weight_layout *layout)
 {
-    const nk_kernels *kernels = sink->context->kernels;
     packing p = {.layout = *layout, .size = (int64_t)neap_type_size(operand->type)};
-    p.transpose = kernels->transpose->block[p.size == 4 ? 2 : 3];
-    p.pitch = np_panel_pitch(kernels->contraction, layout->columns.count);
+    p.transpose = sink->context->kernels->transpose->block[p.size == 4 ? 2 : 3];
+    p.pitch = np_panel_pitch(kernels, layout->columns.count);
     p.panels = np_ceil_div(layout->columns.count, p.pitch);
     p.lines = layout->columns.step == 1 && p.panels > 1 ? LINES_ACROSS : LINES_ALONG;
     p.chunks = np_ceil_div(layout->depth.count, p.lines);
@@ -152,27 +152,26 @@ static np_weights pack(np_sink *sink, const np_access *operand, const np_weight_
     return weights;
 }
 
-np_weights np_weights_in_place(const np_sink *sink, const np_access *operand,
+np_weights np_weights_in_place(const nk_contraction *kernels, const np_access *operand,
                                const np_weight_layout *layout)
 {
-    int64_t panel_columns = sink->context->kernels->contraction->panel_columns;
     return (np_weights){.buffer = operand->buffer,
                         .place.offset = operand->offset * (int64_t)neap_type_size(operand->type),
                         .stack = layout->stack,
                         .weight_step = layout->depth.step,
-                        .panel_step = panel_columns * layout->columns.step};
+                        .panel_step = kernels->panel_columns * layout->columns.step};
 }
 
-np_weights np_weights_prepare(np_sink *sink, const np_access *operand,
-                              const np_weight_layout *layout, bool in_place)
+np_weights np_weights_prepare(np_sink *sink, const nk_contraction *kernels,
+                              const np_access *operand, const np_weight_layout *layout,
+                              bool in_place)
 {
-    const nk_contraction *kernels = sink->context->kernels->contraction;
     bool readable = layout->taps.count == 1 && layout->columns.step == 1 &&
                     layout->columns.count % kernels->lanes == 0;
     if (!in_place || !readable || operand->buffer->kind == NP_BUFFER_CONSTANT) {
-        return pack(sink, operand, layout);
+        return pack(sink, kernels, operand, layout);
     }
-    return np_weights_in_place(sink, operand, layout);
+    return np_weights_in_place(kernels, operand, layout);
 }
 
 void np_weights_use(np_sink *sink, np_weights *weights)

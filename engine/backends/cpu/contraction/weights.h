@@ -41,10 +41,11 @@ static inline int64_t np_panel_pitch(const nk_contraction *kernels, int64_t colu
 
 /* Packs a constant at once, and anything else in a step that this adds. With `in_place`, the
  * latter stay where they are if the kernels can read them there. */
-np_weights np_weights_prepare(np_sink *sink, const np_access *operand,
-                              const np_weight_layout *layout, bool in_place);
+np_weights np_weights_prepare(np_sink *sink, const nk_contraction *kernels,
+                              const np_access *operand, const np_weight_layout *layout,
+                              bool in_place);
 
-np_weights np_weights_in_place(const np_sink *sink, const np_access *operand,
+np_weights np_weights_in_place(const nk_contraction *kernels, const np_access *operand,
                                const np_weight_layout *layout);
 
 /* Declares the next step to be added as their reader. */
