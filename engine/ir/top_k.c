@@ -35,11 +35,13 @@ np_value *np_top_k(np_builder *b, np_value *x, int axis, np_dim k, bool largest)
     return np_reshape(b, np_emit(b, NP_TOP_K, NEAP_I64, &chosen, &keys, 1, NULL, 0), &result);
 }
 
-/* The primitive walks one line at a time. Across lines that interleave, two reductions are faster.
+/* The primitive is one step, but has no vectors. Beyond a few elements, two reductions are faster.
  */
 np_value *np_arg_extreme(np_builder *b, np_value *x, int axis, bool largest, bool last)
 {
-    if (!last && np_dim_is(np_shape_span(b, &x->shape, axis + 1, x->shape.rank), 1)) {
+    enum { FEW_ELEMENTS = 64 };
+    np_dim count = np_shape_count(b, &x->shape);
+    if (!last && np_dim_is_number(count) && count.code <= FEW_ELEMENTS) {
         return np_top_k(b, x, axis, np_dim_of(1), largest);
     }
     np_value *keys = keys_of(b, x, largest);

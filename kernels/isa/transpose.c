@@ -1,6 +1,6 @@
 #include "kernels/transpose.h"
+#include "kernels/isa/lanes.h"
 #include "kernels/kernels.h"
-#include "kernels/simd/vector.h"
 
 NK_INLINE void by_element(int64_t size, char *to, int64_t to_pitch, const char *from,
                           int64_t from_pitch, int64_t rows, int64_t columns)
@@ -24,17 +24,41 @@ DEFINE_BY_ELEMENT(2)
 DEFINE_BY_ELEMENT(4)
 DEFINE_BY_ELEMENT(8)
 
-NK_INLINE void square(float *to, int64_t to_pitch, const float *from, int64_t from_pitch)
+/* Columns past the last repeat it. */
+NK_INLINE void square(float *to, int64_t to_pitch, const float *from, int64_t from_pitch, int rows,
+                      int columns)
 {
     nk_f32 vectors[NK_LANES];
 #pragma GCC unroll 16
     for (int i = 0; i < NK_LANES; i++) {
-        vectors[i] = nk_f32_load(from + i * from_pitch);
+        vectors[i] = nk_load_lanes(from, rows);
+        from += i + 1 < columns ? from_pitch : 0;
     }
     nk_f32_transpose(vectors);
 #pragma GCC unroll 16
     for (int i = 0; i < NK_LANES; i++) {
-        nk_f32_store(to + i * to_pitch, vectors[i]);
+        if (i < rows) {
+            nk_store_lanes(to + i * to_pitch, vectors[i], columns);
+        }
+    }
+}
+
+/* Rows or columns, or both, are fewer than a square has. */
+static void margin(float *to, int64_t to_pitch, const float *from, int64_t from_pitch, int64_t rows,
+                   int64_t columns)
+{
+    enum { FEWEST_FOR_SQUARES = 4 };
+    if (NK_LANES <= FEWEST_FOR_SQUARES || rows < FEWEST_FOR_SQUARES ||
+        columns < FEWEST_FOR_SQUARES) {
+        elements_of_4(to, to_pitch, from, from_pitch, rows, columns);
+        return;
+    }
+    for (int64_t r = 0; r < rows; r += NK_LANES) {
+        for (int64_t c = 0; c < columns; c += NK_LANES) {
+            square(to + r * to_pitch + c, to_pitch, from + c * from_pitch + r, from_pitch,
+                   (int)(rows - r < NK_LANES ? rows - r : NK_LANES),
+                   (int)(columns - c < NK_LANES ? columns - c : NK_LANES));
+        }
     }
 }
 
@@ -47,16 +71,17 @@ static void words(void *untyped_to, int64_t to_pitch, const void *untyped_from, 
     int64_t whole_columns = columns - columns % NK_LANES;
     for (int64_t r = 0; r < whole_rows; r += NK_LANES) {
         for (int64_t c = 0; c < whole_columns; c += NK_LANES) {
-            square(to + r * to_pitch + c, to_pitch, from + c * from_pitch + r, from_pitch);
+            square(to + r * to_pitch + c, to_pitch, from + c * from_pitch + r, from_pitch, NK_LANES,
+                   NK_LANES);
         }
     }
     if (whole_columns < columns) {
-        elements_of_4(to + whole_columns, to_pitch, from + whole_columns * from_pitch, from_pitch,
-                      whole_rows, columns - whole_columns);
+        margin(to + whole_columns, to_pitch, from + whole_columns * from_pitch, from_pitch,
+               whole_rows, columns - whole_columns);
     }
     if (whole_rows < rows) {
-        elements_of_4(to + whole_rows * to_pitch, to_pitch, from + whole_rows, from_pitch,
-                      rows - whole_rows, columns);
+        margin(to + whole_rows * to_pitch, to_pitch, from + whole_rows, from_pitch,
+               rows - whole_rows, columns);
     }
 }
 
