@@ -29,6 +29,8 @@ static void check_on_every_isa(uint64_t *seed)
     np_map_hints hints = {c.columns, c.rows * c.columns};
     if (random_bits(seed) % 4 == 0) { /* hints are only hints */
         hints = (np_map_hints){random_between(seed, 1, 40), random_between(seed, 1, 2000)};
+    } else if (random_bits(seed) % 4 == 0) { /* so long that tiles are fetched ahead */
+        hints = (np_map_hints){INT32_MAX, INT32_MAX};
     }
     for (int i = 0; i < sink_count; i++) {
         np_map_code code;

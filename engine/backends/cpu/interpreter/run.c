@@ -176,6 +176,31 @@ static void perform(const walk *w, const np_action *action, const np_action *end
     }
 }
 
+static void fetch_columns(const walk *w, int64_t ahead, int64_t columns)
+{
+    for (uint64_t left = w->schedule->fetched; left; left &= left - 1) {
+        int stream = __builtin_ctzll(left);
+        int64_t bytes = w->schedule->streams[stream].column_bytes;
+        uintptr_t at = (uintptr_t)address_in(w, stream) + (uintptr_t)(ahead * bytes);
+        for (uintptr_t end = at + (uintptr_t)(columns * bytes); at < end; at += NP_ALIGNMENT) {
+            __builtin_prefetch((const void *)at); // NOLINT(performance-no-int-to-ptr)
+        }
+    }
+}
+
+/* Fetches the next tile in parts between the actions, so that memory and arithmetic overlap. */
+static __attribute__((noinline)) void perform_fetching(const walk *w)
+{
+    enum { PARTS = 4 };
+    const np_action *actions = w->schedule->tile_actions;
+    const int count = w->schedule->tile_action_count;
+    const int64_t share = w->columns / PARTS;
+    for (int i = 0; i < PARTS; i++) {
+        fetch_columns(w, w->columns + i * share, share);
+        perform(w, actions + count * i / PARTS, actions + count * (i + 1) / PARTS);
+    }
+}
+
 /* A value that all of the tile's rows share becomes a uniform operand. */
 static void spread(const walk *w, const np_action *action, int64_t columns)
 {
@@ -261,7 +286,11 @@ void np_schedule_run(const np_map_code *code, np_map_call *call)
         for (w.column = 0; w.column < call->columns; w.column += w.columns) {
             int64_t rest = call->columns - w.column;
             w.columns = rest < schedule->tile ? rest : schedule->tile;
-            perform(&w, schedule->tile_actions, end);
+            if (schedule->fetched) {
+                perform_fetching(&w);
+            } else {
+                perform(&w, schedule->tile_actions, end);
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 
 #include "backends/cpu/interpreter/homes.h"
 #include "backends/cpu/interpreter/pairs.h"
+#include "base/checked.h"
 #include "kernels/maths.h"
 #include <string.h>
 
@@ -223,6 +224,24 @@ static void trace_sources(const scheduler *s, np_schedule *schedule)
     }
 }
 
+/* The CPU fetches ahead only while a stream is being read, which is one pass of many. Fetching by
+ * hand pays for streams too long to stay in the shared last cache. */
+static uint64_t streams_to_fetch(const np_sink *sink, const np_program *program, np_map_hints hints)
+{
+    uint64_t fetched = 0;
+    int64_t bytes = 0;
+    for (int i = 0; i < program->stream_count && i < 64; i++) {
+        const np_stream *s = &program->streams[i];
+        if ((s->role == NP_STREAM_READ || s->role == NP_STREAM_WRITE) &&
+            s->column_stride == s->channels) {
+            fetched |= np_stream_bit(i);
+            bytes += np_column_bytes(s);
+        }
+    }
+    int64_t cached = (int64_t)sink->context->cpu.cache_bytes[2] / 4 / np_most(bytes, 1);
+    return hints.columns > cached ? fetched : 0;
+}
+
 static np_action *keep_actions(const scheduler *s, bool per_tile, int *count)
 {
     *count = (int)s->actions[per_tile].count;
@@ -240,6 +259,7 @@ void np_interpret(np_sink *sink, const np_program *program, np_map_hints hints, 
     schedule->kernels = s.kernels->elementwise;
     schedule->streams = keep_streams(sink->keep, program);
     schedule->stream_count = program->stream_count;
+    schedule->fetched = streams_to_fetch(sink, program, hints);
     add_constants(&s, schedule);
     for (int i = 0; i < program->instruction_count; i++) {
         add_instruction(&s, i);

@@ -66,6 +66,7 @@ typedef struct np_schedule {
     const np_hazard *hazards;
     int hazard_count;
     uint64_t row_sources; /* of all row actions */
+    uint64_t fetched;     /* the streams whose next tile is fetched ahead */
     int64_t tile;         /* lanes */
     bool joins_rows;
 } np_schedule;
