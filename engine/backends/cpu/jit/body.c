@@ -122,22 +122,12 @@ static int emit_masked(np_jit_registers *r, const step *s)
     np_jit_function *f = r->f;
     bool loads = s->node->op == NP_X86_LOAD;
     int reg = loads ? np_jit_take_register(r) : np_jit_in_register(r, s->operands[0]);
-    int mask = loads ? reg : np_jit_take_register(r);
-    if (!loads && !f->code.evex) {
-        np_jit_store_tail_avx2(f, s->node, reg, mask);
-        return NP_NO_REGISTER;
+    if (loads) {
+        np_jit_move_masked(f, s->node, reg, reg);
+        return reg;
     }
-    np_jit_load_tail_mask(f, s->node, mask);
-    np_rm memory = np_jit_address(f, s->node, 0, true);
-    if (f->code.evex) {
-        NP_EMIT(&f->code, NP_X86_MASK_OF_SIGNS, f->vector_bytes, NP_SPARE_MASK,
-                .rm = np_register(mask));
-        NP_EMIT(&f->code, s->node->op, f->vector_bytes, reg, .rm = memory, .mask = NP_SPARE_MASK,
-                .zeroing = loads);
-    } else {
-        NP_EMIT(&f->code, NP_X86_LOAD_WHERE, f->vector_bytes, reg, mask, memory);
-    }
-    return loads ? reg : NP_NO_REGISTER;
+    np_jit_store_tail(f, s->node, reg, np_jit_take_register(r));
+    return NP_NO_REGISTER;
 }
 
 /* Clearing the result first spares the gather from waiting for its old value. */

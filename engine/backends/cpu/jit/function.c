@@ -14,6 +14,9 @@
 /* The CPU cannot see past a chain this long, so more copies are worth some spills. */
 #define LONG_CHAIN 24
 
+/* Dividing more lanes in a row fills the CPU's queue, so that nothing else overlaps them. */
+#define MOST_DIVIDED_LANES 192
+
 int np_jit_reserve(np_jit_function *f, int bytes)
 {
     int offset = f->scratch_bytes;
@@ -39,7 +42,8 @@ static const bool *find_needed(const np_jit_graph *g, int copies)
 
 typedef struct demand {
     int nodes, registers;
-    int chain; /* the most nodes that wait one on another */
+    int chain;     /* the most nodes that wait one on another */
+    int divisions; /* and square roots */
 } demand;
 
 /* Of one copy of the loop. A load that has a single use takes no register before that. */
@@ -55,6 +59,7 @@ static demand measure(const np_jit_graph *g, const bool *needed)
             continue;
         }
         most.nodes++;
+        most.divisions += node->op == NP_X86_F32_DIV || node->op == NP_X86_F32_SQRT;
         live -= uses[i] > (node->op == NP_X86_LOAD);
         for (int k = 0; k < 3; k++) {
             const np_jit_node *operand = &g->nodes.items[node->operands[k]];
@@ -76,6 +81,7 @@ static int choose_copies(const np_jit_graph *g, demand one, np_map_hints hints)
     int copies = NP_JIT_MOST_COPIES;
     while (copies > 1 &&
            (copies * one.registers >= registers || copies * one.nodes > MOST_UNROLLED_NODES ||
+            copies * g->lanes * one.divisions > MOST_DIVIDED_LANES ||
             copies * g->lanes > hints.columns)) {
         copies--;
     }

@@ -80,9 +80,10 @@ np_rm np_jit_address(np_jit_function *f, const np_jit_node *node, int copy, bool
  * jump that it then takes. */
 size_t np_jit_load_run(np_jit_function *f, const np_jit_node *gather, int positions, int result);
 
-/* Whether such a node needs the mask, which the second loads into a vector register. */
+/* Whether such a node needs the mask. The second loads or stores `reg` under it, and overwrites the
+ * vector register `mask`. */
 bool np_jit_needs_tail_mask(const np_jit_function *f, const np_jit_node *node);
-void np_jit_load_tail_mask(np_jit_function *f, const np_jit_node *node, int reg);
+void np_jit_move_masked(np_jit_function *f, const np_jit_node *node, int reg, int mask);
 
 /* abi.c: all that depends on the calling convention. */
 void np_jit_emit_entry(np_jit_function *f);

@@ -74,13 +74,14 @@ void np_jit_add_lanes(np_sink *sink, const np_program *program, np_map_hints hin
                              last_origin(sink, program)});
 }
 
-static int lanes_of(const neap_context *context)
+/* Rows that fit half a vector run quicker on that half. */
+static int lanes_of(const neap_context *context, np_map_hints hints)
 {
 #ifdef NEAP_EMULATE_AVX512
-    (void)context;
+    (void)context, (void)hints;
     return 8;
 #else
-    return context->isa == NK_ISA_AVX512 ? 16 : 8;
+    return context->isa == NK_ISA_AVX512 && hints.columns > 8 ? 16 : 8;
 #endif
 }
 
@@ -92,7 +93,7 @@ bool np_jit_helps(np_map_hints hints)
 
 void np_jit_add(np_sink *sink, const np_program *program, np_map_hints hints, np_map_code *code)
 {
-    np_jit_add_lanes(sink, program, hints, lanes_of(sink->context), code);
+    np_jit_add_lanes(sink, program, hints, lanes_of(sink->context, hints), code);
 }
 
 typedef struct mapping {

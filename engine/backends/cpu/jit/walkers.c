@@ -199,12 +199,23 @@ bool np_jit_needs_tail_mask(const np_jit_function *f, const np_jit_node *node)
            f->walkers[node->stream].stage == 0;
 }
 
-void np_jit_load_tail_mask(np_jit_function *f, const np_jit_node *node, int reg)
+void np_jit_move_masked(np_jit_function *f, const np_jit_node *node, int reg, int mask)
 {
     int64_t column_bytes = np_column_bytes(&f->graph->program->streams[node->stream]);
     np_rm window = np_memory(NP_CONSTANTS, f->tail_masks + node->offset);
     window.index = NP_TEMPORARY;
     window.scale = 1;
     np_emit_multiply(&f->code, NP_TEMPORARY, np_register(NP_COLUMNS), -column_bytes);
-    NP_EMIT(&f->code, NP_X86_LOAD, f->vector_bytes, reg, .rm = window);
+    NP_EMIT(&f->code, NP_X86_LOAD, f->vector_bytes, mask, .rm = window);
+    bool loads = node->op == NP_X86_LOAD;
+    np_rm memory = np_jit_address(f, node, 0, true);
+    if (f->code.evex) {
+        NP_EMIT(&f->code, NP_X86_MASK_OF_SIGNS, f->vector_bytes, NP_SPARE_MASK,
+                .rm = np_register(mask));
+        NP_EMIT(&f->code, node->op, f->vector_bytes, reg, .rm = memory, .mask = NP_SPARE_MASK,
+                .zeroing = loads);
+    } else {
+        NP_EMIT(&f->code, loads ? NP_X86_LOAD_WHERE : NP_X86_STORE_WHERE, f->vector_bytes, reg,
+                mask, memory);
+    }
 }

@@ -94,8 +94,8 @@ enum {
     X(SHIFT_LEFT_BY, PLAIN, 66, 0F38, 0x47, 0)                     \
     X(SHIFT_RIGHT_BY, PLAIN, 66, 0F38, 0x46, 0)                    \
     X(SHIFT_RIGHT_LOGICAL_BY, PLAIN, 66, 0F38, 0x45, 0)            \
+    X(STORE_64, OUT, 66, 0F, 0xD6, NP_X86_DOUBLES)                 \
     /* Only for AVX2. */                                           \
-    X(STORE_64, OUT, 66, 0F, 0xD6, 0)                              \
     X(LOAD_WHERE, OTHER, 66, 0F38, 0x2C, 0)                        \
     X(STORE_WHERE, OTHER, 66, 0F38, 0x2E, 0)                       \
     X(TEST_SIGNS, OTHER, 66, 0F38, 0x0E, 0)                        \

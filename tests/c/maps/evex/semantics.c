@@ -84,6 +84,7 @@ static bool move(ZydisMnemonic mnemonic, const evex_operands *x, shim_vector *r)
     switch (mnemonic) {
     case ZYDIS_MNEMONIC_VMOVUPS:
     case ZYDIS_MNEMONIC_VMOVAPS:
+    case ZYDIS_MNEMONIC_VMOVQ:
         IS(VMOVD, *r = a);
         IS(VPBROADCASTB, r->si = _mm512_set1_epi8(a.i8[0]));
         IS(VPBROADCASTW, r->si = _mm512_set1_epi16(a.i16[0]));
