@@ -70,10 +70,20 @@ const char *np_nest_place(const np_nest_text *t, int stream, np_locator *locate,
                                   tag ? tag * NK_STORAGE_END + (int)walked->storage : 0);
 }
 
-/* Neither language defines a cast out of range. */
-static const char *saturated(np_kernel *k, const char *x, const char *rounder, neap_type type)
+/* Neither language defines a cast out of range. Where a float holds both limits exactly, clamping
+ * comes first, which needs no branch. */
+static const char *saturated(np_kernel *k, const char *x, nk_lane from, const char *rounder,
+                             neap_type type)
 {
     const long long high = np_type_highest(type);
+    if (neap_type_size(type) <= 2) {
+        const char *lane = np_kernel_lane(from);
+        const char *raised =
+            np_type_is_signed(type)
+                ? NP_KERNEL_TEXT(k, "%s == %s ? %s : 0, (%s)%lld", x, x, x, lane, -high - 1)
+                : NP_KERNEL_TEXT(k, "%s, (%s)0", x, lane);
+        return NP_KERNEL_TEXT(k, "%s(fmin(fmax(%s), (%s)%lld))", rounder, raised, lane, high);
+    }
     const char *low = np_type_is_signed(type) ? NP_KERNEL_TEXT(k, "(-%lld - 1)", high) : "0";
     return NP_KERNEL_TEXT(k, "%s >= %lld ? %lld : %s > %s ? (%s)%s(%s) : %s == %s ? %s : 0", x,
                           high, high, x, low, type == NEAP_I64 ? "i64" : "i32", rounder, x, x, x,
@@ -127,11 +137,11 @@ static const char *expression(const np_nest_text *t, const np_instruction *in, c
         return NP_KERNEL_TEXT(k, "%s_bits(%s)", np_kernel_lane(in->lane), x);
     case NK_CONVERT:
         return np_lane_is_float(from) && !np_lane_is_float(in->lane)
-                   ? saturated(k, x, "", in->lane == NK_LANE_I32 ? NEAP_I32 : NEAP_I64)
+                   ? saturated(k, x, from, "", in->lane == NK_LANE_I32 ? NEAP_I32 : NEAP_I64)
                    : x;
     case NK_NARROW_TRUNCATE:
     case NK_NARROW_NEAREST:
-        return saturated(k, x, in->opcode == NK_NARROW_NEAREST ? "rint" : "",
+        return saturated(k, x, from, in->opcode == NK_NARROW_NEAREST ? "rint" : "",
                          (neap_type)in->immediate);
     default:
         return np_kernel_operation(k, in->opcode, in->lane, x, names[in->operands[1]],
