@@ -76,6 +76,10 @@ build() {
         sed -E '/^(\[[ 0-9%/]+\] |ninja: no work|-- )/d'
 }
 
+has_avx512() {
+    grep -qw avx512vl /proc/cpuinfo
+}
+
 # The folder of published test data, if it is there.
 test_data() {
     (cd "${NEAP_TEST_DATA:-$root/../shared}" 2>/dev/null && pwd)
