@@ -7,6 +7,12 @@
 #include <immintrin.h>
 #endif
 
+#ifdef __AVX512BW__
+#define LANES 16
+#else
+#define LANES 8
+#endif
+
 static int64_t elements(const bench_array *array)
 {
     int64_t count = 1;
@@ -36,33 +42,67 @@ void chain_by_hand(const bench_job *job, int64_t count)
 static const float scales[] = {1.3F / 255, 1.1F / 255, 0.9F / 255};
 static const float luma[] = {0.2126F, 0.7152F, 0.0722F};
 
-/* Returns how many pixels it did. Each half of a register holds four. */
+#ifdef __AVX512BW__
+#define VECTOR(name) _mm512_##name
+#define IN_EACH_QUAD _mm512_broadcast_i32x4
+typedef __m512 floats;
+typedef __m512i words;
+
+static words load_pixels(const uint8_t *from)
+{
+    words spread = _mm512_setr_epi32(0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0);
+    return _mm512_permutexvar_epi32(spread, _mm512_loadu_si512(from));
+}
+
+static void store_pixels(uint8_t *to, words pixels)
+{
+    words close_up = _mm512_setr_epi32(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0);
+    _mm512_storeu_si512(to, _mm512_permutexvar_epi32(close_up, pixels));
+}
+#elif defined(__AVX2__) && defined(__FMA__)
+#define VECTOR(name) _mm256_##name
+#define IN_EACH_QUAD _mm256_broadcastsi128_si256
+typedef __m256 floats;
+typedef __m256i words;
+
+static words load_pixels(const uint8_t *from)
+{
+    return _mm256_loadu2_m128i((const void *)(from + 12), (const void *)from);
+}
+
+static void store_pixels(uint8_t *to, words pixels)
+{
+    _mm256_storeu2_m128i((void *)(to + 12), (void *)to, pixels);
+}
+#endif
+
+/* Returns how many pixels it did. Each 128 bits of a register hold four. */
 static int64_t tone_map_vectors(const uint8_t *from, uint8_t *to, int64_t pixels)
 {
     int64_t done = 0;
-#if defined(__AVX2__) && defined(__FMA__)
-    const __m256i first_channel = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(0, -9, -9, -9, 3, -9, -9, -9, 6, -9, -9, -9, 9, -9, -9, -9));
-    const __m256i to_pixels = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11, 0, 0, 0, 0));
-    for (; done + 10 <= pixels; done += 8, from += 24, to += 24) {
-        __m256i bytes = _mm256_loadu2_m128i((const void *)(from + 12), (const void *)from);
-        __m256 channels[3];
-        __m256 divisor = _mm256_set1_ps(1);
+#ifdef VECTOR
+    const words first_channel =
+        IN_EACH_QUAD(_mm_setr_epi8(0, -9, -9, -9, 3, -9, -9, -9, 6, -9, -9, -9, 9, -9, -9, -9));
+    const words to_pixels =
+        IN_EACH_QUAD(_mm_setr_epi8(0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11, 0, 0, 0, 0));
+    for (; done + 2 * LANES <= pixels; done += LANES) {
+        words bytes = load_pixels(from + 3 * done);
+        floats channels[3];
+        floats divisor = VECTOR(set1_ps)(1);
         for (int c = 0; c < 3; c++) {
-            __m256i order = _mm256_add_epi8(first_channel, _mm256_set1_epi8((char)c));
-            channels[c] = _mm256_mul_ps(_mm256_cvtepi32_ps(_mm256_shuffle_epi8(bytes, order)),
-                                        _mm256_set1_ps(scales[c]));
-            divisor = _mm256_fmadd_ps(channels[c], _mm256_set1_ps(luma[c]), divisor);
+            words order = VECTOR(add_epi8)(first_channel, VECTOR(set1_epi8)((char)c));
+            channels[c] = VECTOR(mul_ps)(VECTOR(cvtepi32_ps)(VECTOR(shuffle_epi8)(bytes, order)),
+                                         VECTOR(set1_ps)(scales[c]));
+            divisor = VECTOR(fmadd_ps)(channels[c], VECTOR(set1_ps)(luma[c]), divisor);
         }
-        __m256 factor = _mm256_div_ps(_mm256_set1_ps(255 * 255), divisor);
-        __m256i levels[3];
+        floats factor = VECTOR(div_ps)(VECTOR(set1_ps)(255 * 255), divisor);
+        words levels[3];
         for (int c = 0; c < 3; c++) {
-            levels[c] = _mm256_cvtps_epi32(_mm256_sqrt_ps(_mm256_mul_ps(channels[c], factor)));
+            levels[c] = VECTOR(cvtps_epi32)(VECTOR(sqrt_ps)(VECTOR(mul_ps)(channels[c], factor)));
         }
-        bytes = _mm256_packus_epi16(_mm256_packs_epi32(levels[0], levels[1]),
-                                    _mm256_packs_epi32(levels[2], levels[2]));
-        _mm256_storeu2_m128i((void *)(to + 12), (void *)to, _mm256_shuffle_epi8(bytes, to_pixels));
+        bytes = VECTOR(packus_epi16)(VECTOR(packs_epi32)(levels[0], levels[1]),
+                                     VECTOR(packs_epi32)(levels[2], levels[2]));
+        store_pixels(to + 3 * done, VECTOR(shuffle_epi8)(bytes, to_pixels));
     }
 #else
     (void)from, (void)to, (void)pixels;
@@ -99,7 +139,7 @@ void copy_by_hand(const bench_job *job, int64_t count)
 
 void multiply_add_by_hand(const bench_job *job, int64_t count)
 {
-    enum { CHAINS = 80, STEPS = 1000000 / CHAINS };
+    enum { CHAINS = 10 * LANES, STEPS = 1000000 / CHAINS };
     float sums[CHAINS];
     memcpy(sums, job->arrays[0].data, sizeof sums);
     for (int64_t step = 0; step < count * STEPS; step++) {
