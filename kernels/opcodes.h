@@ -84,28 +84,28 @@ typedef enum nk_lane { NK_LANE_F32, NK_LANE_I32, NK_LANE_F64, NK_LANE_I64, NK_LA
     X(ATAN2, atan2, 2)                                                                           \
     NK_UNARY_MATHS(X)
 
-#define NK_UNARY_MATHS(X)                                         \
-    X(EXP, exp, 1)                                                \
-    X(EXP2, exp2, 1)                                              \
-    X(DECAY, decay, 1) /* exp(-|x|), which is quicker than exp */ \
-    X(EXPM1, expm1, 1)                                            \
-    X(LOG, log, 1)                                                \
-    X(LOG2, log2, 1)                                              \
-    X(LOG10, log10, 1)                                            \
-    X(LOG1P, log1p, 1)                                            \
-    X(SIGMOID, sigmoid, 1)                                        \
-    X(ERF, erf, 1)                                                \
-    X(SIN, sin, 1)                                                \
-    X(COS, cos, 1)                                                \
-    X(TAN, tan, 1)                                                \
-    X(ASIN, asin, 1)                                              \
-    X(ACOS, acos, 1)                                              \
-    X(ATAN, atan, 1)                                              \
-    X(SINH, sinh, 1)                                              \
-    X(COSH, cosh, 1)                                              \
-    X(TANH, tanh, 1)                                              \
-    X(ASINH, asinh, 1)                                            \
-    X(ACOSH, acosh, 1)                                            \
+#define NK_UNARY_MATHS(X)                                      \
+    X(EXP, exp, 1)                                             \
+    X(EXP2, exp2, 1)                                           \
+    X(DECAY, decay, 1) /* a quicker exp, only for x up to 0 */ \
+    X(EXPM1, expm1, 1)                                         \
+    X(LOG, log, 1)                                             \
+    X(LOG2, log2, 1)                                           \
+    X(LOG10, log10, 1)                                         \
+    X(LOG1P, log1p, 1)                                         \
+    X(SIGMOID, sigmoid, 1)                                     \
+    X(ERF, erf, 1)                                             \
+    X(SIN, sin, 1)                                             \
+    X(COS, cos, 1)                                             \
+    X(TAN, tan, 1)                                             \
+    X(ASIN, asin, 1)                                           \
+    X(ACOS, acos, 1)                                           \
+    X(ATAN, atan, 1)                                           \
+    X(SINH, sinh, 1)                                           \
+    X(COSH, cosh, 1)                                           \
+    X(TANH, tanh, 1)                                           \
+    X(ASINH, asinh, 1)                                         \
+    X(ACOSH, acosh, 1)                                         \
     X(ATANH, atanh, 1)
 
 typedef enum nk_opcode {

@@ -67,12 +67,12 @@ double nk_expm1(double x)
 
 double nk_decay(double x)
 {
-    return nk_exp(-fabs(x));
+    return nk_exp(x);
 }
 
 double nk_sigmoid(double x)
 {
-    double e = nk_decay(x);
+    double e = nk_exp(-fabs(x));
     return (x < 0 ? e : 1) / (1 + e);
 }
 

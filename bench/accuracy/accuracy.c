@@ -36,6 +36,7 @@ static worst measure_f32(const nk_maths *maths, const maths_reference *reference
         for (int i = 0; i < BLOCK; i++) {
             uint32_t bits = (uint32_t)((first + i) * stride);
             memcpy(&a[i], &bits, sizeof bits);
+            a[i] = (float)maths_argument(reference->opcode, a[i]);
             if (!unary) {
                 maths_sample sample = random_maths_sample(&seed, reference->opcode, true);
                 a[i] = (float)sample.a;

@@ -89,7 +89,7 @@ static np_value *swish(np_builder *b, np_call *call, np_value *x)
 static np_value *softplus(np_builder *b, np_call *call, np_value *x)
 {
     (void)call;
-    np_value *decay = np_unary(b, NK_EXP, np_unary(b, NK_NEG, np_unary(b, NK_ABS, x)));
+    np_value *decay = np_unary(b, NK_DECAY, np_unary(b, NK_NEG, np_unary(b, NK_ABS, x)));
     return np_add(b, np_binary(b, NK_MAX, x, np_number(b, 0)), np_unary(b, NK_LOG1P, decay));
 }
 

@@ -88,12 +88,12 @@ NK_INLINE nk_f32 nk_f32_expm1(nk_f32 x)
     return nk_f32_select(nk_f32_below(nk_f32_abs(x), 0x1p-25F), x, nk_f32_add(half, half));
 }
 
-/* One factor is enough without overflow: it is 2^32 too large, and the polynomial as much too
- * small. At the least argument that factor is 0. */
+/* e^x for x up to 0, where one factor is enough: it is 2^32 too large, and the polynomial as much
+ * too small. At the least argument that factor is 0. */
 NK_INLINE nk_f32 nk_f32_decay(nk_f32 x)
 {
     enum { TERMS = sizeof nk_f32_expm1_terms / sizeof *nk_f32_expm1_terms };
-    x = nk_f32_at_least(nk_f32_or(x, nk_f32_splat(-0.0F)), -110.2F);
+    x = nk_f32_at_least(x, -110.2F);
     nk_exp_parts e = nk_f32_exp_parts(x, NK_ONE_FACTOR + 32, 2);
     nk_f32 sum = nk_f32_splat(0x1p-32F * nk_f32_expm1_terms[TERMS - 1]);
 #pragma GCC unroll 16
@@ -106,7 +106,7 @@ NK_INLINE nk_f32 nk_f32_decay(nk_f32 x)
 NK_INLINE nk_f32 nk_f32_sigmoid(nk_f32 x)
 {
     nk_f32 one = nk_f32_splat(1);
-    nk_f32 e = nk_f32_decay(x);
+    nk_f32 e = nk_f32_decay(nk_f32_or(x, nk_f32_splat(-0.0F)));
     return nk_f32_div(nk_f32_select(nk_f32_below(x, 0), e, one), nk_f32_add(one, e));
 }
 

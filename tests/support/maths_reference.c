@@ -5,14 +5,12 @@
 #include <float.h>
 #include <math.h>
 
-static double decay(double x)
-{
-    return exp(-fabs(x));
-}
+#define decay exp
+#define decayl expl
 
-static long double decayl(long double x)
+double maths_argument(nk_opcode opcode, double x)
 {
-    return expl(-fabsl(x));
+    return opcode == NK_DECAY ? -fabs(x) : x;
 }
 
 static double sigmoid(double x)

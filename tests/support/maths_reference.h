@@ -14,6 +14,9 @@ typedef struct maths_reference {
 extern const maths_reference maths_references[];
 extern const int maths_reference_count;
 
+/* x, or what stands for it where the opcode is not meant for x. */
+double maths_argument(nk_opcode opcode, double x);
+
 /* The error in units of the exact value's last place. It is infinite for a wrong sign, and for NaN
  * on one side only. Infinity counts as the power of two after the largest number. */
 double f32_error(float got, double exact);

@@ -78,7 +78,7 @@ static const char *pattern_of(nk_opcode opcode, nk_lane lane)
     case NK_ROUND_F16:
         return lane == NK_LANE_F32 ? "from_f16(to_f16(A))" : "(T)from_f16(f64_to_f16(A))";
     case NK_DECAY:
-        return "exp(-fabs(A))";
+        return "exp(A)";
     case NK_SIGMOID:
         return "N_T(A)";
     default:

@@ -42,7 +42,7 @@ static void fill_floats(nk_opcode opcode, float *a, float *b)
     uint64_t seed = 7;
     for (int i = 0; i < COUNT; i++) {
         maths_sample sample = sample_at(i, &seed, opcode, true);
-        a[i] = (float)sample.a;
+        a[i] = (float)maths_argument(opcode, sample.a);
         b[i] = (float)sample.b;
     }
 }
