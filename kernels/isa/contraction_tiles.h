@@ -39,13 +39,6 @@ NK_INLINE void nk_fetch_ahead(uintptr_t address)
     __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
 }
 
-/* Into the first cache. The address may lie past the end of the buffer. */
-NK_INLINE void nk_fetch_beyond(const void *address, int64_t bytes)
-{
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch((const void *)((uintptr_t)address + (uintptr_t)bytes));
-}
-
 /* Keeps an address in a register of its own, where the compiler would derive it from another. */
 NK_INLINE const void *nk_opaque(const void *address)
 {

@@ -21,6 +21,13 @@ NK_INLINE void nk_store_lanes(float *to, nk_f32 value, int lanes)
     }
 }
 
+/* Into the first cache. The address may lie past the end of the buffer. */
+NK_INLINE void nk_fetch_beyond(const void *address, int64_t bytes)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch((const void *)((uintptr_t)address + (uintptr_t)bytes));
+}
+
 /* Passes NaN on, and orders -0 below +0. */
 NK_INLINE double nk_extreme(double x, double y, bool greatest)
 {

@@ -38,6 +38,7 @@
  *   nk_i32_ add_halves sub_halves (a, b)
  *
  * Masks      nk_f32_ eq ne lt le gt ge (only ne holds for NaN), nk_f32_is_nan, nk_i32_ eq lt gt
+ *   nk_f32_ordered(a, b)                      neither is NaN
  *   nk_T_select(mask, if_set, if_clear)
  *   nk_mask_ and or and_not not;  nk_mask_any(m), nk_mask_all(m);  nk_mask_bits(m): the lanes
  *   nk_mask_first(n): the first n lanes;  nk_i32_from_mask(m): 0 or -1

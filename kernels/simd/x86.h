@@ -44,6 +44,7 @@ NK_COMPARE(f32, eq, NK_X86_COMPARE(a, b, _CMP_EQ_OQ))
 NK_COMPARE(f32, ne, NK_X86_COMPARE(a, b, _CMP_NEQ_UQ))
 NK_COMPARE(f32, lt, NK_X86_COMPARE(a, b, _CMP_LT_OQ))
 NK_COMPARE(f32, le, NK_X86_COMPARE(a, b, _CMP_LE_OQ))
+NK_COMPARE(f32, ordered, NK_X86_COMPARE(a, b, _CMP_ORD_Q))
 
 NK_DEFINE(nk_f32, nk_f32_from_i32, (nk_i32 a), NK_X86(cvtepi32_ps)(a))
 NK_DEFINE(nk_i32, nk_i32_truncate, (nk_f32 a), NK_X86(cvttps_epi32)(a))

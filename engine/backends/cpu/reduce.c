@@ -1,6 +1,7 @@
 #include "backends/cpu/primitives.h"
 
 #include "backends/cpu/row_stages.h"
+#include "backends/cpu/softmax.h"
 #include "ir/reduce.h"
 #include "kernels/reduction.h"
 
@@ -13,7 +14,8 @@ enum { BLOCK_COLUMNS = 1024, WIDEST_FLAT = 512, LEVELS = 3 };
 
 typedef struct np_reduce_state {
     nk_tree_kernel tree;
-    nk_row_kernel rows; /* or NULL */
+    nk_row_kernel rows;        /* or NULL */
+    nk_softmax_kernel softmax; /* or NULL */
     int64_t length, inner, size;
     int64_t block; /* columns at a time */
     bool flat;     /* the lanes of a narrow slab lie side by side, as one wide row */
@@ -76,6 +78,10 @@ static void reduce_block(const reducer *r, const char *source, char *result, int
 
 void np_reduce_run(const reducer *r, const void *source, void *result, int64_t count, char *scratch)
 {
+    if (r->softmax) {
+        r->softmax(result, source, count, r->length, (float *)(void *)scratch);
+        return;
+    }
     if (r->rows) {
         r->rows(result, source, count, r->length);
         return;
@@ -98,6 +104,11 @@ np_reduce_code np_reduce_compile(np_sink *sink, const np_stage *stage)
     r->length = operand->shape[1];
     r->inner = operand->shape[2];
     r->size = (int64_t)neap_type_size(operand->type);
+    if (np_is_softmax(stage)) {
+        r->softmax = kernels->softmax;
+        return (np_reduce_code){r, (size_t)(np_round_up(r->length, NK_REDUCE_LANES) * r->size),
+                                30 + 1.5 * (double)r->length};
+    }
     r->rows = r->inner == 1 ? kernels->rows[lane][reduction] : NULL;
     r->flat = r->inner * NK_REDUCE_LANES <= WIDEST_FLAT;
     r->block = np_round_up(np_ceil_div(r->inner, np_ceil_div(r->inner, BLOCK_COLUMNS)), 16);

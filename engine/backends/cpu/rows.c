@@ -2,6 +2,7 @@
 #include "backends/cpu/rows_state.h"
 
 #include "backends/cpu/primitives.h"
+#include "backends/cpu/softmax.h"
 #include "ir/stencil.h"
 
 enum { CHUNK_BYTES = 12 * 1024, MOST_CHUNK_ROWS = 1024 };
@@ -207,8 +208,9 @@ static int64_t chunk_of_rows(const np_group *group)
     return chunk;
 }
 
-void np_compile_rows(np_sink *sink, const np_group *group)
+void np_compile_rows(np_sink *sink, const np_group *planned)
 {
+    const np_group joined = np_join_softmaxes(sink->work, planned), *group = &joined;
     bool is_band = group->kind == NP_GROUP_BAND;
     np_rows_step *state = NP_NEW(sink->keep, np_rows_step, 1);
     *state = (np_rows_step){NP_NEW(sink->keep, np_row_member, group->stage_count),
@@ -223,6 +225,9 @@ void np_compile_rows(np_sink *sink, const np_group *group)
     state->position = reserve(&c, sizeof(np_rows_position));
     state->rows_per_task =
         np_round_up(np_items_per_task(c.step.cycles / (double)state->rows), state->chunk);
+    if (group->stage_count == 1 && np_is_softmax(group->stages[0])) {
+        state->chunk = state->rows_per_task; /* nothing waits for its rows */
+    }
     c.step.task_count = np_ceil_div(state->rows, state->rows_per_task);
     np_sink_add(sink, &c.step);
 }
