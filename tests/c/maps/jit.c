@@ -1,6 +1,7 @@
 /* Generated code against the same plain evaluation as the interpreter, so the two agree too. */
 #include "backends/cpu/jit/jit.h"
 
+#include "backends/cpu/jit/division.h"
 #include "evex/emulator.h"
 #include "support/map_case.h"
 #include <Zydis/Zydis.h>
@@ -185,6 +186,33 @@ static void negates_any_operands_of_an_fma(void **state)
     close_sink(&to->t);
 }
 
+/* The divisor is one for each row, and then one for each column of three channels. */
+static void shares_the_reciprocal_of_a_divisor(void **state)
+{
+    target *to = open_target(state);
+    for (int channels = 1; channels <= 3; channels += 2) {
+        map_case c = {.rows = 9, .columns = 150};
+        int y = case_load(&c, case_stream(&c, NP_STREAM_READ, NK_F32, channels > 1, 1), 0);
+        int from = case_stream(&c, NP_STREAM_READ, NK_I8, channels, channels);
+        int into = case_stream(&c, NP_STREAM_WRITE, NK_F32, channels, channels);
+        int roots[3];
+        for (int i = 0; i < channels; i++) {
+            int x = case_apply(&c, NK_CONVERT, NK_LANE_F32, case_load(&c, from, i), 0, 0);
+            roots[i] = case_apply(&c, NK_SQRT, NK_LANE_F32,
+                                  case_apply(&c, NK_DIV, NK_LANE_F32, x, y, 0), 0, 0);
+        }
+        for (int i = 0; i < channels; i++) {
+            case_store(&c, into, i, roots[i]);
+        }
+        const np_program program = case_program(&c);
+        const np_jit_graph graph = {&to->t.sink, &program, to->lanes};
+        assert_int_equal(np_jit_find_divisors(&graph, (np_map_hints){c.columns})[y].is_shared,
+                         np_jit_is_wide(&graph));
+        assert_true(check_generated(to, &c, 1));
+    }
+    close_sink(&to->t);
+}
+
 /* Each row starts at another place, from before the table to beyond it. */
 static void gathers_runs_up_to_the_ends_of_a_table(void **state)
 {
@@ -224,10 +252,15 @@ static void holds_more_than_the_registers_do(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ON_BOTH(stays_within_every_layout),        ON_BOTH(runs_short_programs),
-        ON_BOTH(spills_in_long_programs),          ON_BOTH(inlines_all_of_the_maths),
-        ON_BOTH(limits_by_any_constant),           ON_BOTH(negates_any_operands_of_an_fma),
-        ON_BOTH(holds_more_than_the_registers_do), ON_BOTH(gathers_runs_up_to_the_ends_of_a_table),
+        ON_BOTH(stays_within_every_layout),
+        ON_BOTH(runs_short_programs),
+        ON_BOTH(spills_in_long_programs),
+        ON_BOTH(inlines_all_of_the_maths),
+        ON_BOTH(limits_by_any_constant),
+        ON_BOTH(negates_any_operands_of_an_fma),
+        ON_BOTH(holds_more_than_the_registers_do),
+        ON_BOTH(gathers_runs_up_to_the_ends_of_a_table),
+        ON_BOTH(shares_the_reciprocal_of_a_divisor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

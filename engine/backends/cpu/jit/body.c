@@ -3,6 +3,7 @@
 #include "backends/cpu/jit/registers.h"
 
 #include "backends/cpu/jit/call_out.h"
+#include "backends/cpu/jit/division.h"
 #include "backends/cpu/jit/tail_store.h"
 
 typedef struct step {
@@ -193,6 +194,17 @@ static int emit_call_out(np_jit_registers *r, const step *s)
     return result;
 }
 
+static int emit_quotient(np_jit_registers *r, const step *s)
+{
+    int operands[3];
+    for (int k = 0; k < 3; k++) {
+        operands[k] = np_jit_in_register(r, s->operands[k]);
+    }
+    int result = result_register(r, s, false);
+    np_jit_emit_quotient(r->f, s->node, operands, result, np_jit_take_register(r));
+    return result;
+}
+
 static int emit_from_register(np_jit_registers *r, const step *s)
 {
     int result = result_register(r, s, false);
@@ -217,6 +229,8 @@ static int emit_step(np_jit_registers *r, const step *s)
     switch (s->node->op) {
     case NP_X86_CALL_OUT:
         return emit_call_out(r, s);
+    case NP_X86_QUOTIENT:
+        return emit_quotient(r, s);
     case NP_X86_GATHER:
         return emit_gather(r, s);
     case NP_X86_FROM_GENERAL:

@@ -44,7 +44,7 @@ typedef struct np_jit_graph {
     NP_LIST(const struct np_call_out *) call_outs;
 } np_jit_graph;
 
-void np_jit_lower(np_jit_graph *g);
+void np_jit_lower(np_jit_graph *g, np_map_hints hints);
 
 int np_jit_add_node(np_jit_graph *g, const np_jit_node *node);
 #define NP_NODE(g, ...) np_jit_add_node(g, &(np_jit_node){__VA_ARGS__})

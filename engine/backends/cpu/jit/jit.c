@@ -59,7 +59,7 @@ void np_jit_add_lanes(np_sink *sink, const np_program *program, np_map_hints hin
                       np_map_code *code)
 {
     np_jit_graph graph = {.sink = sink, .program = program, .lanes = lanes};
-    np_jit_lower(&graph);
+    np_jit_lower(&graph, hints);
     np_jit_function f = {.graph = &graph};
     const void *pool = np_jit_generate(&f, hints);
     if ((size_t)f.scratch_bytes > code->scratch_bytes) {

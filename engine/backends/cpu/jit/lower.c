@@ -1,11 +1,13 @@
 /* Walks a scalar program, and makes the nodes for each instruction. */
 #include "backends/cpu/jit/graph.h"
 
+#include "backends/cpu/jit/division.h"
 #include "kernels/elementwise.h"
 
 typedef struct lowering {
     np_jit_graph *g;
     int *nodes;                                       /* of each instruction */
+    np_jit_divisor *divisors;                         /* likewise */
     int channels[NP_MAX_STREAMS][2][NP_MAX_CHANNELS]; /* by stream, and whether it varies */
 } lowering;
 
@@ -142,12 +144,37 @@ static int lower_instruction(lowering *l, const np_instruction *instruction)
     }
 }
 
-void np_jit_lower(np_jit_graph *g)
+static np_jit_divisor *shared_divisor(const lowering *l, const np_instruction *instruction)
+{
+    np_jit_divisor *divisor = instruction->opcode == NK_DIV && instruction->varies
+                                  ? &l->divisors[instruction->operands[1]]
+                                  : NULL;
+    return divisor && divisor->is_shared ? divisor : NULL;
+}
+
+/* Such a quotient waits for its first use, so that the divider gets other work in between. */
+static void lower_quotients_for(lowering *l, const np_instruction *user)
+{
+    for (int k = 0; k < nk_opcode_operands(user->opcode); k++) {
+        const np_instruction *quotient = &l->g->program->instructions[user->operands[k]];
+        np_jit_divisor *divisor = shared_divisor(l, quotient);
+        if (divisor && l->nodes[user->operands[k]] == 0) {
+            l->nodes[user->operands[k]] = np_jit_share_division(
+                l->g, divisor, l->nodes[quotient->operands[0]], l->nodes[quotient->operands[1]]);
+        }
+    }
+}
+
+void np_jit_lower(np_jit_graph *g, np_map_hints hints)
 {
     int count = g->program->instruction_count;
-    lowering l = {.g = g, .nodes = NP_NEW(g->sink->work, int, count)};
+    lowering l = {.g = g,
+                  .nodes = NP_NEW(g->sink->work, int, count),
+                  .divisors = np_jit_find_divisors(g, hints)};
     NP_NODE(g, NP_X86_NOTHING);
     for (int i = 0; i < count; i++) {
-        l.nodes[i] = lower_instruction(&l, &g->program->instructions[i]);
+        const np_instruction *instruction = &g->program->instructions[i];
+        lower_quotients_for(&l, instruction);
+        l.nodes[i] = shared_divisor(&l, instruction) ? 0 : lower_instruction(&l, instruction);
     }
 }

@@ -114,16 +114,19 @@ enum {
     X(MASK_F32_COMPARE, TO_MASK, NONE, 0F, 0xC2, NP_X86_IMMEDIATE) \
     X(MASK_I32_EQUAL, TO_MASK, 66, 0F, 0x76, NP_X86_COMMUTES)      \
     X(MASK_I32_GREATER, TO_MASK, 66, 0F, 0x66, 0)                  \
+    X(MASK_ANY_BITS, TO_MASK, 66, 0F38, 0x27, 0)                   \
+    X(MASK_NO_BITS, TO_MASK, F3, 0F38, 0x27, 0)                    \
     X(MASK_OF_SIGNS, OTHER, F3, 0F38, 0x39, 0)                     \
     X(MASK_TO_LANES, OTHER, F3, 0F38, 0x38, 0)                     \
     X(MASK_SAME, OTHER, NONE, 0F, 0x46, NP_X86_ONLY_VEX)           \
     X(MASK_TEST, OTHER, NONE, 0F, 0x98, NP_X86_ONLY_VEX)
 
 typedef enum np_x86_op {
-    /* These three are nodes of a graph, but not instructions. */
+    /* These four are nodes of a graph, but not instructions. */
     NP_X86_NOTHING,
     NP_X86_CONSTANT,
     NP_X86_CALL_OUT,
+    NP_X86_QUOTIENT,
 #define NP_ENUMERATE(name, form, prefix, map, opcode, flags) NP_X86_##name,
     NP_X86_OPS(NP_ENUMERATE)
 #undef NP_ENUMERATE

@@ -28,6 +28,11 @@ static bool round_to_whole(int mode, shim_vector a, shim_vector *r)
     }
 }
 
+static uint16_t no_common_bits(shim_vector a, shim_vector b)
+{
+    return _mm512_cmpeq_epi32_mask(_mm512_and_si512(a.si, b.si), _mm512_set1_epi32(0));
+}
+
 static bool compare(int predicate, shim_vector a, shim_vector b, shim_vector *r)
 {
     switch (predicate) {
@@ -181,6 +186,8 @@ bool evex_compute(ZydisMnemonic mnemonic, const evex_operands *x, shim_vector *r
         IS(VPABSD, r->si = _mm512_abs_epi32(a.si));
         IS(VPTERNLOGD, look_up_bits(x, r));
         IS(VPCMPEQD, r->u16[0] = _mm512_cmpeq_epi32_mask(a.si, b.si));
+        IS(VPTESTMD, r->u16[0] = (uint16_t)~no_common_bits(a, b));
+        IS(VPTESTNMD, r->u16[0] = no_common_bits(a, b));
         IS(VPCMPGTD, r->u16[0] = _mm512_cmpgt_epi32_mask(a.si, b.si));
     case ZYDIS_MNEMONIC_VCMPPS:
         return compare(x->immediate, a, b, r);
