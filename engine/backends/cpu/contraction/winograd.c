@@ -4,7 +4,7 @@
 
 #include "backends/cpu/contraction/derived.h"
 #include "backends/cpu/contraction/epilogue.h"
-#include "backends/cpu/contraction/weights.h"
+#include "backends/cpu/contraction/sweep.h"
 #include "ir/conv.h"
 #include "kernels/contraction.h"
 #include "kernels/transpose.h"
@@ -29,6 +29,7 @@ typedef struct filters {
 
 typedef struct winograd_step {
     filters shape;
+    const nk_contraction *family;
     const nk_winograd *transforms;
     nk_block_kernel product;
     const np_epilogue *epilogue;
@@ -210,19 +211,18 @@ static int64_t filter_bytes(const winograd_step *w)
 
 static void pack_filters(np_sink *sink, winograd_step *w, const np_access *weights)
 {
-    const nk_kernels *kernels = sink->context->kernels;
     w->shape.offset = weights->offset;
-    w->shape.pitch = np_panel_pitch(kernels->contraction, w->shape.outputs);
+    w->shape.pitch = np_panel_pitch(w->family, w->shape.outputs);
     w->panels = np_ceil_div(w->shape.outputs, w->shape.pitch);
 
-    filter_packing packing = {w, kernels->transpose->block[2]};
+    filter_packing packing = {w, sink->context->kernels->transpose->block[2]};
     w->weights = np_derive(sink, &(np_derivation){weights->buffer, &w->shape, sizeof w->shape,
                                                   (size_t)filter_bytes(w), fill_filters, &packing});
 }
 
 static void size_blocks(np_sink *sink, winograd_step *w)
 {
-    w->tile_step = np_round_up(w->shape.inputs, sink->context->kernels->contraction->lanes);
+    w->tile_step = np_round_up(w->shape.inputs, w->family->lanes);
     int64_t tile_bytes = w->positions * (w->tile_step + w->shape.pitch) * (int64_t)sizeof(float);
     int64_t block_bytes = (int64_t)sink->context->tuning.block_bytes;
     int64_t fewest = filter_bytes(w) > 4 * block_bytes ? FEWEST_TILES_PER_FETCH : FEWEST_TILES;
@@ -246,12 +246,13 @@ static void size_blocks(np_sink *sink, winograd_step *w)
 static winograd_step *describe(np_sink *sink, const np_stage *stage)
 {
     const np_conv_details *details = stage->details;
-    const nk_contraction *kernels = sink->context->kernels->contraction;
     const np_access *x = &stage->operands[0], *result = &stage->result;
+    const nk_contraction *kernels = np_contraction_for(sink, result->shape[3]);
     int64_t side = details->winograd_side;
     winograd_step *w = NP_NEW(sink->keep, winograd_step, 1);
     *w = (winograd_step){
         .shape = {"minimal", .side = side, .inputs = x->shape[3], .outputs = result->shape[3]},
+        .family = kernels,
         .transforms = &kernels->winograd[side == 4],
         .product = kernels->kernels[NK_BLOCK_PRODUCT][NK_LANE_F32],
         .zeros = NP_NEW(sink->keep, float, x->shape[3]),
