@@ -3,6 +3,10 @@ add_library(neap_bench MODULE EXCLUDE_FROM_ALL neap_runner.c by_hand.c)
 target_link_libraries(neap_bench PRIVATE neap m)
 set_source_files_properties(by_hand.c PROPERTIES COMPILE_OPTIONS
                             "-O3;-march=native;-ffp-contract=fast;-ffinite-math-only;-fno-signed-zeros")
+if(TARGET neap_kernels_avx512)
+  # For Intel's CPUs, GCC would stop at 256 bits.
+  set_property(SOURCE by_hand.c APPEND PROPERTY COMPILE_OPTIONS -mprefer-vector-width=512)
+endif()
 
 add_executable(neap_bench_first_result EXCLUDE_FROM_ALL first_result.c)
 target_include_directories(neap_bench_first_result PRIVATE ${PROJECT_SOURCE_DIR}/engine/include)
