@@ -30,6 +30,7 @@ static bool store_planes(np_fuser *f, const np_value *view, np_buffer *buffer)
     int order[NEAP_MAX_RANK];
     np_domain shape = np_domain_of(view);
     if (shape.rank < 2 || !np_is_permutation(f->builder, view, order) ||
+        order[shape.rank - 1] == shape.rank - 1 ||
         shape.extents[order[shape.rank - 1]].code > NP_MAX_CHANNELS) {
         return false;
     }

@@ -2,6 +2,7 @@
 
 #include "base/checked.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 int64_t np_access_count(const np_access *access)
@@ -30,13 +31,21 @@ int64_t np_nest_iterations(const np_loop_nest *nest)
     return np_product(nest->extents, nest->depth);
 }
 
-bool np_nest_crosses(const np_loop_nest *nest, int stream, int loop)
+int64_t np_nest_crossing_step(const np_loop_nest *nest, int stream, int loop)
 {
     enum { LEAST_SIDE = 8 };
     const np_stream *walked = &nest->program.streams[stream];
-    return walked->role == NP_STREAM_READ && nest->walks[stream].strides[loop] == 1 &&
-           (walked->column_stride >= LEAST_SIDE || walked->column_stride <= -LEAST_SIDE) &&
-           nest->extents[loop] >= LEAST_SIDE && nest->extents[nest->depth - 1] >= LEAST_SIDE;
+    const int64_t step = nest->walks[stream].strides[loop];
+    const bool crosses = walked->role == NP_STREAM_READ && llabs(step) <= NP_MAX_CHANNELS &&
+                         llabs(walked->column_stride) >= LEAST_SIDE &&
+                         nest->extents[loop] >= LEAST_SIDE &&
+                         nest->extents[nest->depth - 1] >= LEAST_SIDE;
+    return crosses ? step : 0;
+}
+
+bool np_nest_crosses(const np_loop_nest *nest, int stream, int loop)
+{
+    return np_nest_crossing_step(nest, stream, loop) == 1;
 }
 
 int np_nest_crossed_loop(const np_loop_nest *nest)

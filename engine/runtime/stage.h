@@ -118,7 +118,11 @@ bool np_access_is_dense(const np_access *access);
 
 int64_t np_nest_iterations(const np_loop_nest *nest);
 
-/* Whether a stream reads across its columns with a long stride, but in order along `loop`. */
+/* If a stream reads across its columns with a long stride, but along `loop` with that of a pixel at
+ * most, either way: that stride. Otherwise 0. */
+int64_t np_nest_crossing_step(const np_loop_nest *nest, int stream, int loop);
+
+/* Whether that step is 1. */
 bool np_nest_crosses(const np_loop_nest *nest, int stream, int loop);
 
 /* A loop that some stream crosses in that way, or -1. Such a nest is best walked in square tiles.

@@ -34,16 +34,4 @@ NK_INLINE bool nk_moves_by(const nk_pair *pair, nk_pair step)
            pair[1].partner - pair[0].partner == step.partner;
 }
 
-NK_INLINE void nk_fetch_ahead(uintptr_t address)
-{
-    __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
-}
-
-/* Keeps an address in a register of its own, where the compiler would derive it from another. */
-NK_INLINE const void *nk_opaque(const void *address)
-{
-    __asm__("" : "+r"(address));
-    return address;
-}
-
 #endif

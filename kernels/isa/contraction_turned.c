@@ -9,17 +9,11 @@ enum { VECTORS = 4, COLUMNS = VECTORS * NK_LANES, DEPTH = 32 };
 
 typedef nk_f32 turned_piece[DEPTH][VECTORS];
 
-/* Columns past the last repeat it. */
 NK_INLINE void turn_square(nk_f32 (*to)[VECTORS], int v, const float *weights, int64_t column_step,
                            int64_t columns, int depth)
 {
     nk_f32 square[NK_LANES];
-    WHOLLY_UNROLLED
-    for (int i = 0; i < NK_LANES; i++) {
-        square[i] = nk_load_lanes(weights, depth);
-        weights = nk_opaque(i + 1 < columns ? weights + column_step : weights);
-    }
-    nk_f32_transpose(square);
+    nk_load_square(square, weights, column_step * (int64_t)sizeof(float), columns, depth);
     WHOLLY_UNROLLED
     for (int k = 0; k < NK_LANES; k++) {
         to[k][v] = square[k];

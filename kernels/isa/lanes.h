@@ -2,6 +2,7 @@
 #ifndef NK_ISA_LANES_H
 #define NK_ISA_LANES_H
 
+#include "kernels/fetch.h"
 #include "kernels/simd/vector.h"
 
 #include <math.h>
@@ -21,11 +22,25 @@ NK_INLINE void nk_store_lanes(float *to, nk_f32 value, int lanes)
     }
 }
 
-/* Into the first cache. The address may lie past the end of the buffer. */
-NK_INLINE void nk_fetch_beyond(const void *address, int64_t bytes)
+/* Keeps an address in a register of its own, where the compiler would derive it from another. */
+NK_INLINE const void *nk_opaque(const void *address)
 {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch((const void *)((uintptr_t)address + (uintptr_t)bytes));
+    __asm__("" : "+r"(address));
+    return address;
+}
+
+/* Loads `lanes` words from each of `runs` runs, the last of which stands in for any that are
+ * missing, and turns them: each run becomes a lane. */
+NK_INLINE void nk_load_square(nk_f32 square[NK_LANES], const void *from, int64_t pitch_bytes,
+                              int64_t runs, int lanes)
+{
+#pragma GCC unroll 16
+    for (int i = 0; i < NK_LANES; i++) {
+        square[i] = lanes == NK_LANES ? nk_f32_from_bits(nk_quads_load(from))
+                                      : nk_f32_load_part(from, lanes);
+        from = nk_opaque((const char *)from + (i + 1 < runs ? pitch_bytes : 0));
+    }
+    nk_f32_transpose(square);
 }
 
 /* Passes NaN on, and orders -0 below +0. */

@@ -81,16 +81,8 @@ static void take_short_rows(float *out, const float *rows, int length)
 {
     nk_f32 columns[NK_REDUCE_LANES], sums[NK_REDUCE_LANES];
     for (int at = 0; at < length; at += NK_LANES) {
-        nk_f32 tile[NK_LANES];
-#pragma GCC unroll 16
-        for (int row = 0; row < NK_LANES; row++) {
-            tile[row] = nk_f32_load_part(rows + row * length + at, lanes_of(length - at));
-        }
-        nk_f32_transpose(tile);
-#pragma GCC unroll 16
-        for (int i = 0; i < NK_LANES; i++) {
-            columns[at + i] = tile[i];
-        }
+        nk_load_square(columns + at, rows + at, length * (int64_t)sizeof(float), NK_LANES,
+                       lanes_of(length - at));
     }
     nk_f32 greatest = neutral(MAX);
     for (int i = 0; i < length; i++) {

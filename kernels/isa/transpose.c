@@ -13,28 +13,20 @@ NK_INLINE void by_element(int64_t size, char *to, int64_t to_pitch, const char *
     }
 }
 
-#define DEFINE_BY_ELEMENT(size)                                                       \
-    static void elements_of_##size(void *to, int64_t to_pitch, const void *from,      \
-                                   int64_t from_pitch, int64_t rows, int64_t columns) \
-    {                                                                                 \
-        by_element(size, to, to_pitch, from, from_pitch, rows, columns);              \
+#define DEFINE_BLOCK(name, body, size)                                                 \
+    static void name(void *to, int64_t to_pitch, const void *from, int64_t from_pitch, \
+                     int64_t rows, int64_t columns)                                    \
+    {                                                                                  \
+        body(size, to, to_pitch, from, from_pitch, rows, columns);                     \
     }
-DEFINE_BY_ELEMENT(1)
-DEFINE_BY_ELEMENT(2)
-DEFINE_BY_ELEMENT(4)
-DEFINE_BY_ELEMENT(8)
+DEFINE_BLOCK(elements_of_4, by_element, 4)
+DEFINE_BLOCK(elements_of_8, by_element, 8)
 
-/* Columns past the last repeat it. */
 NK_INLINE void square(float *to, int64_t to_pitch, const float *from, int64_t from_pitch, int rows,
                       int columns)
 {
     nk_f32 vectors[NK_LANES];
-#pragma GCC unroll 16
-    for (int i = 0; i < NK_LANES; i++) {
-        vectors[i] = nk_load_lanes(from, rows);
-        from += i + 1 < columns ? from_pitch : 0;
-    }
-    nk_f32_transpose(vectors);
+    nk_load_square(vectors, from, from_pitch * (int64_t)sizeof(float), columns, rows);
 #pragma GCC unroll 16
     for (int i = 0; i < NK_LANES; i++) {
         if (i < rows) {
@@ -85,5 +77,46 @@ static void words(void *untyped_to, int64_t to_pitch, const void *untyped_from, 
     }
 }
 
-const nk_transpose NK_PER_ISA(nk_transpose) = {
-    {elements_of_1, elements_of_2, words, elements_of_8}};
+/* Turns words, and then takes each apart into the rows that it holds. */
+NK_INLINE void packed_square(int size, char *to, int64_t to_pitch, const char *from,
+                             int64_t from_pitch)
+{
+    nk_f32 vectors[NK_LANES];
+    nk_load_square(vectors, from, from_pitch * size, NK_LANES, NK_LANES);
+#pragma GCC unroll 1
+    for (int i = 0; i < NK_LANES; i++) {
+#pragma GCC unroll 4
+        for (int shift = 0; shift < 32; shift += 8 * size, to += to_pitch * size) {
+            nk_i32 row = nk_i32_shift_right_logical(nk_f32_bits(vectors[i]), shift);
+            if (size == 1) {
+                nk_i32_store_8(to, row);
+            } else {
+                nk_i32_store_16(to, row);
+            }
+        }
+    }
+}
+
+/* The last squares overlap those before them. */
+NK_INLINE void packed(int size, char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
+                      int64_t rows, int64_t columns)
+{
+    const int64_t side = 4 / size * NK_LANES;
+    if (NK_LANES == 1 || rows < side || columns < NK_LANES) {
+        by_element(size, to, to_pitch, from, from_pitch, rows, columns);
+        return;
+    }
+    for (int64_t down = 0; down < rows; down += side) {
+        for (int64_t across = 0; across < columns; across += NK_LANES) {
+            int64_t r = down + side < rows ? down : rows - side;
+            int64_t c = across + NK_LANES < columns ? across : columns - NK_LANES;
+            packed_square(size, to + (r * to_pitch + c) * size, to_pitch,
+                          from + (c * from_pitch + r) * size, from_pitch);
+        }
+    }
+}
+
+DEFINE_BLOCK(bytes, packed, 1)
+DEFINE_BLOCK(halves, packed, 2)
+
+const nk_transpose NK_PER_ISA(nk_transpose) = {{bytes, halves, words, elements_of_8}};

@@ -1,6 +1,7 @@
 #include "support/caller_buffer.h"
 
 #include "support/guard.h"
+#include "support/ops.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,4 +55,16 @@ bool close_buffer(caller_buffer buffer)
     free(filler);
     neap_tensor_release(buffer.tensor);
     return untouched;
+}
+
+neap_arg beside_guard(neap_arg like, int room, bool at_end)
+{
+    neap_error error;
+    neap_tensor *tensor = NULL;
+    const size_t bytes = neap_tensor_bytes(like.as.tensor);
+    void *memory =
+        memcpy(guarded_memory(room, bytes, at_end), neap_tensor_data(like.as.tensor), bytes);
+    assert_ok(neap_tensor_wrap(op_context(), neap_tensor_spec(like.as.tensor), memory, NULL,
+                               &tensor, &error));
+    return adopt_tensor(tensor);
 }

@@ -17,4 +17,7 @@ caller_buffer open_buffer(neap_context *context, const neap_spec *spec, int room
 /* Releases the tensor. False if anything has written to the gaps. */
 bool close_buffer(caller_buffer buffer);
 
+/* A copy that touches a guard page at its start or its end. */
+neap_arg beside_guard(neap_arg like, int room, bool at_end);
+
 #endif

@@ -25,9 +25,7 @@ static void compile(np_sink *sink, const np_group *group)
         np_compile_rows(sink, group);
     } else if (first->kind != NP_MAP) {
         registry[first->kind]->compile(sink, first);
-    } else if (np_nest_crossed_loop(first->nest) >= 0) {
-        np_compile_crossed_map(sink, first->nest);
-    } else if (!np_try_blocked_map(sink, first->nest)) {
+    } else if (!np_try_crossed_map(sink, first->nest) && !np_try_blocked_map(sink, first->nest)) {
         np_compile_map(sink, first->nest);
     }
 }

@@ -38,8 +38,8 @@ static inline int64_t np_map_base(const np_map_stream *stream, const np_task *ta
 void np_map_run(const np_map *map, const int64_t *bases, int64_t first, int64_t end, char *scratch,
                 np_fault *fault);
 
-/* Each adds one step. The second is for a nest with an np_nest_crossed_loop(). */
+/* Each adds one step. The second does only if the nest reads a transposed operand. */
 void np_compile_map(np_sink *sink, const np_loop_nest *nest);
-void np_compile_crossed_map(np_sink *sink, const np_loop_nest *nest);
+bool np_try_crossed_map(np_sink *sink, const np_loop_nest *nest);
 
 #endif

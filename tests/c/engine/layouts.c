@@ -1,4 +1,5 @@
 /* Work on short inner axes, and on images whose channels come last. */
+#include "support/caller_buffer.h"
 #include "support/pipelines.h"
 
 #include <stdio.h>
@@ -47,6 +48,50 @@ static void short_axes_move_anywhere(void **state)
         shape[i % 3] = random_between(&seed, 17, 400);
         check_transpose(types[i % 4], shape, order);
     }
+}
+
+static void narrow_elements_turn_as_words(void **state)
+{
+    (void)state;
+    check_transpose("u8", (int64_t[]){1, 2, 83, 101, 1}, (int64_t[]){0, 1, 3, 2, 4});
+    check_transpose("u16", (int64_t[]){1, 2, 83, 45, 3}, (int64_t[]){0, 1, 3, 2, 4});
+}
+
+/* The result's rows, columns and channels each run forwards, or backwards if their bit is set. */
+static void check_rotation(const char *type, int height, int width, int channels, int reversed)
+{
+    char spec[64], text[160];
+    (void)snprintf(spec, sizeof spec, "%s[%d, %d, %d]", type, height, width, channels);
+    (void)snprintf(text, sizeof text,
+                   "inputs: {x: {}}\noutputs: {y: 'transpose(x, [1, 0, 2])[::%d, ::%d, ::%d]'}\n",
+                   reversed & 1 ? -1 : 1, reversed & 2 ? -1 : 1, reversed & 4 ? -1 : 1);
+    const neap_arg x = RANDOM(spec, 0, 250);
+    neap_pipeline *pipeline = PIPELINE(text);
+    const neap_arg y = RUN_ON(pipeline, beside_guard(x, 0, reversed & 2)).items[0];
+    for (int at = 0; at < height * width * channels; at++) {
+        int column = at / channels / height, row = at / channels % height, channel = at % channels;
+        column = reversed & 1 ? width - 1 - column : column;
+        row = reversed & 2 ? height - 1 - row : row;
+        channel = reversed & 4 ? channels - 1 - channel : channel;
+        assert_true(element_at(y, at) ==
+                    element_at(x, (row * width + column) * channels + channel));
+    }
+    neap_pipeline_release(pipeline);
+}
+
+static void images_turn_every_way(void **state)
+{
+    (void)state;
+    static const char *const types[] = {"u8", "u16", "f32", "i64"};
+    uint64_t seed = 1;
+    for (int i = 0; i < 4 * 4 * 8; i++) {
+        const int height = (int)random_between(&seed, 8, 90);
+        check_rotation(types[i % 4], height, (int)random_between(&seed, 8, 150), 1 + i / 4 % 4,
+                       i / 16);
+    }
+    /* Beyond the second cache, tiles are turned in strips. */
+    check_rotation("f32", 701, 803, 1, 1);
+    check_rotation("u8", 1001, 803, 3, 3);
 }
 
 static void arithmetic_follows_a_change_of_columns(void **state)
@@ -105,6 +150,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(short_axes_move_anywhere),
+        cmocka_unit_test(narrow_elements_turn_as_words),
+        cmocka_unit_test(images_turn_every_way),
         cmocka_unit_test(arithmetic_follows_a_change_of_columns),
         cmocka_unit_test(resizing_keeps_channels_last_and_its_bits),
     };

@@ -1,10 +1,9 @@
 /* The softmax kernel gives the bits of the separate steps, which a softmax across columns takes. */
+#include "support/caller_buffer.h"
 #include "support/contexts.h"
-#include "support/guard.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { ROWS = 37 };
 
@@ -35,18 +34,6 @@ static neap_arg awkward_rows(int length)
         values[length + i] = -INFINITY;
     }
     return x;
-}
-
-static neap_arg beside_guard(neap_arg like, int room, bool at_end)
-{
-    neap_error error;
-    neap_tensor *tensor = NULL;
-    const size_t bytes = neap_tensor_bytes(like.as.tensor);
-    void *memory =
-        memcpy(guarded_memory(room, bytes, at_end), neap_tensor_data(like.as.tensor), bytes);
-    assert_ok(neap_tensor_wrap(op_context(), neap_tensor_spec(like.as.tensor), memory, NULL,
-                               &tensor, &error));
-    return adopt_tensor(tensor);
 }
 
 static void rows_of_any_length_have_the_same_bits(void **state)

@@ -1,6 +1,7 @@
 /* Runs a schedule over a block. */
 #include "backends/cpu/interpreter/schedule.h"
 
+#include "kernels/fetch.h"
 #include <string.h>
 
 typedef struct walk {
@@ -178,12 +179,13 @@ static void perform(const walk *w, const np_action *action, const np_action *end
 
 static void fetch_columns(const walk *w, int64_t ahead, int64_t columns)
 {
+    NK_KEEP_FETCHES();
     for (uint64_t left = w->schedule->fetched; left; left &= left - 1) {
         int stream = __builtin_ctzll(left);
         int64_t bytes = w->schedule->streams[stream].column_bytes;
-        uintptr_t at = (uintptr_t)address_in(w, stream) + (uintptr_t)(ahead * bytes);
-        for (uintptr_t end = at + (uintptr_t)(columns * bytes); at < end; at += NP_ALIGNMENT) {
-            __builtin_prefetch((const void *)at); // NOLINT(performance-no-int-to-ptr)
+        const char *tile = address_in(w, stream);
+        for (int64_t at = ahead * bytes; at < (ahead + columns) * bytes; at += NP_ALIGNMENT) {
+            nk_fetch_beyond(tile, at);
         }
     }
 }
