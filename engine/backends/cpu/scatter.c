@@ -43,23 +43,31 @@ static inline int64_t position_at(const void *positions, int64_t bytes, int64_t 
     return bytes == 4 ? ((const int32_t *)positions)[i] : ((const int64_t *)positions)[i];
 }
 
-#define DEFINE_RULE(name, type, combined)                                            \
-    static void name(const scatter_state *s, const batch *work)                      \
-    {                                                                                \
-        const int64_t rows = s->rows, width = s->width, columns = work->columns;     \
-        const int64_t bytes = s->position_bytes, stride = !s->uniform;               \
-        const int64_t end = work->end, run = s->run;                                 \
-        for (int64_t i = work->first; i < end; i += run) {                           \
-            int64_t row = position_at(work->positions, bytes, i);                    \
-            if (row >= 0 && row < rows) {                                            \
-                type *to = (type *)work->target + row * width;                       \
-                const type *from = (const type *)work->updates + i * width * stride; \
-                for (int64_t c = 0; c < columns; c++) {                              \
-                    type update = from[c * stride];                                  \
-                    to[c] = (type)(combined);                                        \
-                }                                                                    \
-            }                                                                        \
-        }                                                                            \
+/* Single elements, as in a histogram, get a loop of their own. */
+#define DEFINE_RULE(name, type, combined)                                                      \
+    static inline __attribute__((always_inline)) void name##_rows(                             \
+        const scatter_state *s, const batch work, int64_t width, int64_t columns, int64_t run) \
+    {                                                                                          \
+        const int64_t rows = s->rows, bytes = s->position_bytes, stride = !s->uniform;         \
+        for (int64_t i = work.first; i < work.end; i += run) {                                 \
+            int64_t row = position_at(work.positions, bytes, i);                               \
+            if ((uint64_t)row < (uint64_t)rows) {                                              \
+                type *to = (type *)work.target + row * width;                                  \
+                const type *from = (const type *)work.updates + i * width * stride;            \
+                for (int64_t c = 0; c < columns; c++) {                                        \
+                    type update = from[c * stride];                                            \
+                    to[c] = (type)(combined);                                                  \
+                }                                                                              \
+            }                                                                                  \
+        }                                                                                      \
+    }                                                                                          \
+    static void name(const scatter_state *s, const batch *work)                                \
+    {                                                                                          \
+        if (s->width * s->run == 1) {                                                          \
+            name##_rows(s, *work, 1, 1, 1);                                                    \
+        } else {                                                                               \
+            name##_rows(s, *work, s->width, work->columns, s->run);                            \
+        }                                                                                      \
     }
 
 static inline double float_max(double a, double b)
