@@ -1,8 +1,10 @@
 /* A long line takes three parts: the totals of its blocks, their own scan, and the blocks again. */
 #include "ir/scan.h"
 #include "backends/cpu/primitives.h"
+#include "kernels/fetch.h"
 
 #define COLUMNS 64
+#define ROWS_AHEAD 8
 #define SUM_BYTES 8
 
 /* Some columns of one block. The step counts elements, and is negative in reverse. */
@@ -27,15 +29,41 @@ typedef struct scan_state {
     int64_t units, units_per_task;
 } scan_state;
 
-/* One column keeps its sum in a register, and several take the rows in memory order. */
+/* The rows of a strip lie too far apart for the CPU to foresee. */
+static inline void fetch_row(const block *w, int64_t first, int64_t size)
+{
+    NK_KEEP_FETCHES();
+    for (int64_t at = first * size; at < (first + COLUMNS) * size; at += NP_ALIGNMENT) {
+        nk_fetch_beyond(w->from, at);
+        nk_fetch_beyond(w->to ? w->to : w->from, at);
+    }
+}
+
+/* One column keeps its sum in a register, and several take the rows in memory order. The compiler
+ * makes vectors of a whole strip's row, as that has no branch. */
 #define DEFINE_SCAN(name, type, sum_type)                                                         \
+    static void name##_strip_row(sum_type *restrict sums, const type *restrict from,              \
+                                 type *restrict to)                                               \
+    {                                                                                             \
+        for (int c = 0; c < COLUMNS; c++) {                                                       \
+            sums[c] += from[c];                                                                   \
+            to[c] = (type)sums[c];                                                                \
+        }                                                                                         \
+    }                                                                                             \
     static inline                                                                                 \
         __attribute__((always_inline)) void name##_rows(block w, sum_type *sums, int64_t columns) \
     {                                                                                             \
+        type unwanted[COLUMNS];                                                                   \
         for (int64_t c = 0; c < columns; c++) {                                                   \
             sums[c] = w.start ? ((const sum_type *)w.start)[c] : 0;                               \
         }                                                                                         \
-        for (int64_t row = 0, at = 0; row < w.rows; row++, at += w.step) {                        \
+        const bool in_vectors = columns == COLUMNS && !(w.exclusive && w.to);                     \
+        for (int64_t row = 0, at = 0; in_vectors && row < w.rows; row++, at += w.step) {          \
+            fetch_row(&w, at + ROWS_AHEAD * w.step, sizeof(type));                                \
+            name##_strip_row(sums, (const type *)w.from + at,                                     \
+                             w.to ? (type *)w.to + at : unwanted);                                \
+        }                                                                                         \
+        for (int64_t row = 0, at = 0; !in_vectors && row < w.rows; row++, at += w.step) {         \
             for (int64_t c = 0; c < columns; c++) {                                               \
                 sum_type before = sums[c];                                                        \
                 sums[c] += ((const type *)w.from)[at + c];                                        \
@@ -76,11 +104,14 @@ static void scan_unit(const scan_state *s, const np_task *task, int64_t unit)
     if (s->blocks > 1) {
         sums = (char *)np_address(task, s->sums) + (block_index * s->inner + column) * SUM_BYTES;
     }
+    const bool is_last = s->length - done <= NP_SCAN_BLOCK; /* so nothing starts from its total */
     s->add_up(&(block){.from = (char *)np_address(task, s->from) + offset,
                        .to = s->totals_only ? NULL : (char *)np_address(task, s->to) + offset,
                        .start = s->totals_only ? NULL : sums,
                        .totals = s->totals_only ? sums : NULL,
-                       .rows = np_least(s->length - done, NP_SCAN_BLOCK),
+                       .rows = !is_last         ? NP_SCAN_BLOCK
+                               : s->totals_only ? 0
+                                                : s->length - done,
                        .columns = np_least(s->inner - column, COLUMNS),
                        .step = s->details.reverse ? -s->inner : s->inner,
                        .exclusive = s->details.exclusive});

@@ -89,6 +89,7 @@ static void running_sums_are_rounded_once(void **state)
         check_cum_sum("f32[2, 3000, 1]", mode & 1, mode & 2);
         check_cum_sum("i32[2, 1025, 3]", mode & 1, mode & 2);
         check_cum_sum("f64[2, 5, 70]", mode & 1, mode & 2);
+        check_cum_sum("f32[1, 1030, 65]", mode & 1, mode & 2);
     }
     check_cum_sum("f32[1, 1050000, 1]", false, true);
     assert_op(OP("cum_sum", TENSOR("u8[3]", 200, 100, 1)), TENSOR("u8[3]", 200, 44, 45));
