@@ -101,6 +101,14 @@ def edges() -> Workload:
                     {"OpenCV": opencv}, 8)
 
 
+def rotation() -> Workload:
+    def opencv(_: Runners, inputs: Arrays, outputs: Arrays) -> Timer:
+        return looped(lambda: cv2.rotate(inputs["image"], cv2.ROTATE_90_CLOCKWISE, dst=outputs["y"]))
+
+    graph = "inputs: {image: {type: u8}}\noutputs: {y: 'transpose(image, [1, 0, 2])[:, ::-1]'}\n"
+    return Workload("Quarter turn, 1080p", graph, {"image": photo()}, {"y": photo(1920, 1080)}, {"OpenCV": opencv}, 0)
+
+
 def particles(count: int = 100_000) -> Workload:
     def luajit(runners: Runners, inputs: Arrays, outputs: Arrays) -> Timer:
         state = Path(runners.enter_context(tempfile.TemporaryDirectory()), "state")
@@ -134,6 +142,7 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "tone-map": tone_map,
     "unsharp": unsharp,
     "edges": edges,
+    "rotation": rotation,
     "particles": particles,
     "softmax": lambda: one_node("Softmax, 512 x 768", "softmax(x)", "Softmax(x)", matrix(), 512, 768),
     "layer-norm": lambda: one_node("Layer norm, 512 x 768", "layer_normalization(x, scale, bias)",
