@@ -107,6 +107,7 @@ static void run_tile(const crossed_step *step, const np_task *task, int64_t tile
         point[loop] = tile % map->extents[loop];
     }
     np_map_call call;
+    call.streams[1] = (np_stream_cursor){0}; /* the analyser cannot tell that a copy has one */
     call.rows = np_least(step->tile_rows, map->extents[last - 1] - point[last - 1]);
     call.columns = np_least(TILE_COLUMNS, map->extents[last] - point[last]);
     for (int i = 0; i < map->stream_count; i++) {
@@ -238,8 +239,9 @@ static void add_step(np_sink *sink, crossed_step *state, const np_loop_nest *til
     state->tiles_across = np_ceil_div(tiled->extents[rows + 1], TILE_COLUMNS);
     state->tiles = map->iterations / tiled->extents[rows] / tiled->extents[rows + 1] *
                    state->tiles_down * state->tiles_across;
-    state->fetches = state->tiles_across > 1 &&
-                     map->iterations > (int64_t)sink->context->cpu.cache_bytes[1] / bytes;
+    state->fetches =
+        state->tiles_across > 1 &&
+        map->iterations > (int64_t)sink->context->cpu.cache_bytes[1] / np_most(bytes, 1);
     step.task_count = np_ceil_div(state->tiles, TILES_PER_TASK);
     np_sink_add(sink, &step);
 }

@@ -208,9 +208,10 @@ static int64_t chunk_of_rows(const np_group *group)
     return chunk;
 }
 
-void np_compile_rows(np_sink *sink, const np_group *planned)
+void np_compile_rows(np_sink *sink, const np_group *group)
 {
-    const np_group joined = np_join_softmaxes(sink->work, planned), *group = &joined;
+    const np_group joined = np_join_softmaxes(sink->work, group);
+    group = &joined;
     bool is_band = group->kind == NP_GROUP_BAND;
     np_rows_step *state = NP_NEW(sink->keep, np_rows_step, 1);
     *state = (np_rows_step){NP_NEW(sink->keep, np_row_member, group->stage_count),
