@@ -42,7 +42,7 @@ static void fir_f32(const nk_fir_work *w)
         fir_block(w, at, 3, NK_LANES);
     }
     for (; at < w->width; at += NK_LANES) {
-        fir_block(w, at, 1, w->width - at < NK_LANES ? (int)(w->width - at) : NK_LANES);
+        fir_block(w, at, 1, nk_lanes_for(w->width - at));
     }
 }
 

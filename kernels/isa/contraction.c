@@ -17,29 +17,29 @@
     }
 
 /* The innermost loop has the length of a vector, so that the compiler can vectorise it. */
-#define DEFINE_PRODUCT(name, T, FMA)                                                             \
-    static void name##_at(const nk_block *block, nk_pair row, int64_t column)                    \
-    {                                                                                            \
-        const T *source = (const T *)block->source + row.source;                                 \
-        const T *weights = (const T *)block->weights + nk_weight_column(block, column);          \
-        const T *bias = block->bias;                                                             \
-        T *result = (T *)block->result + row.partner + column;                                   \
-        int64_t count = block->columns - column < NK_LANES ? block->columns - column : NK_LANES; \
-        T sums[NK_LANES] = {0};                                                                  \
-        memcpy(sums, result, block->accumulates ? (size_t)count * sizeof(T) : 0);                \
-        for (const nk_pair *tap = block->taps; tap < block->taps + block->tap_count; tap++) {    \
-            for (int64_t k = 0; k < block->depth; k++) {                                         \
-                T factor = source[tap->source + k * block->source_step];                         \
-                const T *line = weights + tap->partner + k * block->weight_step;                 \
-                for (int i = 0; i < NK_LANES; i++) {                                             \
-                    sums[i] = FMA(factor, line[i], sums[i]);                                     \
-                }                                                                                \
-            }                                                                                    \
-        }                                                                                        \
-        for (int i = 0; i < count; i++) {                                                        \
-            result[i] = bias ? sums[i] + bias[column + i] : sums[i];                             \
-        }                                                                                        \
-    }                                                                                            \
+#define DEFINE_PRODUCT(name, T, FMA)                                                          \
+    static void name##_at(const nk_block *block, nk_pair row, int64_t column)                 \
+    {                                                                                         \
+        const T *source = (const T *)block->source + row.source;                              \
+        const T *weights = (const T *)block->weights + nk_weight_column(block, column);       \
+        const T *bias = block->bias;                                                          \
+        T *result = (T *)block->result + row.partner + column;                                \
+        int64_t count = nk_lanes_for(block->columns - column);                                \
+        T sums[NK_LANES] = {0};                                                               \
+        memcpy(sums, result, block->accumulates ? (size_t)count * sizeof(T) : 0);             \
+        for (const nk_pair *tap = block->taps; tap < block->taps + block->tap_count; tap++) { \
+            for (int64_t k = 0; k < block->depth; k++) {                                      \
+                T factor = source[tap->source + k * block->source_step];                      \
+                const T *line = weights + tap->partner + k * block->weight_step;              \
+                for (int i = 0; i < NK_LANES; i++) {                                          \
+                    sums[i] = FMA(factor, line[i], sums[i]);                                  \
+                }                                                                             \
+            }                                                                                 \
+        }                                                                                     \
+        for (int i = 0; i < count; i++) {                                                     \
+            result[i] = bias ? sums[i] + bias[column + i] : sums[i];                          \
+        }                                                                                     \
+    }                                                                                         \
     DEFINE_BLOCK(name, NK_LANES)
 
 #define DEFINE_DEPTHWISE(name, T, FMA)                                                        \

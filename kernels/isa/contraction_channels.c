@@ -84,7 +84,7 @@ NK_INLINE void all_columns(nk_block_kind kind, int height, const nk_block *block
     }
     for (; column < block->columns; column += NK_LANES) {
         int64_t left = block->columns - column;
-        int lanes = left < NK_LANES ? (int)left : NK_LANES;
+        int lanes = nk_lanes_for(left);
         tile((tile_shape){kind, height, 1, lanes}, block, rows, column);
     }
 }

@@ -30,8 +30,7 @@ static void turn_piece(turned_piece piece, const float *weights, int64_t column_
             turn_square(piece + k, v, first + k, column_step, NK_LANES, NK_LANES);
         }
         for (; k < depth; k += NK_LANES) {
-            turn_square(piece + k, v, first + k, column_step, left,
-                        (int)(depth - k < NK_LANES ? depth - k : NK_LANES));
+            turn_square(piece + k, v, first + k, column_step, left, nk_lanes_for(depth - k));
         }
     }
 }

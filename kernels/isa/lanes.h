@@ -7,6 +7,12 @@
 
 #include <math.h>
 
+/* How many of the elements that are left the next vector takes. */
+NK_INLINE int nk_lanes_for(int64_t left)
+{
+    return left < NK_LANES ? (int)left : NK_LANES;
+}
+
 /* For code that is inlined once with a constant NK_LANES, and once for the last vector of a row. */
 NK_INLINE nk_f32 nk_load_lanes(const float *from, int lanes)
 {
@@ -41,6 +47,18 @@ NK_INLINE void nk_load_square(nk_f32 square[NK_LANES], const void *from, int64_t
         from = nk_opaque((const char *)from + (i + 1 < runs ? pitch_bytes : 0));
     }
     nk_f32_transpose(square);
+}
+
+/* Stores `lanes` words of each of the first `runs` vectors. */
+NK_INLINE void nk_store_square(float *to, int64_t pitch, const nk_f32 square[NK_LANES], int runs,
+                               int lanes)
+{
+#pragma GCC unroll 16
+    for (int i = 0; i < NK_LANES; i++) {
+        if (i < runs) {
+            nk_store_lanes(to + i * pitch, square[i], lanes);
+        }
+    }
 }
 
 /* Passes NaN on, and orders -0 below +0. */

@@ -6,6 +6,7 @@
 
 #include "kernels/maths.h"
 
+#include "kernels/isa/lanes.h"
 #include "kernels/kernels.h"
 #include "kernels/maths/branch_free.h"
 #include "kernels/maths/huge_angles.h"
@@ -32,7 +33,7 @@
             nk_f32_store(out + i + NK_LANES, second);                                    \
         }                                                                                \
         for (; i < count; i += NK_LANES) {                                               \
-            int n = count - i < NK_LANES ? (int)(count - i) : NK_LANES;                  \
+            int n = nk_lanes_for(count - i);                                             \
             nk_f32_store_part(out + i, PART(nk_f32_##name, operands, i, n), n);          \
         }                                                                                \
     }                                                                                    \

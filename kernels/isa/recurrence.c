@@ -5,6 +5,7 @@
 
 #include "kernels/recurrence.h"
 
+#include "kernels/isa/lanes.h"
 #include "kernels/kernels.h"
 #include "kernels/maths/exponential.h"
 
@@ -89,19 +90,18 @@ NK_INLINE void close_gru_at(const position *p)
     put(p, p->cell.hidden, nk_f32_fma(gap, get(p, p->cell.held), candidate));
 }
 
-#define DEFINE(name)                                                                            \
-    static void name(const nk_cell *cell)                                                       \
-    {                                                                                           \
-        position p = {*cell};                                                                   \
-        for (int64_t row = 0; row < p.cell.rows; row++) {                                       \
-            for (p.unit = 0; p.unit < p.cell.units; p.unit += NK_LANES) {                       \
-                p.at = row * p.cell.pitch + p.unit;                                             \
-                p.input_at = row * p.cell.input_pitch + p.unit;                                 \
-                p.count =                                                                       \
-                    p.cell.units - p.unit < NK_LANES ? (int)(p.cell.units - p.unit) : NK_LANES; \
-                name##_at(&p);                                                                  \
-            }                                                                                   \
-        }                                                                                       \
+#define DEFINE(name)                                                      \
+    static void name(const nk_cell *cell)                                 \
+    {                                                                     \
+        position p = {*cell};                                             \
+        for (int64_t row = 0; row < p.cell.rows; row++) {                 \
+            for (p.unit = 0; p.unit < p.cell.units; p.unit += NK_LANES) { \
+                p.at = row * p.cell.pitch + p.unit;                       \
+                p.input_at = row * p.cell.input_pitch + p.unit;           \
+                p.count = nk_lanes_for(p.cell.units - p.unit);            \
+                name##_at(&p);                                            \
+            }                                                             \
+        }                                                                 \
     }
 DEFINE(open_lstm)
 DEFINE(close_lstm)

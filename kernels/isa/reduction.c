@@ -22,7 +22,7 @@ NK_INLINE void tree_f32(kind k, float *out, const float *rows, int64_t pitch, in
         tree_vector(k, out + at, rows + at, pitch, 2, NK_LANES);
     }
     for (; at < width; at += NK_LANES) {
-        int lanes = width - at < NK_LANES ? (int)(width - at) : NK_LANES;
+        int lanes = nk_lanes_for(width - at);
         tree_vector(k, out + at, rows + at, pitch, count, lanes);
     }
 }

@@ -181,7 +181,7 @@ NK_INLINE void turn_back(const nk_resample_tile *tile, const float *turned, int 
             square[i] = nk_f32_load(turned + (at + i) * NK_LANES);
         }
         nk_f32_transpose(square);
-        int count = elements - at < NK_LANES ? (int)(elements - at) : NK_LANES;
+        int count = nk_lanes_for(elements - at);
         if (rows == NK_LANES && count == NK_LANES) {
 #pragma GCC unroll 16
             for (int i = 0; i < NK_LANES; i++) {
@@ -268,8 +268,7 @@ static void resample_tile(const nk_resample_tile *tile)
         resample_deep_row(tile, row);
     }
     for (; NK_LANES > 1 && tile->row_count - row >= NK_RESAMPLE_FEWEST; row += NK_LANES) {
-        resample_turned(tile, row,
-                        tile->row_count - row < NK_LANES ? tile->row_count - row : NK_LANES);
+        resample_turned(tile, row, nk_lanes_for(tile->row_count - row));
     }
     for (; row < tile->row_count; row++) {
         resample_row(tile, row);

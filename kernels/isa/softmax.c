@@ -14,11 +14,6 @@ typedef struct pass {
     nk_f32 factor, greatest, best;
 } pass;
 
-NK_INLINE int lanes_of(int64_t left)
-{
-    return left < NK_LANES ? (int)left : NK_LANES;
-}
-
 NK_INLINE void take_vectors(pass *p, int64_t at, int vectors, int lanes)
 {
     nk_f32 next[TOGETHER];
@@ -72,7 +67,7 @@ static void take_long_rows(float *out, const float *rows, int64_t count, int64_t
     }
     for (int64_t at = 0; at < length; at += NK_LANES) {
         nk_store_lanes(p.result + at, nk_f32_mul(nk_f32_load(powers + at), p.factor),
-                       lanes_of(length - at));
+                       nk_lanes_for(length - at));
     }
 }
 
@@ -82,7 +77,7 @@ static void take_short_rows(float *out, const float *rows, int length)
     nk_f32 columns[NK_REDUCE_LANES], sums[NK_REDUCE_LANES];
     for (int at = 0; at < length; at += NK_LANES) {
         nk_load_square(columns + at, rows + at, length * (int64_t)sizeof(float), NK_LANES,
-                       lanes_of(length - at));
+                       nk_lanes_for(length - at));
     }
     nk_f32 greatest = neutral(MAX);
     for (int i = 0; i < length; i++) {
@@ -103,10 +98,7 @@ static void take_short_rows(float *out, const float *rows, int length)
             tile[i] = nk_f32_mul(columns[at + i], factors);
         }
         nk_f32_transpose(tile);
-#pragma GCC unroll 16
-        for (int row = 0; row < NK_LANES; row++) {
-            nk_f32_store_part(out + row * length + at, tile[row], lanes_of(length - at));
-        }
+        nk_store_square(out + at, length, tile, NK_LANES, nk_lanes_for(length - at));
     }
 }
 

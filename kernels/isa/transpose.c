@@ -27,12 +27,7 @@ NK_INLINE void square(float *to, int64_t to_pitch, const float *from, int64_t fr
 {
     nk_f32 vectors[NK_LANES];
     nk_load_square(vectors, from, from_pitch * (int64_t)sizeof(float), columns, rows);
-#pragma GCC unroll 16
-    for (int i = 0; i < NK_LANES; i++) {
-        if (i < rows) {
-            nk_store_lanes(to + i * to_pitch, vectors[i], columns);
-        }
-    }
+    nk_store_square(to, to_pitch, vectors, rows, columns);
 }
 
 /* Rows or columns, or both, are fewer than a square has. */
@@ -48,8 +43,7 @@ static void margin(float *to, int64_t to_pitch, const float *from, int64_t from_
     for (int64_t r = 0; r < rows; r += NK_LANES) {
         for (int64_t c = 0; c < columns; c += NK_LANES) {
             square(to + r * to_pitch + c, to_pitch, from + c * from_pitch + r, from_pitch,
-                   (int)(rows - r < NK_LANES ? rows - r : NK_LANES),
-                   (int)(columns - c < NK_LANES ? columns - c : NK_LANES));
+                   nk_lanes_for(rows - r), nk_lanes_for(columns - c));
         }
     }
 }
