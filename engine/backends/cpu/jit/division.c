@@ -35,6 +35,9 @@ np_jit_divisor *np_jit_find_divisors(const np_jit_graph *g, np_map_hints hints)
     const np_instruction *all = g->program->instructions;
     const int count = g->program->instruction_count;
     np_jit_divisor *divisors = NP_NEW(g->sink->work, np_jit_divisor, count);
+    if (!np_jit_is_wide(g)) {
+        return divisors;
+    }
     int *quotients = NP_NEW(g->sink->work, int, count);
     int wait = 0;
     for (int i = count - 1; i >= 0; i--) {
@@ -50,9 +53,15 @@ np_jit_divisor *np_jit_find_divisors(const np_jit_graph *g, np_map_hints hints)
         }
     }
     for (int i = 0; i < count; i++) {
-        divisors[i].is_shared = divisors[i].is_shared && wait > 0 && np_jit_is_wide(g);
+        divisors[i].is_shared = divisors[i].is_shared && wait > 0;
     }
     return divisors;
+}
+
+np_jit_divisor *np_jit_shared_divisor(np_jit_divisor *divisors, const np_instruction *instruction)
+{
+    np_jit_divisor *divisor = divides(instruction) ? &divisors[instruction->operands[1]] : NULL;
+    return divisor && divisor->is_shared ? divisor : NULL;
 }
 
 /* NaN where the divisor is 2^62 or more. */

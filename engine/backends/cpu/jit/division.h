@@ -12,6 +12,9 @@ typedef struct np_jit_divisor {
 /* One for each instruction. None is shared unless the loop would wait for the divider. */
 np_jit_divisor *np_jit_find_divisors(const np_jit_graph *g, np_map_hints hints);
 
+/* That of a quotient which shares it, or NULL. */
+np_jit_divisor *np_jit_shared_divisor(np_jit_divisor *divisors, const np_instruction *instruction);
+
 /* The node of x / y, where y is that divisor. */
 int np_jit_share_division(np_jit_graph *g, np_jit_divisor *divisor, int x, int y);
 

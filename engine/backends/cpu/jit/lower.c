@@ -144,20 +144,12 @@ static int lower_instruction(lowering *l, const np_instruction *instruction)
     }
 }
 
-static np_jit_divisor *shared_divisor(const lowering *l, const np_instruction *instruction)
-{
-    np_jit_divisor *divisor = instruction->opcode == NK_DIV && instruction->varies
-                                  ? &l->divisors[instruction->operands[1]]
-                                  : NULL;
-    return divisor && divisor->is_shared ? divisor : NULL;
-}
-
 /* Such a quotient waits for its first use, so that the divider gets other work in between. */
 static void lower_quotients_for(lowering *l, const np_instruction *user)
 {
     for (int k = 0; k < nk_opcode_operands(user->opcode); k++) {
         const np_instruction *quotient = &l->g->program->instructions[user->operands[k]];
-        np_jit_divisor *divisor = shared_divisor(l, quotient);
+        np_jit_divisor *divisor = np_jit_shared_divisor(l->divisors, quotient);
         if (divisor && l->nodes[user->operands[k]] == 0) {
             l->nodes[user->operands[k]] = np_jit_share_division(
                 l->g, divisor, l->nodes[quotient->operands[0]], l->nodes[quotient->operands[1]]);
@@ -175,6 +167,7 @@ void np_jit_lower(np_jit_graph *g, np_map_hints hints)
     for (int i = 0; i < count; i++) {
         const np_instruction *instruction = &g->program->instructions[i];
         lower_quotients_for(&l, instruction);
-        l.nodes[i] = shared_divisor(&l, instruction) ? 0 : lower_instruction(&l, instruction);
+        l.nodes[i] =
+            np_jit_shared_divisor(l.divisors, instruction) ? 0 : lower_instruction(&l, instruction);
     }
 }
