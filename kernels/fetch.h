@@ -18,7 +18,21 @@ static inline __attribute__((always_inline)) void nk_fetch_beyond(const void *ad
     __builtin_prefetch((const void *)((uintptr_t)address + (uintptr_t)bytes));
 }
 
-/* GCC deletes a function that only fetches, unless that has one of these. */
-#define NK_KEEP_FETCHES() __asm__ volatile("")
+typedef enum nk_cache { NK_FIRST_CACHE, NK_SECOND_CACHE } nk_cache;
+
+/* Each line of a run. GCC would delete a function that only fetches, but for the empty assembly. */
+static inline __attribute__((always_inline)) void nk_fetch_run(nk_cache into, const void *address,
+                                                               int64_t offset, int64_t bytes)
+{
+    enum { LINE_BYTES = 64 };
+    __asm__ volatile("");
+    for (int64_t at = offset; at < offset + bytes; at += LINE_BYTES) {
+        if (into == NK_FIRST_CACHE) {
+            nk_fetch_beyond(address, at);
+        } else {
+            nk_fetch_ahead((uintptr_t)address + (uintptr_t)at);
+        }
+    }
+}
 
 #endif

@@ -39,14 +39,11 @@ typedef struct crossed_step {
 } crossed_step;
 
 /* The CPU cannot foresee the many short runs of a tile. This is one of `shares` parts of those. */
-static void fetch_runs(int64_t address, int64_t pitch, int64_t runs, int64_t bytes, int64_t share,
-                       int64_t shares)
+static void fetch_runs(const char *tile, int64_t offset, int64_t pitch, int64_t runs, int64_t bytes,
+                       int64_t share, int64_t shares)
 {
-    NK_KEEP_FETCHES();
     for (int64_t run = runs * share / shares; run < runs * (share + 1) / shares; run++) {
-        for (int64_t at = 0; at < bytes; at += LINE) {
-            nk_fetch_ahead((uintptr_t)(address + run * pitch + at));
-        }
+        nk_fetch_run(NK_SECOND_CACHE, tile, offset + run * pitch, bytes);
     }
 }
 
@@ -56,7 +53,7 @@ static void fetch_next_results(const crossed_step *step, const np_map_call *call
     for (int i = 0; i < step->map->stream_count; i++) {
         const int64_t bytes = step->streams[i].written_bytes * TILE_COLUMNS;
         if (bytes > 0) {
-            fetch_runs(call->streams[i].at.position + bytes, call->streams[i].row_step, call->rows,
+            fetch_runs(call->streams[i].at.address, bytes, call->streams[i].row_step, call->rows,
                        bytes, share, shares);
         }
     }
@@ -83,8 +80,8 @@ static void run_turn(const crossed_step *step, const turn *t, const np_map_call 
                   strips = np_ceil_div(lines, strip);
     for (int64_t i = 0; i < strips; i++) {
         if (step->fetches) {
-            fetch_runs((intptr_t)from + TILE_COLUMNS * t->pitch * t->size, t->pitch * t->size,
-                       TILE_COLUMNS, lines * t->size, i, strips);
+            fetch_runs(from, TILE_COLUMNS * t->pitch * t->size, t->pitch * t->size, TILE_COLUMNS,
+                       lines * t->size, i, strips);
         }
         if (step->fetches && t == step->turns) {
             fetch_next_results(step, call, i, strips);

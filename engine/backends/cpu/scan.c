@@ -32,10 +32,9 @@ typedef struct scan_state {
 /* The rows of a strip lie too far apart for the CPU to foresee. */
 static inline void fetch_row(const block *w, int64_t first, int64_t size)
 {
-    NK_KEEP_FETCHES();
-    for (int64_t at = first * size; at < (first + COLUMNS) * size; at += NP_ALIGNMENT) {
-        nk_fetch_beyond(w->from, at);
-        nk_fetch_beyond(w->to ? w->to : w->from, at);
+    nk_fetch_run(NK_FIRST_CACHE, w->from, first * size, COLUMNS * size);
+    if (w->to) {
+        nk_fetch_run(NK_FIRST_CACHE, w->to, first * size, COLUMNS * size);
     }
 }
 

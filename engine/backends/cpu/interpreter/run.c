@@ -179,14 +179,10 @@ static void perform(const walk *w, const np_action *action, const np_action *end
 
 static void fetch_columns(const walk *w, int64_t ahead, int64_t columns)
 {
-    NK_KEEP_FETCHES();
     for (uint64_t left = w->schedule->fetched; left; left &= left - 1) {
         int stream = __builtin_ctzll(left);
         int64_t bytes = w->schedule->streams[stream].column_bytes;
-        const char *tile = address_in(w, stream);
-        for (int64_t at = ahead * bytes; at < (ahead + columns) * bytes; at += NP_ALIGNMENT) {
-            nk_fetch_beyond(tile, at);
-        }
+        nk_fetch_run(NK_FIRST_CACHE, address_in(w, stream), ahead * bytes, columns * bytes);
     }
 }
 
